@@ -1,0 +1,1 @@
+"""A terminal browser for coding agents' sessions and memory."""

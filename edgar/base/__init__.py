@@ -1,0 +1,1 @@
+"""What every layer needs: folders, settings, projects, text and redaction."""

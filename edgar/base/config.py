@@ -1,0 +1,95 @@
+"""The one settings file. A bad value is reported and its default is used, so edgar starts."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+from edgar.base.errors import EdgarError
+
+#: Each setting's meaning, for the manual. Defaults and types stand on `Config`.
+SETTINGS = {
+    "theme": "The browser's theme. Choosing one in the browser writes it here.",
+    "keep_all": "Keep every session as it is indexed, so that it outlives its agent's clean-up.",
+    "retriever": "An installed retriever whose scores are blended into recall and search.",
+    "semantic": "Use the embedding model of the `semantic` extra. Downloads it on first use.",
+    "brief_budget": "The most characters of facts in an agent's brief, identity aside.",
+    "projects": "More folders whose `.edgar/sessions` (edgar-harness) are read.",
+    "keys": 'Keys for the browser\'s actions, as a table of action = "key,key".',
+}
+
+
+class Config:
+    def __init__(self) -> None:
+        self.theme = "dark"
+        self.keep_all = False
+        self.retriever = ""
+        self.semantic = False
+        self.brief_budget = 6000
+        self.projects: list[str] = []
+        self.keys: dict[str, str] = {}
+        #: What is wrong with the file, one line each.
+        self.problems: list[str] = []
+
+
+_EXPECTED = {
+    str: "text in quotes",
+    bool: "true or false",
+    int: "a whole number above 0",
+    list: "a list of texts",
+    dict: "a table of texts",
+}
+
+
+def load_config(path: Path) -> Config:
+    config = Config()
+    if not path.is_file():
+        return config
+    import tomllib
+
+    from edgar.base.text import read_text
+
+    try:
+        values = tomllib.loads(read_text(path))
+    except EdgarError as error:
+        config.problems.append(f"{error} Using the default settings.")
+        return config
+    except (tomllib.TOMLDecodeError, OSError, RecursionError) as error:
+        config.problems.append(f"{path}: {error}. Using the default settings.")
+        return config
+    for name, value in values.items():
+        if name not in SETTINGS:
+            known = ", ".join(SETTINGS)
+            config.problems.append(f"{path}: `{name}` is not a setting. They are: {known}.")
+        elif _fits(value, expected := type(getattr(config, name))):
+            setattr(config, name, value)
+        else:
+            config.problems.append(
+                f"{path}: `{name}` must be {_EXPECTED[expected]}. Using its default."
+            )
+    return config
+
+
+def save_setting(path: Path, name: str, value: str | bool) -> None:
+    """Change one setting, and leave the person's comments and other settings as they are."""
+    import tomlkit
+    from tomlkit.exceptions import TOMLKitError
+
+    from edgar.base.files import write_file
+    from edgar.base.text import read_text
+
+    try:
+        document = tomlkit.parse(read_text(path) if path.exists() else "")
+    except TOMLKitError as error:
+        raise EdgarError(f"{path}: {error}. Mend it, then set `{name}` again.") from None
+    document[name] = value
+    write_file(path.resolve(), tomlkit.dumps(document).encode())
+
+
+def _fits(value: object, expected: type) -> bool:
+    if type(value) is not expected:
+        return False
+    if isinstance(value, dict):
+        return all(isinstance(item, str) for item in value.values())
+    if isinstance(value, list):
+        return all(isinstance(item, str) for item in value)
+    return type(value) is not int or value > 0

@@ -1,0 +1,33 @@
+"""What every use case is handed: whose files, and from which folder."""
+
+from __future__ import annotations
+
+import os
+from functools import cached_property
+from pathlib import Path
+
+from edgar.base.config import Config, load_config
+from edgar.base.errors import EdgarError
+from edgar.base.home import Home
+from edgar.base.project import Project, find_project
+
+
+class Context:
+    def __init__(
+        self,
+        home: str | os.PathLike[str] | None = None,
+        cwd: str | os.PathLike[str] | None = None,
+    ) -> None:
+        self.home = Home(home)
+        try:
+            self.cwd = Path(os.path.abspath(os.path.expanduser(cwd or ".")))
+        except FileNotFoundError:
+            raise EdgarError("The current folder no longer exists. Change to another.") from None
+
+    @cached_property
+    def project(self) -> Project:
+        return find_project(self.cwd)
+
+    @cached_property
+    def config(self) -> Config:
+        return load_config(self.home.config_file)

@@ -1,0 +1,103 @@
+"""What all commands share: options, and output that is safe for terminals and pipes."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Callable, Iterable
+from functools import update_wrapper
+from itertools import chain, islice
+from typing import Any
+
+import click
+
+from edgar.base.context import Context
+from edgar.base.errors import EdgarError
+from edgar.base.text import printable
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON document.")
+yes_option = click.option("--yes", "-y", is_flag=True, help="Answer yes instead of asking.")
+
+
+def choose_home(click_context: click.Context, _: click.Parameter, folder: str | None) -> None:
+    if folder:
+        click_context.meta["edgar.home"] = folder
+
+
+def with_context(command: Callable[..., None]) -> Callable[..., None]:
+    """Hand a command edgar's `Context` first, and accept --home after its name too."""
+
+    @click.option("--home", hidden=True, expose_value=False, callback=choose_home)
+    def run(**arguments: Any) -> None:
+        context = Context(click.get_current_context().meta.get("edgar.home"))
+        for problem in context.config.problems:
+            warn(problem)
+        command(context, **arguments)
+
+    own = run.__dict__["__click_params__"]
+    update_wrapper(run, command)
+    run.__dict__["__click_params__"] = [*getattr(command, "__click_params__", []), *own]
+    return run
+
+
+def say(text: str = "") -> None:
+    click.echo(printable(text))
+
+
+def warn(text: str) -> None:
+    click.echo(f"edgar: {printable(text)}", err=True)
+
+
+def styled(text: str, **style: Any) -> str:
+    """Make outside text printable, then colour it, for `page`. Pipes and NO_COLOR get it plain."""
+    import os
+
+    plain = os.environ.get("NO_COLOR") or not style or not sys.stdout.isatty()
+    return printable(text) if plain else click.style(printable(text), **style)
+
+
+def page(lines: Iterable[str]) -> None:
+    """Print lines built with `styled`, through the pager if they overflow a terminal."""
+    if not sys.stdout.isatty():
+        sys.stdout.writelines(f"{line}\n" for line in lines)
+        return
+    import shutil
+
+    height = shutil.get_terminal_size().lines
+    rest = (f"{row}\n" for line in lines for row in line.split("\n"))
+    first = list(islice(rest, height))
+    if len(first) < height:
+        click.echo("".join(first), nl=False)
+    else:
+        click.echo_via_pager(chain(first, rest))
+
+
+def json_text(value: object) -> str:
+    """Return JSON in which nothing can act on a terminal."""
+    import json
+
+    text = json.dumps(value, ensure_ascii=False)
+    return text if text.isprintable() else json.dumps(value)
+
+
+def print_json(value: object) -> None:
+    sys.stdout.write(json_text(value) + "\n")
+
+
+def report(as_json: bool, value: object, text: str) -> None:
+    """Print the outcome of a command, for a program or for a person."""
+    if as_json:
+        print_json(value)
+    else:
+        say(text)
+
+
+def confirm(question: str, yes: bool) -> bool:
+    """Ask `[y/N]` on standard error. Only `y` or `yes` agrees."""
+    if yes:
+        return True
+    click.echo(f"{printable(question)} [y/N] ", err=True, nl=False)
+    answer = sys.stdin.readline()
+    if not answer:
+        click.echo(err=True)
+        raise EdgarError("No answer came, so nothing was changed. Pass --yes to agree.")
+    return answer.strip().lower() in ("y", "yes")

@@ -1,0 +1,1 @@
+"""The store of facts, and the rules that guard it."""

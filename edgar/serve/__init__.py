@@ -1,0 +1,1 @@
+"""What agents talk to: the MCP server and the hooks."""

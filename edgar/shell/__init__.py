@@ -1,0 +1,1 @@
+"""The line-based front end, and the review prompt."""

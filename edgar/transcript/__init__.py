@@ -1,0 +1,1 @@
+"""One model of a session, and the reading of it from JSONL."""
