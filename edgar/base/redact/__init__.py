@@ -2,25 +2,29 @@
 
 from __future__ import annotations
 
-import re
 from collections import Counter
+from itertools import pairwise
 from typing import Any
 
-REDACTED = "[redacted]"
+from edgar.base.redact.assignments import find_assignments
+from edgar.base.redact.names import kind_of_value
+from edgar.base.redact.phrases import find_phrases
+from edgar.base.redact.spans import REDACTED, Span
+from edgar.base.redact.tokens import find_tokens
 
-_NAME = r"(?i:password|passwd|secret|api[_-]?key|token)"
-_RULES = {
-    "token": r"()\b(?:sk-|gh[pousr]_|xox[abprs]-|AKIA)[\w-]{16,}",
-    "named value": rf"({_NAME}[\"']? ?[:=] ?[\"']?)(?=[\w-]{{0,64}}\d)[\w/+=-]{{8,}}",
-}
+__all__ = ["REDACTED", "redact", "redact_all", "redact_value"]
+
+# Removing one secret can lay bare another that was glued to it. The bound keeps time linear.
+_MOST_PASSES = 6
+_PROSE = b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ \n.,;?!()_`*/"
 
 
 def redact(text: str, found: Counter[str] | None = None) -> str:
     """Return the text without its secrets, and count them by kind in `found`."""
-    for kind, pattern in _RULES.items():
-        text, number = re.subn(pattern, rf"\1{REDACTED}", text)
-        if number and found is not None:
-            found[kind] += number
+    passes = _MOST_PASSES
+    while passes and (spans := _find_secrets(text)):
+        text = _replace(text, spans, found)
+        passes -= 1
     return text
 
 
@@ -30,19 +34,79 @@ def redact_all(texts: list[str], found: Counter[str] | None = None) -> list[str]
 
 
 def redact_value(value: Any, found: Counter[str] | None = None) -> Any:
-    """Return a redacted copy of a JSON value of any depth."""
+    """Return a redacted copy of a JSON value of any depth. A key names the value under it."""
     root = [value]
-    stack: list[tuple[Any, Any]] = [(root, 0)]
+    stack: list[tuple[Any, Any, str]] = [(root, 0, "")]
     while stack:
-        holder, key = stack.pop()
-        item = holder[key]
-        if isinstance(item, str):
-            named = isinstance(key, str) and re.search(f"{_NAME}$", key) and item
-            holder[key] = REDACTED if named else redact(item, found)
-        elif isinstance(item, dict):
-            holder[key] = copy = dict(item)
-            stack.extend((copy, name) for name in copy)
+        holder, place, name = stack.pop()
+        item = holder[place]
+        if isinstance(item, dict):
+            holder[place] = members = _with_redacted_keys(item, found)
+            stack.extend((members, key, _name_in(members, key)) for key in members)
         elif isinstance(item, list | tuple):
-            holder[key] = items = list(item)
-            stack.extend((items, index) for index in range(len(items)))
+            holder[place] = items = list(item)
+            stack.extend(
+                (items, index, _name_before(before) or name)
+                for index, (before, _) in enumerate(pairwise([None, *items]))
+            )
+        elif isinstance(item, str):
+            holder[place] = _redact_named(name, redact(item, found), found)
+        elif type(item) is int and _redact_named(name, str(item), found) == REDACTED:
+            holder[place] = REDACTED
     return root[0]
+
+
+def _find_secrets(text: str) -> list[Span]:
+    if len(text) < 6:
+        return []
+    # One byte for each character, so that a position means the same in all three.
+    data = text.encode("ascii", "replace")
+    spans = find_tokens(text, data)
+    if not data.translate(None, _PROSE) and text.isascii() and "pass" not in text.lower():
+        return spans  # Without a digit, a quote or a joint such as `=`, only a password has a name.
+    lowered = data.lower().decode()
+    return spans + find_phrases(text, lowered) + find_assignments(text, lowered)
+
+
+def _replace(text: str, spans: list[Span], found: Counter[str] | None) -> str:
+    pieces: list[str] = []
+    done = 0
+    for start, end, kind in sorted(spans, key=lambda span: span[0]):
+        if start >= done:
+            pieces += text[done:start], REDACTED
+            if found is not None:
+                found[kind] += 1
+        done = max(done, end)
+    return "".join(pieces) + text[done:]
+
+
+def _redact_named(name: str, value: str, found: Counter[str] | None) -> str:
+    header = name.lower().rpartition("-")[2]
+    if header in ("cookie", "authorization"):
+        return redact(f"{header}: {value}", found).removeprefix(f"{header}: ")
+    if not (kind := kind_of_value(name, value)):
+        return value
+    if found is not None:
+        found[kind] += 1
+    return REDACTED
+
+
+def _with_redacted_keys(members: dict[Any, Any], found: Counter[str] | None) -> dict[Any, Any]:
+    copy = {}
+    for number, (key, item) in enumerate(members.items()):
+        clean = redact(key, found) if isinstance(key, str) and len(key) > 15 else key
+        taken = clean != key and (clean in copy or clean in members)
+        copy[f"{clean} {number}" if taken else clean] = item
+    return copy
+
+
+def _name_in(members: dict[Any, Any], key: object) -> str:
+    """The key, or in `{"name": "API_KEY", "value": …}` the name beside it."""
+    if key in ("value", "Value"):
+        key = next((members[k] for k in ("name", "Name", "key", "Key") if k in members), key)
+    return key if isinstance(key, str) else ""
+
+
+def _name_before(item: object) -> str:
+    """The flag in `["--password", …]`."""
+    return item if isinstance(item, str) and item.startswith("--") and "=" not in item else ""
