@@ -1,0 +1,63 @@
+"""Copies of the database: one before each migration, and one a day when it changed."""
+
+from __future__ import annotations
+
+import sqlite3
+import time
+from contextlib import closing, suppress
+from pathlib import Path
+
+from edgar.base.errors import EdgarError
+from edgar.base.files import locked, touch_private
+from edgar.base.home import Home
+from edgar.memory.database import Damaged, connect, lock_path
+
+DAILY_KEPT = 5
+
+
+def backup_folder(home: Home) -> Path:
+    return home.data / "backups"
+
+
+def list_backups(home: Home) -> list[Path]:
+    """The daily ones first, newest first."""
+    return sorted(backup_folder(home).glob("memory-*.db"), reverse=True) + sorted(
+        backup_folder(home).glob("format-*.db"), reverse=True
+    )
+
+
+def before_migration(home: Home, db: sqlite3.Connection, version: int) -> None:
+    from edgar.memory.schema import version_of
+
+    with locked(lock_path(home)):
+        if version_of(db) == version:  # Else another process has just migrated it.
+            _copy(db, backup_folder(home) / f"format-{version}.db")
+
+
+def daily(home: Home, db: sqlite3.Connection) -> None:
+    target = backup_folder(home) / f"memory-{time.strftime('%Y-%m-%d')}.db"
+    # The change is committed, so it must not be reported as failed. `doctor` sees a missed backup.
+    with suppress(OSError, sqlite3.Error, EdgarError):
+        if target.exists():
+            return
+        with locked(lock_path(home)):
+            if not target.exists():
+                _copy(db, target)
+            for old in sorted(target.parent.glob("memory-*.db"))[:-DAILY_KEPT]:
+                old.unlink()
+
+
+def _copy(db: sqlite3.Connection, target: Path) -> None:
+    partial = target.with_name("partial")
+    partial.unlink(missing_ok=True)
+    touch_private(partial)
+    try:
+        with closing(connect(partial)) as copy:
+            copy.execute("PRAGMA journal_mode = OFF")
+            db.backup(copy)
+            # A damaged copy must not push the good ones out.
+            if (verdict := copy.execute("PRAGMA quick_check(facts)").fetchone()[0]) != "ok":
+                raise Damaged(verdict)
+        partial.replace(target)
+    finally:
+        partial.unlink(missing_ok=True)

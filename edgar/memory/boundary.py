@@ -1,0 +1,98 @@
+"""What may be handed in on the way to a fact: prose, and quotes of what a person typed."""
+
+from __future__ import annotations
+
+from typing import NamedTuple, Protocol
+
+from edgar.base.errors import EdgarError, UsageError
+from edgar.base.redact import redact
+from edgar.base.text import one_line, printable
+from edgar.memory.model import KINDS, LONG_KINDS, MAX_CHARACTERS, MAX_LONG_CHARACTERS, Evidence
+
+
+class Block(Protocol):
+    @property
+    def kind(self) -> str: ...
+
+    @property
+    def text(self) -> str: ...
+
+
+class Quote:
+    """Evidence for a fact. It can only be made from a `typed` block that holds the words."""
+
+    __slots__ = ("evidence",)
+
+    def __init__(self, block: Block, session: str, turn: int, words: str | None = None) -> None:
+        if block.kind != "typed":
+            raise EdgarError(
+                f"Only what a person typed can be evidence, and this is a `{block.kind}` block."
+            )
+        if words is not None and not (words.strip() and words in block.text):
+            raise EdgarError("The quote is not in that prompt. Quote it word for word.")
+        quote = clean(block.text if words is None else words)[:MAX_CHARACTERS]
+        self.evidence = Evidence(quote, one_line(session), turn)
+
+
+class Proposal(NamedTuple):
+    """An addition; with `replaces`, a replacement; with several of those, a merge."""
+
+    text: str
+    #: None takes the kind of the fact that it replaces, else "fact".
+    kind: str | None = None
+    #: A global fact, and not one of this project.
+    everywhere: bool = False
+    source: str | None = None
+    evidence: tuple[Quote, ...] = ()
+    replaces: tuple[int, ...] = ()
+    #: `PATH` or `PATH:LINES`, inside the project.
+    cites: tuple[str, ...] = ()
+
+
+class Removal(NamedTuple):
+    """A request that an active fact be forgotten."""
+
+    fact: int
+    reason: str = ""
+    source: str | None = None
+    evidence: tuple[Quote, ...] = ()
+
+
+def evidence_of(quotes: tuple[Quote, ...]) -> list[Evidence]:
+    if not all(type(quote) is Quote for quote in quotes):
+        raise TypeError("evidence must be Quote objects, made from typed blocks")
+    return [quote.evidence for quote in quotes]
+
+
+def clean(text: str) -> str:
+    """Text as it is stored: nothing for a terminal to act on, no ragged ends, no secrets."""
+    lines = printable(text.replace("\r\n", "\n").replace("\r", "\n")).split("\n")
+    return redact("\n".join(line.rstrip() for line in lines).strip())
+
+
+def fact_text(text: str, kind: str) -> str:
+    """Clean a fact's text, or refuse it."""
+    if not isinstance(text, str):
+        raise UsageError(f"A fact is text, not a {type(text).__name__}.")
+    check_kind(kind)
+    most = MAX_LONG_CHARACTERS if kind in LONG_KINDS else MAX_CHARACTERS
+    # A secret that is about to be removed may be long, but nothing huge is worth cleaning.
+    cleaned = clean(text) if len(text) <= 2 * MAX_LONG_CHARACTERS else text
+    if len(cleaned) > most:
+        other = "" if kind in LONG_KINDS else ", or use the kind `summary`"
+        raise EdgarError(
+            f"That is {len(cleaned):,} characters, and the limit for the kind `{kind}` is "
+            f"{most:,}. Shorten or split it{other}."
+        )
+    if not cleaned:
+        raise UsageError("The fact is empty. Say what to remember.")
+    return cleaned
+
+
+def check_kind(kind: str) -> None:
+    if kind not in KINDS:
+        raise UsageError(f"`{kind}` is not a kind. They are: {', '.join(KINDS)}.")
+
+
+def source_name(source: str | None) -> str | None:
+    return one_line(redact(source), 500) if source else None

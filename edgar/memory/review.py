@@ -1,0 +1,116 @@
+"""What waits for a person's yes or no, and what each answer does."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from typing import Literal, NamedTuple
+
+from edgar.base.words import CJK
+from edgar.memory import near
+from edgar.memory.model import Citation, Evidence, Fact, Request
+from edgar.memory.operation import Operation
+from edgar.memory.store import Store
+
+#: Past this many pieces on a side, a diff is slow to make and useless to read.
+_MAX_DIFF_PIECES = 3000
+
+Mark = Literal["same", "removed", "added"]
+
+
+class ReviewItem(NamedTuple):
+    fact: Fact
+    #: Set when the question is whether to forget `fact`, which is active.
+    request: Request | None
+    #: The active facts that a yes would replace, as things stand now.
+    against: list[Fact]
+    #: Other active facts that say nearly the same, which a yes leaves alone.
+    also_near: list[Fact]
+    evidence: list[Evidence]
+    citations: list[Citation]
+
+    @property
+    def origin(self) -> Fact | Request:
+        """Has the `provenance`, `session`, `source` and `created` of what is asked."""
+        return self.request or self.fact
+
+    @property
+    def diff(self) -> list[tuple[Mark, str]]:
+        """The word diff from the first fact that it would replace; empty if there is none."""
+        return word_diff(self.against[0].text, self.fact.text) if self.against else []
+
+
+def item_for(store: Store, fact: Fact, *, by_similarity: bool = True) -> ReviewItem | None:
+    """Look afresh, so that the second of two rivals is shown against the one that won."""
+    if request := store.request(fact):
+        evidence = store.evidence(fact, request.id)
+        return ReviewItem(fact, request, [], [], evidence, store.citations(fact))
+    if fact.status != "pending":
+        return None
+    against = standing(store, fact)
+    also_near = [
+        n.fact for n in near.neighbours(store, fact.text, {f.id for f in against}) if n.near
+    ]
+    if by_similarity and not against:
+        against, also_near = also_near[:1], also_near[1:]
+    return ReviewItem(fact, None, against, also_near, store.evidence(fact), store.citations(fact))
+
+
+def standing(store: Store, fact: Fact) -> list[Fact]:
+    """The active facts that now stand where those that `fact` names stood."""
+    found = (store.current(id) for id in fact.replaces)
+    return list({other.id: other for other in found if other and other.id != fact.id}.values())
+
+
+def accept(operation: Operation, fact: Fact, replacing: Sequence[Fact]) -> Fact:
+    """Make a fact active in place of others. It inherits their pin."""
+    twins = [
+        t for t in operation.twins(fact.text) if t.status == "active" and t.scope == fact.scope
+    ]
+    old = {other.id: other for other in (*replacing, *twins)}
+    for id in old:
+        operation.supersede(id, fact.id)
+    operation.change(
+        fact.id,
+        status="active",
+        undone=False,
+        superseded_by=None,
+        replaces=tuple(old),
+        pinned=fact.pinned or any(other.pinned for other in old.values()),
+    )
+    return operation.get(fact.id)
+
+
+def forget(operation: Operation, id: int) -> None:
+    operation.change(id, status="forgotten", undone=False, request=None)
+
+
+def refuse(operation: Operation, fact: Fact) -> None:
+    """Say no: to a pending fact, or to the request that an active one be forgotten."""
+    if fact.status == "pending":
+        operation.change(fact.id, status="rejected")
+    else:
+        operation.change(fact.id, request=None, defended=True)
+
+
+def word_diff(old: str, new: str) -> list[tuple[Mark, str]]:
+    """Runs of text. Those not "added" join to `old`, and those not "removed" to `new`."""
+    from difflib import SequenceMatcher
+
+    before, after = (re.findall(rf"[{CJK}]|[^\W{CJK}]+|\s+|.", text) for text in (old, new))
+    if max(len(before), len(after)) > _MAX_DIFF_PIECES:
+        before, after = old.splitlines(keepends=True), new.splitlines(keepends=True)
+    runs: list[tuple[Mark, str]] = []
+    removed = added = ""
+    small = max(len(before), len(after)) < 500
+    steps = SequenceMatcher(None, before, after, autojunk=not small).get_opcodes()
+    for tag, start, end, new_start, new_end in steps:
+        was, now = "".join(before[start:end]), "".join(after[new_start:new_end])
+        # A lone space between two changes would only chop them up.
+        if tag == "equal" and not (was == " " and (removed or added)):
+            runs += (("removed", removed), ("added", added), ("same", was))
+            removed = added = ""
+        else:
+            removed, added = removed + was, added + now
+    runs += (("removed", removed), ("added", added))
+    return [run for run in runs if run[1]]

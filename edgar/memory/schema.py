@@ -1,0 +1,135 @@
+"""The database's format, as the migrations that lead to it. A released one is never edited."""
+
+from __future__ import annotations
+
+import os
+import sqlite3
+from collections.abc import Callable
+
+#: "edgm", in the file's header, so that another program's database is never taken for ours.
+APPLICATION_ID = 0x6564676D
+
+_FIRST = """
+CREATE TABLE meta (name TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
+CREATE TABLE projects (id INTEGER PRIMARY KEY, root TEXT NOT NULL, remote TEXT, born TEXT);
+CREATE TABLE facts (
+    id INTEGER PRIMARY KEY,
+    text TEXT NOT NULL,
+    digest TEXT NOT NULL,
+    status TEXT NOT NULL DEFAULT 'forgotten'
+        CHECK (status IN ('pending', 'active', 'superseded', 'rejected', 'forgotten')),
+    kind TEXT NOT NULL,
+    project INTEGER NOT NULL,
+    provenance TEXT NOT NULL,
+    session TEXT,
+    source TEXT,
+    trust TEXT NOT NULL DEFAULT 'speculative'
+        CHECK (trust IN ('speculative', 'working', 'confirmed', 'canonical')),
+    pinned INTEGER NOT NULL DEFAULT 0,
+    replaces TEXT NOT NULL DEFAULT '',
+    superseded_by INTEGER,
+    undone INTEGER NOT NULL DEFAULT 1,
+    purged INTEGER NOT NULL DEFAULT 0,
+    stale INTEGER NOT NULL DEFAULT 0,
+    edition INTEGER NOT NULL DEFAULT 0,
+    request INTEGER,
+    defended INTEGER NOT NULL DEFAULT 0,
+    probation_until REAL,
+    created REAL NOT NULL,
+    uses INTEGER NOT NULL DEFAULT 0
+);
+CREATE INDEX facts_by_digest ON facts (digest);
+CREATE INDEX facts_by_status ON facts (status, project);
+CREATE INDEX facts_by_request ON facts (request) WHERE request IS NOT NULL;
+CREATE TABLE requests (
+    id INTEGER PRIMARY KEY,
+    fact INTEGER NOT NULL,
+    provenance TEXT NOT NULL,
+    session TEXT,
+    source TEXT,
+    reason TEXT NOT NULL,
+    created REAL NOT NULL
+);
+CREATE TABLE evidence (
+    fact INTEGER NOT NULL,
+    request INTEGER NOT NULL,
+    quote TEXT NOT NULL,
+    session TEXT NOT NULL,
+    turn INTEGER NOT NULL,
+    UNIQUE (fact, request, session, turn, quote)
+);
+CREATE TABLE citations (
+    fact INTEGER NOT NULL,
+    edition INTEGER NOT NULL,
+    project INTEGER NOT NULL,
+    path TEXT NOT NULL,
+    first INTEGER,
+    last INTEGER,
+    revision TEXT,
+    content TEXT NOT NULL,
+    fingerprint TEXT NOT NULL,
+    length INTEGER NOT NULL,
+    copies INTEGER NOT NULL
+);
+CREATE INDEX citations_by_fact ON citations (fact, edition);
+CREATE TABLE operations (
+    id INTEGER PRIMARY KEY,
+    time REAL NOT NULL,
+    action TEXT NOT NULL,
+    actor TEXT NOT NULL,
+    session TEXT,
+    project INTEGER NOT NULL,
+    undoable INTEGER NOT NULL,
+    target INTEGER
+);
+CREATE INDEX operations_by_session ON operations (session) WHERE session IS NOT NULL;
+CREATE TABLE changes (
+    operation INTEGER NOT NULL,
+    fact INTEGER NOT NULL,
+    field TEXT NOT NULL,
+    old,
+    new,
+    PRIMARY KEY (operation, fact, field)
+) WITHOUT ROWID;
+CREATE INDEX changes_by_fact ON changes (fact);
+CREATE VIEW active_facts AS SELECT id, text FROM facts WHERE status = 'active';
+CREATE VIRTUAL TABLE stems USING fts5(
+    text, content = 'active_facts', content_rowid = 'id', tokenize = 'porter unicode61'
+);
+CREATE VIRTUAL TABLE trigrams USING fts5(
+    text, content = 'active_facts', content_rowid = 'id', tokenize = 'trigram'
+);
+CREATE TABLE terms (
+    term TEXT NOT NULL,
+    project INTEGER NOT NULL,
+    fact INTEGER NOT NULL,
+    PRIMARY KEY (term, project, fact)
+) WITHOUT ROWID
+"""
+
+
+def _create(db: sqlite3.Connection) -> None:
+    for statement in _FIRST.split(";"):  # Not executescript, which would commit.
+        db.execute(statement)
+    db.execute("INSERT INTO meta VALUES ('key', ?)", (os.urandom(32).hex(),))
+    db.execute(f"PRAGMA application_id = {APPLICATION_ID}")
+
+
+#: Entry N takes a database from version N to version N + 1.
+MIGRATIONS: list[Callable[[sqlite3.Connection], None]] = [_create]
+
+
+def version_of(db: sqlite3.Connection) -> int:
+    return int(db.execute("PRAGMA user_version").fetchone()[0])
+
+
+def migrate(db: sqlite3.Connection, to: int | None = None) -> None:
+    """Apply each missing migration, with its version number, in a transaction of its own."""
+    while True:
+        db.execute("BEGIN IMMEDIATE")
+        with db:
+            version = version_of(db)
+            if version >= (len(MIGRATIONS) if to is None else to):
+                return
+            MIGRATIONS[version](db)
+            db.execute(f"PRAGMA user_version = {version + 1}")

@@ -1,0 +1,202 @@
+"""Remembering, proposing, and asking to forget."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from typing import Literal, NamedTuple
+
+from edgar.base.actor import current_actor, not_a_person
+from edgar.base.context import Context
+from edgar.base.errors import EdgarError
+from edgar.base.redact import REDACTED
+from edgar.base.text import count
+from edgar.memory import gate
+from edgar.memory.boundary import Proposal, Quote, Removal, fact_text
+from edgar.memory.brief import SMALLEST_AGENT_LIMIT, compose
+from edgar.memory.model import Fact
+from edgar.memory.operation import BATCHES, Operation, changing, require_person
+from edgar.usecases.memory.outcome import NEXT_START, Outcome, fact_id, mention
+
+__all__ = [
+    "Added",
+    "Batch",
+    "Proposal",
+    "Quote",
+    "Removal",
+    "add",
+    "propose",
+    "propose_batch",
+    "request_forget",
+]
+
+NEAREST_SHOWN = 3
+
+
+class Added(NamedTuple):
+    #: "active", "pending", "repeat" (memory had it), "widened" (it had it, and now globally).
+    result: gate.Result
+    fact: Fact
+    message: str
+    #: The active facts most like it.
+    nearest: Sequence[Fact]
+
+    def as_json(self) -> dict[str, object]:
+        nearest = [fact.id for fact in self.nearest]
+        extra = {"result": self.result, "message": self.message, "nearest": nearest}
+        return {**self.fact.as_json(), **extra}
+
+
+class Batch(NamedTuple):
+    #: New pending facts, and the facts whose removal was requested.
+    pending: list[Fact]
+    repeats: int
+    #: Texts that a person rejected or forgot, and removals that they turned down.
+    banned: int
+    #: What could not be proposed, each with the reason.
+    refused: list[tuple[Proposal | Removal, str]]
+    #: Its number in the log, if anything landed.
+    operation: int | None
+    message: str
+
+
+def add(
+    context: Context,
+    text: str,
+    *,
+    everywhere: bool = False,
+    kind: str | None = None,
+    cites: Iterable[str] = (),
+    evidence: Iterable[Quote] = (),
+) -> Added:
+    """Remember a text: at once if a person typed it and nothing active is near it."""
+    proposal = Proposal(text, kind, everywhere, evidence=tuple(evidence), cites=tuple(cites))
+    return _admit(context, "add", proposal)
+
+
+def propose(
+    context: Context,
+    text: str,
+    *,
+    everywhere: bool = False,
+    kind: str | None = None,
+    cites: Iterable[str] = (),
+    replaces: int | str | None = None,
+) -> Added:
+    """Leave a text for review. Raises if a person has said no to it, or the cap is reached."""
+    named = () if replaces is None else (fact_id(replaces),)
+    proposal = Proposal(text, kind, everywhere, replaces=named, cites=tuple(cites))
+    return _admit(context, "propose", proposal)
+
+
+def request_forget(context: Context, id: int | str, reason: str = "") -> Outcome:
+    """Ask that an active fact be forgotten. It stays active until a person agrees."""
+    with changing(context, "request") as operation:
+        result, fact, _ = gate.request_removal(operation, Removal(fact_id(id), reason))
+    if result == "banned":
+        raise EdgarError(f"A person has chosen to keep fact {fact.id}. Only they can forget it.")
+    waits = "already waits" if result == "repeat" else "waits"
+    return Outcome(
+        f"The request to forget fact {fact.id} {waits} for review. It is active until then.", [fact]
+    )
+
+
+def propose_batch(
+    context: Context, channel: Literal["import", "learn"], items: Iterable[Proposal | Removal]
+) -> Batch:
+    """Leave many proposals for review, as one operation that `undo` takes back."""
+    if (actor := current_actor()).name not in BATCHES:
+        require_person(actor, f"run `{channel}`")
+    listed = list(items)
+    pending: list[Fact] = []
+    refused: list[tuple[Proposal | Removal, str]] = []
+    results: Counter[str] = Counter()
+    if not listed:
+        return Batch([], 0, 0, [], None, "Nothing new to propose.")
+    with (
+        not_a_person(channel, f"it came from `{channel}`"),
+        changing(context, channel) as operation,
+    ):
+        for item in listed:
+            try:
+                if isinstance(item, Removal):
+                    result, fact, _ = gate.request_removal(operation, item)
+                else:
+                    result, fact, _ = gate.admit(operation, item)
+            except EdgarError as error:
+                refused.append((item, str(error)))
+                continue
+            results[result] += 1
+            if result == "pending":
+                pending.append(fact)
+    message = _batch_words(len(pending), results["repeat"], results["banned"], len(refused))
+    return Batch(pending, results["repeat"], results["banned"], refused, operation.number, message)
+
+
+def _admit(context: Context, action: str, proposal: Proposal) -> Added:
+    if not proposal.replaces:
+        fact_text(proposal.text, proposal.kind or "fact")  # Refuse before any file is made.
+    with changing(context, action) as operation:
+        result, fact, nearest = gate.admit(operation, proposal, hold=action == "propose")
+        if result == "banned":
+            raise EdgarError(
+                f"That text was {fact.state} as fact {fact.id}, so it cannot be proposed again. "
+                "Only a person can bring it back, with `edgar memory add`."
+            )
+        nearest = nearest[:NEAREST_SHOWN]
+        lines = _added_words(operation, result, fact)
+        if others := [other for other in nearest if other.id not in fact.replaces]:
+            lines += ["Nearest facts:", *(f"  {mention(other)}" for other in others)]
+        if fact.text.count(REDACTED) > proposal.text.count(REDACTED):
+            lines.append("A secret in it was redacted.")
+        lines += identity_warning(operation, fact)
+    return Added(result, fact, "\n".join(lines), nearest)
+
+
+def identity_warning(operation: Operation, fact: Fact) -> list[str]:
+    if fact.kind != "identity" or fact.status != "active":
+        return []
+    if not compose(operation, 0, SMALLEST_AGENT_LIMIT).identity_cut:
+        return []
+    return [
+        f"Warning: identity exceeds the limit of about {SMALLEST_AGENT_LIMIT:,} bytes that "
+        "Claude Code and Codex take at their start, so they get it cut short."
+    ]
+
+
+def _added_words(operation: Operation, result: gate.Result, fact: Fact) -> list[str]:
+    where = "all projects" if fact.scope == "global" else "this project"
+    if result == "active":
+        reach = "Agents find it by recall." if fact.kind == "summary" else NEXT_START
+        return [f"Remembered as fact {fact.id}, for {where}. {reach}"]
+    if result == "widened":
+        return [f"Fact {fact.id} already said that, and now holds for {where}. {NEXT_START}"]
+    if result == "repeat":
+        return [
+            {
+                "active": f"Already remembered as fact {fact.id}, for {where}.",
+                "pending": f"Already pending as fact {fact.id}. See `edgar memory review`.",
+            }.get(fact.status, f"That was fact {fact.id}, which a person has since replaced.")
+        ]
+    rivals = [f"  {mention(rival)}" for rival in operation.by_ids(fact.replaces)]
+    if operation.actor.person and operation.action == "add":
+        return [
+            f"Fact {fact.id} is pending: it may repeat or contradict",
+            *rivals,
+            "Replace that or keep both with `edgar memory review`.",
+        ]
+    why = "" if operation.actor.person else f", because {operation.actor.reason}"
+    return [
+        f"Fact {fact.id} is pending{why}.",
+        *(["It would replace", *rivals] if rivals else []),
+        "No agent gets it until a person keeps it in `edgar memory review`.",
+    ]
+
+
+def _batch_words(pending: int, repeats: int, banned: int, refused: int) -> str:
+    skipped = {"already known": repeats, "rejected or forgotten before": banned, "refused": refused}
+    notes = ", ".join(f"{number:,} {why}" for why, number in skipped.items() if number)
+    said = "Nothing new to propose."
+    if pending:
+        said = f"{count(pending, 'proposal')} pending. See `edgar memory review`."
+    return f"{said} Skipped: {notes}." if notes else said

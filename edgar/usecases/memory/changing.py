@@ -1,0 +1,184 @@
+"""A person's changes to facts that exist. Each call is one operation."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Iterable
+from pathlib import Path
+
+from edgar.base.context import Context
+from edgar.base.errors import EdgarError
+from edgar.base.project import find_project
+from edgar.base.text import count
+from edgar.memory import gate, near, projects, review
+from edgar.memory.boundary import fact_text
+from edgar.memory.model import DAY, GLOBAL, TRUST, Fact
+from edgar.memory.operation import Operation, changing
+from edgar.memory.store import id_list
+from edgar.usecases.memory.adding import identity_warning
+from edgar.usecases.memory.outcome import NEXT_START, Outcome, fact_id, mention
+
+PROBATION_DAYS = 7
+PORTABLE_KINDS = ("lesson", "preference")
+
+
+def confirm(context: Context, *ids: int | str, keep_both: bool = False) -> Outcome:
+    """Make pending facts active, or bring rejected and forgotten ones back."""
+
+    def one(operation: Operation, fact: Fact) -> str:
+        if fact.status == "active":
+            return f"Fact {fact.id} is already active."
+        _require(fact, "confirmed", "pending", "rejected", "forgotten")
+        waited = fact.status in ("pending", "rejected")
+        replacing = review.standing(operation, fact) if waited and not keep_both else []
+        return kept_words(operation, review.accept(operation, fact, replacing))
+
+    return _each(context, "confirm", ids, one)
+
+
+def reject(context: Context, *ids: int | str) -> Outcome:
+    """Say no to pending facts, or to requests that active ones be forgotten."""
+
+    def one(operation: Operation, fact: Fact) -> str:
+        if fact.status == "rejected":
+            return f"Fact {fact.id} is already rejected."
+        if fact.status == "active" and fact.request is None:
+            raise EdgarError(f"Fact {fact.id} is active. Use `edgar memory forget {fact.id}`.")
+        _require(fact, "rejected", "pending", "active")
+        review.refuse(operation, fact)
+        return refused_words(fact)
+
+    return _each(context, "reject", ids, one)
+
+
+def forget(context: Context, *ids: int | str) -> Outcome:
+    def one(operation: Operation, fact: Fact) -> str:
+        if fact.banned:
+            return f"Fact {fact.id} is already {fact.state}."
+        _require(fact, "forgotten", "active", "pending", "forgotten")
+        review.forget(operation, fact.id)
+        return f"Forgot {mention(fact)}"
+
+    return _each(context, "forget", ids, one)
+
+
+def pin(context: Context, *ids: int | str) -> Outcome:
+    def one(operation: Operation, fact: Fact) -> str:
+        _require(fact, "pinned", "active")
+        operation.change(fact.id, pinned=True)
+        if fact.kind == "summary":
+            return f"Pinned fact {fact.id}. As a summary, it still stays out of the brief."
+        return f"Pinned fact {fact.id}. It comes before the others in the brief."
+
+    return _each(context, "pin", ids, one)
+
+
+def unpin(context: Context, *ids: int | str) -> Outcome:
+    def one(operation: Operation, fact: Fact) -> str:
+        operation.change(fact.id, pinned=False)
+        return f"Unpinned fact {fact.id}." if fact.pinned else f"Fact {fact.id} is not pinned."
+
+    return _each(context, "unpin", ids, one)
+
+
+def reword(context: Context, id: int | str, text: str) -> Outcome:
+    """Supersede one active fact with new words."""
+    with changing(context, "edit") as operation:
+        old = operation.get(fact_id(id))
+        _require(old, "edited", "active")
+        if fact_text(text, old.kind) == old.text:
+            return Outcome("Nothing changed.", [old])
+        new = gate.revise(operation, old, text, old.project)
+    return Outcome(f"Fact {new.id} replaces fact {old.id}. {NEXT_START}", [new])
+
+
+def promote(
+    context: Context, id: int | str, *, kind: str | None = None, everywhere: bool = False
+) -> Outcome:
+    """Raise a fact's trust one step; or supersede it by one of another kind, or a global one."""
+    with changing(context, "promote") as operation:
+        fact = operation.get(fact_id(id))
+        _require(fact, "promoted", "active")
+        if kind or everywhere:
+            return _promote_to(operation, fact, kind or fact.kind, everywhere)
+        if fact.trust == TRUST[-1]:
+            raise EdgarError(f"Fact {fact.id} is already {fact.trust}, the highest trust.")
+        trust = TRUST[TRUST.index(fact.trust) + 1]
+        operation.change(fact.id, trust=trust)
+        return Outcome(f"Fact {fact.id}: {fact.trust} → {trust}.", [operation.get(fact.id)])
+
+
+def relink(context: Context, old_folder: str | os.PathLike[str]) -> Outcome:
+    """Give this project the memory of the folder where it used to be."""
+    old = Path(os.path.realpath(context.cwd / os.path.expanduser(old_folder)))
+    with changing(context, "relink") as operation:
+        found = projects.stored_at(operation.db, old)
+        if not found and old.is_dir():
+            found = projects.known_as(operation.db, find_project(old))
+        if not found:
+            roots = operation.db.execute("SELECT DISTINCT root FROM projects ORDER BY root")
+            gone = ", ".join(root for (root,) in roots if not os.path.isdir(root)) or "none"
+            raise EdgarError(f"No memory belongs to {old}. Known folders that are gone: {gone}.")
+        others = id_list(set(found) - set(operation.projects))
+        facts = operation.select(f"project IN ({others})")
+        for fact in facts:
+            twins = [t for t in operation.twins(fact.text) if t.status == "active"]
+            operation.change(fact.id, project=operation.project)
+            if twins and fact.status in ("active", "pending"):
+                operation.supersede(fact.id, twins[0].id)
+        moved = operation.by_ids(fact.id for fact in facts)
+    if not moved:
+        return Outcome(f"This project already has all the memory of {old}.")
+    return Outcome(f"Moved {count(len(moved), 'fact')} from {old} to this project.", moved)
+
+
+def kept_words(operation: Operation, fact: Fact) -> str:
+    lines = [f"Kept fact {fact.id}. {NEXT_START}"]
+    lines += [f"It replaces {mention(old)}" for old in operation.by_ids(fact.replaces)]
+    others = near.neighbours(operation, fact.text, {fact.id})
+    lines += [f"Also active, and much like it: {mention(n.fact, 50)}" for n in others[:3] if n.near]
+    return "\n".join(lines + identity_warning(operation, fact))
+
+
+def refused_words(fact: Fact) -> str:
+    if fact.status == "active":
+        return f"Fact {fact.id} stays. The request to forget it is closed."
+    return f"Rejected fact {fact.id}. It cannot be proposed again."
+
+
+def _promote_to(operation: Operation, old: Fact, kind: str, everywhere: bool) -> Outcome:
+    text = fact_text(old.text, kind)
+    if everywhere and kind not in PORTABLE_KINDS:
+        raise EdgarError(
+            f"Only a lesson or a preference can be promoted to global, and this is of the kind "
+            f"`{kind}`. Add `--to lesson` or `--to preference`."
+        )
+    project = GLOBAL if everywhere else old.project
+    if (kind, project) == (old.kind, old.project):
+        raise EdgarError(f"Fact {old.id} is already a {old.scope} {kind}.")
+    id = operation.create(text, kind, project, old.source)
+    operation.change(id, trust=old.trust, probation_until=operation.time + PROBATION_DAYS * DAY)
+    operation.cite(id, operation.citations(old))
+    operation.change(id, stale=old.stale)
+    operation.support(id, operation.evidence(old))
+    new = review.accept(operation, operation.get(id), [old])
+    said = (
+        f"Fact {id}, a {new.scope} {kind}, replaces fact {old.id}. "
+        f"It is on probation for {PROBATION_DAYS} days."
+    )
+    return Outcome("\n".join([said, *identity_warning(operation, new)]), [new])
+
+
+def _each(
+    context: Context, action: str, ids: Iterable[int | str], one: Callable[[Operation, Fact], str]
+) -> Outcome:
+    numbers = list(dict.fromkeys(map(fact_id, ids)))
+    with changing(context, action) as operation:
+        lines = [one(operation, operation.get(id)) for id in numbers]
+        return Outcome("\n".join(lines), operation.by_ids(numbers))
+
+
+def _require(fact: Fact, done: str, *statuses: str) -> None:
+    if fact.purged or fact.status not in statuses:
+        remedy = f"See `edgar memory show {fact.superseded_by or fact.id}`."
+        raise EdgarError(f"Fact {fact.id} is {fact.state}, so it cannot be {done}. {remedy}")

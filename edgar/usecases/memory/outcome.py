@@ -1,0 +1,64 @@
+"""What a change to memory returns, and the words that all front ends share."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from edgar.base.errors import UsageError
+from edgar.base.text import one_line
+from edgar.memory.model import Fact, Request
+
+NEXT_START = "Agents get it at their next start."
+UNDO_HINT = "`edgar memory undo` takes that back."
+
+
+class Outcome(NamedTuple):
+    #: For the person. It may have several lines; the first says what happened.
+    message: str
+    #: The facts that it was about, as they are now.
+    facts: Sequence[Fact] = ()
+
+    @property
+    def fact(self) -> Fact:
+        return self.facts[0]
+
+
+def fact_id(value: int | str) -> int:
+    """Read an id as people copy it: 12, #12 or [12]."""
+    digits = str(value).strip().strip("#[]")
+    if not (digits.isascii() and digits.isdigit() and len(digits) < 19):
+        raise UsageError(
+            f"`{one_line(str(value), 40)}` is not a fact's id. `edgar memory list` shows them."
+        )
+    return int(digits)
+
+
+def mention(fact: Fact, most: int = 70) -> str:
+    return f"[{fact.id}] {one_line(fact.text, most) or '(purged)'}"
+
+
+def labels(fact: Fact) -> list[str]:
+    """What sets a fact apart from a plain active one of this project."""
+    marks = {
+        fact.state: fact.status != "active",
+        "global": fact.scope == "global",
+        fact.kind: fact.kind != "fact",
+        "pinned": fact.pinned,
+        f"trust: {fact.trust}": fact.trust in ("confirmed", "canonical"),
+        "on probation": fact.on_probation(time.time()),
+        "stale": fact.stale,
+        "asked to forget": fact.request is not None and fact.status == "active",
+    }
+    return [label for label, applies in marks.items() if applies]
+
+
+def proposer(origin: Fact | Request) -> str:
+    """Who a fact or a request came from: "codex, session 019a…"."""
+    parts = ["you" if origin.provenance == "person" else origin.provenance]
+    if origin.session:
+        parts.append(f"session {origin.session}")
+    if origin.source:
+        parts.append(f"from {origin.source}")
+    return one_line(", ".join(parts))
