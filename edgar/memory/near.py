@@ -11,7 +11,7 @@ from edgar.memory.model import MAX_CHARACTERS, Fact
 from edgar.memory.store import Store
 
 #: Raise this when `similarity.terms` changes: stores then index their facts again.
-TERMS_VERSION = 1
+TERMS_VERSION = 2
 
 # These bound the work, so that an add costs the same however much is remembered.
 FACTS_PER_TERM = 200
@@ -35,12 +35,23 @@ def index_terms(text: str) -> set[str]:
 
 def neighbours(store: Store, text: str, skip: Collection[int] = ()) -> list[Neighbour]:
     """The active facts most like `text`, best first. Near ones come before all others."""
+    text = text[:MAX_CHARACTERS]
+    cosines = _alike_in_meaning(store, text, skip) if store.context.config.semantic else {}
     found = []
-    for fact in store.by_ids(_candidates(store, text, skip)):
-        score = similarity.relatedness(text[:MAX_CHARACTERS], fact.text[:MAX_CHARACTERS])
+    for fact in store.by_ids(dict.fromkeys([*_candidates(store, text, skip), *cosines])):
+        score = similarity.relatedness(text, fact.text[:MAX_CHARACTERS], cosines.get(fact.id, 0))
         if fact.status == "active" and score > 0:
             found.append(Neighbour(fact, score, score >= similarity.NEAR))
     return sorted(found, key=lambda n: (-n.score, -n.fact.id))
+
+
+def _alike_in_meaning(store: Store, text: str, skip: Collection[int]) -> dict[int, float]:
+    from edgar.memory.semantic import retriever_of
+
+    query = f"SELECT id, text FROM facts WHERE status = 'active' AND {store.in_view} ORDER BY -id"
+    facts = [(str(id), known) for id, known in store.db.execute(query) if id not in skip]
+    hits = retriever_of(store.context).retrieve(text, facts, CANDIDATES)
+    return {int(key): cosine for key, cosine in hits}
 
 
 def _candidates(store: Store, text: str, skip: Collection[int]) -> list[int]:

@@ -1,0 +1,16 @@
+"""Model-labelled pairs of facts: `duplicate`, `conflict` or `unrelated`."""
+
+from pathlib import Path
+
+
+def pairs(name):
+    lines = Path(__file__).with_name(f"{name}.txt").read_text("utf-8").splitlines()
+    return [line.split(" | ") for line in lines]
+
+
+def rates(name, is_near):
+    """The shares flagged among the related pairs, and among the unrelated ones."""
+    related, unrelated = [], []
+    for label, a, b in pairs(name):
+        (unrelated if label == "unrelated" else related).append(is_near(a, b))
+    return sum(related) / len(related), sum(unrelated) / len(unrelated)
