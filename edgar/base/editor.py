@@ -1,0 +1,51 @@
+"""Running the person's editor on a file."""
+
+from __future__ import annotations
+
+import os
+import shlex
+import shutil
+import subprocess
+from pathlib import Path
+
+from edgar.base.errors import EdgarError
+
+_FALLBACKS = ("notepad",) if os.name == "nt" else ("editor", "nano", "vi")
+
+
+def editor_command() -> list[str]:
+    """`$VISUAL`, else `$EDITOR`, split as a shell would and resolved on `PATH`."""
+    for variable in ("VISUAL", "EDITOR"):
+        if setting := os.environ.get(variable, "").strip():
+            program, *arguments = _split(variable, setting)
+            if found := shutil.which(os.path.expanduser(program)) or shutil.which(setting):
+                return [found] if found == setting else [found, *arguments]
+            raise EdgarError(f"The editor `{program}` was not found. Check {variable} and PATH.")
+    if os.isatty(0) and (found := next(filter(None, map(shutil.which, _FALLBACKS)), None)):
+        return [found]
+    raise EdgarError("No editor is set. Set EDITOR, for example to `nano` or `code --wait`.")
+
+
+def run_editor(path: Path) -> int:
+    """Hand the terminal to the editor until it ends. Returns its exit code."""
+    command = editor_command()
+    try:
+        process = subprocess.Popen([*command, str(path.absolute())])
+    except OSError as error:
+        raise EdgarError(
+            f"The editor `{command[0]}` cannot be run: {error.strerror}. Check VISUAL and EDITOR."
+        ) from None
+    while True:
+        try:
+            return process.wait()
+        except KeyboardInterrupt:  # Ctrl-C is meant for the editor, which decides what it does.
+            continue
+
+
+def _split(variable: str, setting: str) -> list[str]:
+    try:
+        if os.name == "nt":  # Backslashes are path separators there, not escapes.
+            return [word.strip('"') for word in shlex.split(setting, posix=False)]
+        return shlex.split(setting)
+    except ValueError as error:
+        raise EdgarError(f"{variable} cannot be read ({error}). Check its quotes.") from None

@@ -1,0 +1,51 @@
+"""How the memory commands print facts and outcomes."""
+
+from __future__ import annotations
+
+import shutil
+import sys
+from collections.abc import Iterator, Sequence
+
+from edgar.base.text import one_line
+from edgar.cli.common import page, print_json, report, say, styled
+from edgar.memory.model import Fact
+from edgar.usecases.memory.outcome import Outcome, labels
+
+#: On a terminal, a long fact is cut here; `show` and pipes get it whole.
+_SHOWN_CHARACTERS = 400
+
+
+def print_facts(as_json: bool, facts: Sequence[Fact], if_none: str) -> None:
+    if as_json:
+        print_json([fact.as_json() for fact in facts])
+    elif facts:
+        width = len(str(max(fact.id for fact in facts))) + 2
+        page(line for fact in facts for line in _fact_lines(fact, width))
+    elif sys.stdout.isatty():
+        say(if_none)
+
+
+def print_outcome(as_json: bool, outcome: Outcome, *, one: bool = False) -> None:
+    """With `one`, the JSON is the fact itself, as `add` gives it."""
+    facts = [fact.as_json() for fact in outcome.facts]
+    value = facts[0] if one else {"facts": facts}
+    report(as_json, {**value, "message": outcome.message}, outcome.message)
+
+
+def _fact_lines(fact: Fact, id_width: int) -> Iterator[str]:
+    number = styled(f"[{fact.id}]".rjust(id_width), fg="cyan")
+    marks = f"({', '.join(labels(fact))})" if labels(fact) else ""
+    colour = "yellow" if fact.status == "pending" or fact.stale else None
+    if not sys.stdout.isatty():
+        yield f"{number} {one_line(fact.text)}  {marks}".rstrip()
+        return
+    import textwrap
+
+    room = max(shutil.get_terminal_size().columns - id_width - 1, 20)
+    rows = textwrap.wrap(one_line(fact.text, _SHOWN_CHARACTERS), room) or [""]
+    if marks:
+        if len(rows[-1]) + 2 + len(marks) > room:
+            rows.append("")
+        rows[-1] += ("  " if rows[-1] else "") + styled(marks, fg=colour, dim=not colour)
+    yield f"{number} {rows[0]}"
+    yield from (f"{'':{id_width}} {row}" for row in rows[1:])

@@ -1,0 +1,64 @@
+"""`memory add` and `memory propose`."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Callable
+from typing import Any
+
+import click
+
+from edgar.base.context import Context
+from edgar.base.text import decode
+from edgar.cli.common import json_option, report, with_context
+from edgar.memory.model import KINDS, MAX_LONG_CHARACTERS
+from edgar.usecases.memory import adding
+
+
+def _fact_options(command: Callable[..., None]) -> Callable[..., None]:
+    for decorate in (
+        with_context,
+        json_option,
+        click.option(
+            "--cite",
+            "cites",
+            metavar="PATH[:LINES]",
+            multiple=True,
+            help="A file, or lines of one, that it rests on. See `check`.",
+        ),
+        click.option("--kind", type=click.Choice(KINDS), metavar="KIND", help=", ".join(KINDS)),
+        click.option("--global", "everywhere", is_flag=True, help="For all projects."),
+        click.argument("words", metavar="TEXT", nargs=-1, required=True),
+    ):
+        command = decorate(command)
+    return command
+
+
+@click.command()
+@_fact_options
+def add(context: Context, words: tuple[str, ...], as_json: bool, **options: Any) -> None:
+    """Remember a fact.
+
+    It is active at once, unless an active fact says nearly the same or the opposite: then it
+    waits for `review`. A TEXT of - is read from standard input.
+    """
+    added = adding.add(context, _text(words), **options)
+    report(as_json, added.as_json(), added.message)
+
+
+@click.command()
+@_fact_options
+@click.option("--replaces", metavar="ID", help="The active fact that it would replace.")
+def propose(context: Context, words: tuple[str, ...], as_json: bool, **options: Any) -> None:
+    """Leave a fact for a person to review."""
+    added = adding.propose(context, _text(words), **options)
+    report(as_json, added.as_json(), added.message)
+
+
+def _text(words: tuple[str, ...]) -> str:
+    if words != ("-",):
+        return " ".join(words)
+    most = 16 * MAX_LONG_CHARACTERS
+    if len(data := sys.stdin.buffer.read(most + 1)) > most:
+        raise click.ClickException(f"No fact can be over {MAX_LONG_CHARACTERS:,} characters.")
+    return decode(data, "Standard input")

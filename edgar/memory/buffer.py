@@ -1,0 +1,215 @@
+"""Active facts as Markdown for a person's editor, and that text back into a list of facts."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Mapping
+from itertools import accumulate
+from typing import NamedTuple
+
+from edgar.base.text import one_line
+from edgar.memory.model import Fact
+
+SCOPES = ("project", "global")
+
+_RULES = """\
+<!--
+edgar's memory. What you save becomes the new set, as one change that you can undo.
+
+  Change a line to replace its fact. Keep its [ID].
+  Add a line that starts with "- " for a new fact.
+  Delete a line to forget its fact.
+  Move a line to the other section to change its scope.
+  A fact may wrap over indented lines. Start one with "| " for a real line break.
+
+To cancel, save an empty file or leave without saving.
+-->
+"""
+_HEADING = re.compile(r"#{1,6}\s*(project|global)[\s:#]*", re.IGNORECASE)
+_BULLET = re.compile(r"(?:[-*+•]|\d{1,9}[.)])(?:\s+(.*)|(?=\[\d)(.*))?", re.DOTALL)
+_ID = re.compile(r"\\?\[\s*#?([0-9]{1,18})\s*\\?\](?:\s+(.*)|(?![(\[])(.*))", re.DOTALL)
+#: No editor wraps narrower than this, so a shorter line was ended on purpose.
+_NARROWEST_WRAP = 30
+
+
+class Line(NamedTuple):
+    """One fact in the buffer."""
+
+    number: int
+    scope: str
+    id: int | None
+    text: str
+
+
+class Problem(NamedTuple):
+    line: int
+    message: str
+
+    def __str__(self) -> str:
+        return f"line {self.line}: {self.message}"
+
+
+def render(facts: Iterable[Fact]) -> str:
+    listed = list(facts)
+    sections = [
+        f"\n## {scope}\n\n" + "".join(_bullet(fact) for fact in listed if fact.scope == scope)
+        for scope in SCOPES
+    ]
+    return _RULES + "".join(sections)
+
+
+def parse(buffer: str, shown: Mapping[int, str]) -> tuple[list[Line], list[Problem]]:
+    """Read a buffer whose lines end in `\\n`. `shown` has the text of each id that it was given."""
+    reader = _Reader(shown)
+    for number, line in enumerate(buffer.split("\n"), 1):
+        reader.read(number, line.rstrip())
+    reader.finish()
+    return reader.lines, sorted(reader.problems)
+
+
+def _bullet(fact: Fact) -> str:
+    first, *rest = fact.text.split("\n")
+    return f"- [{fact.id}] {first}\n" + "".join(f"  | {line}".rstrip() + "\n" for line in rest)
+
+
+class _Item:
+    """A fact whose lines are still being read."""
+
+    def __init__(self, line: Line, original: str | None, width: int) -> None:
+        self.line = line
+        self.original = original
+        self.pieces = [line.text]
+        self.wrapped = False
+        self.width = width
+        self._wanted = _squeezed(original or "")
+        self._breaks = set(accumulate(len(_squeezed(row)) for row in (original or "").split("\n")))
+        #: How much of the original the lines so far spell, or -1 once they differ from it.
+        self._matched = 0
+        self._follow(line.text)
+
+    def goes_on_with(self, text: str) -> bool:
+        return self._matched >= 0 and self._wanted.startswith(_squeezed(text), self._matched)
+
+    @property
+    def at_line_break(self) -> bool:
+        return self._matched in self._breaks
+
+    @property
+    def complete(self) -> bool:
+        return self.original is not None and self._matched == len(self._wanted)
+
+    def extend(self, joint: str, text: str, width: int) -> None:
+        self.pieces += (joint, text)
+        self.wrapped |= joint == " "
+        self.width = width
+        self._follow(text)
+
+    def text(self) -> str:
+        if self.wrapped and self.complete and self.original:
+            return self.original  # Wrapping loses runs of spaces, and may break at a hyphen.
+        return "".join(self.pieces).strip()
+
+    def _follow(self, text: str) -> None:
+        self._matched = self._matched + len(_squeezed(text)) if self.goes_on_with(text) else -1
+
+
+class _Reader:
+    def __init__(self, shown: Mapping[int, str]) -> None:
+        self.shown = shown
+        self.lines: list[Line] = []
+        self.problems: list[Problem] = []
+        self.scope: str | None = None
+        self.item: _Item | None = None
+        self.after_blank = False
+        self.comment_start: int | None = None
+        self.first_seen: dict[int, int] = {}
+
+    def read(self, number: int, line: str) -> None:
+        text = line.lstrip()
+        if self.comment_start is not None:
+            self._in_comment(number, text)
+        elif not text:
+            self.after_blank = True
+            return
+        elif not self._continues(line, text):
+            self._begin(number, line, text)
+        self.after_blank = False
+
+    def finish(self) -> None:
+        self._close_item()
+        if self.comment_start is not None:
+            self._report(self.comment_start, "this comment never ends. Close it with -->.")
+
+    def _continues(self, line: str, text: str) -> bool:
+        item = self.item
+        if item is None:
+            return False
+        indented = line != text
+        if text.startswith("|") and (item.at_line_break or not item.goes_on_with(text)):
+            item.extend("\n", text[1:].removeprefix(" "), len(line))
+            return True
+        marked = text.startswith(("<!--", "#")) or bool(_BULLET.fullmatch(text))
+        if item.goes_on_with(text) and (indented or not (marked or self.after_blank)):
+            wraps = True
+        elif indented:
+            wraps = not (_BULLET.fullmatch(text) or _HEADING.fullmatch(text))
+        else:
+            had_no_room = item.width + len(text.split(maxsplit=1)[0]) >= _NARROWEST_WRAP
+            wraps = had_no_room and not (marked or self.after_blank or item.complete)
+        if wraps:
+            item.extend(" ", text, len(line))
+        return wraps
+
+    def _begin(self, number: int, line: str, text: str) -> None:
+        self._close_item()
+        if text.startswith("<!--"):
+            self.comment_start = number
+            self._in_comment(number, text[2:])
+        elif heading := _HEADING.fullmatch(text):
+            self.scope = heading[1].lower()
+        elif text.startswith("#"):
+            self.scope = self.scope or SCOPES[0]  # So that one slip is reported once.
+            self._report(number, "the only sections are `## project` and `## global`", text)
+        elif bullet := _BULLET.fullmatch(text):
+            self._open_item(number, bullet[1] or bullet[2] or "", len(line))
+        else:
+            self._report(number, 'start a fact with "- ", or indent it to go on with one', text)
+
+    def _in_comment(self, number: int, text: str) -> None:
+        _, closed, rest = text.partition("-->")
+        if closed:
+            self.comment_start = None
+            if rest.strip():
+                self._report(number, "move what follows --> to a line of its own", rest)
+
+    def _open_item(self, number: int, text: str, width: int) -> None:
+        id = None
+        if tagged := _ID.fullmatch(text):
+            id, text = int(tagged[1]), tagged[2] or tagged[3] or ""
+            if id not in self.shown:
+                self._report(number, f"[{id}] was not in this file. Remove it to add a new fact.")
+            elif (first := self.first_seen.setdefault(id, number)) != number:
+                self._report(number, f"[{id}] is also on line {first}. Remove it from one.")
+        if self.scope is None:
+            self.scope = SCOPES[0]
+            self._report(number, "put `## project` or `## global` above this fact", text)
+        original = None if id is None else self.shown.get(id)
+        self.item = _Item(Line(number, self.scope, id, text), original, width)
+
+    def _close_item(self) -> None:
+        if self.item is None:
+            return
+        line, self.item = self.item.line._replace(text=self.item.text()), None
+        if line.text:
+            self.lines.append(line)
+        elif line.id is not None:
+            self._report(line.number, f"[{line.id}] has no text. Delete the line to forget it.")
+
+    def _report(self, number: int, message: str, text: str = "") -> None:
+        self.problems.append(
+            Problem(number, f"{message}: {one_line(text, 40)}" if text else message)
+        )
+
+
+def _squeezed(text: str) -> str:
+    return "".join(text.split())

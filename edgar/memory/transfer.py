@@ -1,0 +1,160 @@
+"""All of memory as one JSON document, and back."""
+
+from __future__ import annotations
+
+import json
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+from typing import Any
+
+from edgar.base.errors import EdgarError
+from edgar.base.text import decode, one_line, well_formed
+from edgar.memory import index, schema
+from edgar.memory.boundary import clean, fact_text
+from edgar.memory.database import checked_version, connect, refuse_newer, scratch
+from edgar.memory.operation import FIELDS
+from edgar.memory.store import outgoing
+
+FORMAT = "edgar-memory"
+MAX_EXPORT_BYTES = 128 * 2**20
+
+_NOT_EXPORTED = ("meta", "terms", *index.TEXT_INDEXES)
+_PROSE = ("text", "quote", "content", "reason")
+_TYPES: dict[str, tuple[type, ...]] = {"INTEGER": (int,), "REAL": (int, float), "TEXT": (str,)}
+_DANGLING = {
+    "a fact names a missing project": "facts WHERE project AND project NOT IN "
+    "(SELECT id FROM projects)",
+    "a fact names a missing request": "facts WHERE request NOT IN (SELECT id FROM requests)",
+    "a fact's `replaces` is not a list of ids": "facts WHERE replaces GLOB '*[^0-9,]*'",
+    "a purged fact is not forgotten": "facts WHERE purged AND status != 'forgotten'",
+    "a change names a missing fact": "changes WHERE fact NOT IN (SELECT id FROM facts)",
+    "a change names a missing operation": "changes WHERE operation NOT IN "
+    "(SELECT id FROM operations)",
+    "an undo names a missing operation": "operations WHERE target NOT IN "
+    "(SELECT id FROM operations)",
+    "a citation has a negative length": "citations WHERE length < 0",
+}
+
+
+def dump(db: sqlite3.Connection) -> dict[str, object]:
+    key = db.execute("SELECT value FROM meta WHERE name = 'key'").fetchone()[0]
+    document: dict[str, object] = {"format": FORMAT, "version": schema.version_of(db), "key": key}
+    for table in _tables(db):
+        rows = db.execute(f"SELECT * FROM {table}")
+        names = [column[0] for column in rows.description]
+        document[table] = [
+            {n: outgoing(v) if n in _PROSE else v for n, v in zip(names, row, strict=True)}
+            for row in rows
+        ]
+    return document
+
+
+def load(path: Path) -> sqlite3.Connection:
+    """Read an export or a backup into a checked database of today's format, in memory."""
+    with path.open("rb") as file:
+        is_backup = file.read(16) == b"SQLite format 3\0"
+    db = scratch()
+    try:
+        if is_backup:
+            with closing(connect(path.absolute())) as backup:
+                checked_version(backup, path)
+                backup.backup(db)
+        else:
+            _fill(db, _read_document(path))
+        schema.migrate(db)
+        _check(db)
+    except (sqlite3.Error, ValueError, OverflowError) as error:
+        db.close()
+        raise EdgarError(
+            f"{path} cannot be restored: {one_line(str(error), 200)}. Nothing was changed. "
+            "Use a backup, or a file from `edgar memory export --json`."
+        ) from None
+    return db
+
+
+def copy_into(source: sqlite3.Connection, db: sqlite3.Connection) -> None:
+    for table in ("meta", *_tables(db)):
+        rows = source.execute(f"SELECT * FROM {table}")
+        db.execute(f"DELETE FROM {table}")
+        db.executemany(
+            f"INSERT INTO {table} VALUES ({','.join('?' * len(rows.description))})", rows
+        )
+    index.rebuild(db)
+
+
+def _tables(db: sqlite3.Connection) -> list[str]:
+    rows = db.execute("SELECT name FROM sqlite_master WHERE type = 'table' ORDER BY rowid")
+    return [name for (name,) in rows if not name.startswith((*_NOT_EXPORTED, "sqlite_"))]
+
+
+def _read_document(path: Path) -> dict[str, Any]:
+    with path.open("rb") as file:
+        data = file.read(MAX_EXPORT_BYTES + 1)
+    if len(data) > MAX_EXPORT_BYTES:
+        raise ValueError(f"it is over {MAX_EXPORT_BYTES >> 20} MiB")
+    try:
+        document = json.loads(decode(data, path))
+    except json.JSONDecodeError as error:
+        raise ValueError(f"line {error.lineno} is not JSON ({error.msg})") from None
+    except RecursionError:
+        raise ValueError("it is nested too deeply") from None
+    if not isinstance(document, dict) or document.get("format") != FORMAT:
+        raise ValueError("it is not an export of edgar's memory")
+    if type(document.get("version")) is not int or document["version"] < 1:
+        raise ValueError("its `version` is not a whole number above 0")
+    refuse_newer(document["version"], path)
+    return document
+
+
+def _fill(db: sqlite3.Connection, document: dict[str, Any]) -> None:
+    """Build the database of the export's own version, so that migrations serve exports too."""
+    schema.migrate(db, to=document["version"])
+    key = document.get("key")
+    if not isinstance(key, str) or len(bytes.fromhex(key)) != 32:
+        raise ValueError("its `key` is not 64 hexadecimal digits")
+    db.execute("UPDATE meta SET value = ? WHERE name = 'key'", (key,))
+    for table in _tables(db):
+        columns = {row[1]: row[2] for row in db.execute(f"PRAGMA table_info({table})")}
+        rows = document.get(table)
+        if not isinstance(rows, list):
+            raise ValueError(f"it has no list `{table}`")
+        insert = f"INSERT INTO {table} VALUES ({','.join('?' * len(columns))})"
+        for number, row in enumerate(rows, 1):
+            try:
+                db.execute(insert, _values(row, columns))
+            except (ValueError, OverflowError, sqlite3.Error) as error:
+                raise ValueError(f"entry {number} of `{table}`: {error}") from None
+
+
+def _values(row: object, columns: dict[str, str]) -> list[object]:
+    if not isinstance(row, dict):
+        raise ValueError("it is not an object")
+    if unknown := row.keys() - columns.keys():
+        raise ValueError(f"`{min(unknown)}` is not one of its fields")
+    values: list[object] = []
+    for name, declared in columns.items():
+        value = row.get(name)
+        if isinstance(value, float) and declared != "REAL" and value.is_integer():
+            value = int(value)
+        if value is not None and not isinstance(value, _TYPES.get(declared, (int, float, str))):
+            raise ValueError(f"`{name}` has the wrong type")
+        if declared == "REAL" and isinstance(value, int | float) and not 0 <= value < 2e11:
+            raise ValueError(f"`{name}` is not a time in seconds")
+        if isinstance(value, str):
+            value = clean(value) if name in _PROSE else well_formed(value)
+        values.append(value)
+    return values
+
+
+def _check(db: sqlite3.Connection) -> None:
+    for problem, rows in _DANGLING.items():
+        if db.execute(f"SELECT 1 FROM {rows} LIMIT 1").fetchone():
+            raise ValueError(problem)
+    if unknown := {field for (field,) in db.execute("SELECT DISTINCT field FROM changes")} - FIELDS:
+        raise ValueError(f"`{min(unknown)}` is not a field that can change")
+    for id, text, kind in db.execute("SELECT id, text, kind FROM facts WHERE NOT purged"):
+        try:
+            fact_text(text, kind)
+        except EdgarError as error:
+            raise ValueError(f"fact {id}: {str(error).rstrip('.')}") from None

@@ -1,0 +1,126 @@
+"""The editor round trip: begin, let the person edit the file, plan, then apply."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import NamedTuple
+
+from edgar.base.actor import current_actor
+from edgar.base.context import Context
+from edgar.base.errors import EdgarError, explain
+from edgar.base.text import count, read_text
+from edgar.memory import buffer, drafts, editing
+from edgar.memory.model import Fact
+from edgar.memory.operation import changing, require_person
+from edgar.memory.store import reading
+from edgar.usecases.memory.outcome import NEXT_START, UNDO_HINT, Outcome, mention
+
+FORGET_WITHOUT_ASKING = 5
+_PROBLEMS_SHOWN = 10
+
+
+class Draft(NamedTuple):
+    #: The file to hand to the editor.
+    path: Path
+    shown: dict[int, Fact]
+
+
+class Plan(NamedTuple):
+    draft: Draft
+    edits: editing.Edits
+    #: What could not be understood, by line. A plan with problems cannot be applied.
+    problems: list[str]
+    #: The person saved an empty file, which cancels.
+    cancelled: bool = False
+
+    @property
+    def forgets(self) -> list[Fact]:
+        return self.edits.deleted
+
+    @property
+    def question(self) -> str | None:
+        """What to ask before applying it, if anything."""
+        if len(self.forgets) <= FORGET_WITHOUT_ASKING:
+            return None
+        return f"This forgets {count(len(self.forgets), 'fact')}. Go ahead?"
+
+
+def begin_edit(context: Context, *, resume: bool = False) -> Draft:
+    """Write the active facts to a file; or, with `resume`, take up the draft that was kept last."""
+    require_person(current_actor(), "edit memory")
+    with reading(context) as store:
+        if not resume:
+            facts = store.facts("active")
+            path = drafts.create(store, buffer.render(facts), facts)
+            return Draft(path, {fact.id: fact for fact in facts})
+        for path in drafts.kept(context.home):
+            if (shown := drafts.shown_in(store, path)) is not None:
+                return Draft(path, shown)
+    raise EdgarError("No draft is kept for this project. Run `edgar memory edit`.")
+
+
+def plan_edit(draft: Draft) -> Plan:
+    """Read what the person saved. Changes nothing."""
+    nothing = editing.Edits([], [], [], [], [])
+    try:
+        text = read_text(draft.path)
+    except FileNotFoundError:
+        text = ""
+    except (EdgarError, OSError) as error:
+        return Plan(draft, nothing, [explain(error)])
+    if not text.strip():
+        return Plan(draft, nothing, [], cancelled=True)
+    edits = editing.compare(draft.shown, text)
+    problems = [str(problem) for problem in edits.problems[:_PROBLEMS_SHOWN]]
+    if more := len(edits.problems) - len(problems):
+        problems.append(f"and {count(more, 'more problem')}")
+    return Plan(draft, edits, problems)
+
+
+def apply_edit(context: Context, plan: Plan) -> Outcome:
+    """Make the saved set the new one, as one operation. On any failure the draft is kept."""
+    if plan.problems:
+        raise EdgarError(f"{'; '.join(plan.problems).rstrip('.')}. {_kept(plan.draft)}")
+    if not any(plan.edits):
+        drafts.discard(plan.draft.path)
+        return Outcome(("The file was empty. " if plan.cancelled else "") + "Nothing was changed.")
+    try:
+        with changing(context, "edit") as operation:
+            done = editing.apply(operation, plan.edits)
+            facts = operation.by_ids(f.id for group in done[:5] for f in group)
+    except (EdgarError, OSError) as error:
+        raise EdgarError(f"{explain(error)} Your edits are kept in {plan.draft.path}.") from error
+    drafts.discard(plan.draft.path)
+    return Outcome(_applied_words(done), facts)
+
+
+def abandon_edit(draft: Draft) -> Outcome:
+    """Change nothing. The draft is kept if the person has written anything into it."""
+    plan = plan_edit(draft)
+    if plan.problems or any(plan.edits):
+        return Outcome(_kept(draft))
+    drafts.discard(draft.path)
+    return Outcome("Nothing was changed.")
+
+
+def _kept(draft: Draft) -> str:
+    return (
+        f"Nothing was changed. Your edits are kept in {draft.path}; "
+        "`edgar memory edit --resume` opens them again."
+    )
+
+
+def _applied_words(done: editing.Applied) -> str:
+    groups = {
+        "added": done.added,
+        "changed": done.changed,
+        "moved": done.moved,
+        "forgotten": done.forgotten,
+        "pending": done.pending,
+    }
+    summary = ", ".join(f"{len(facts):,} {what}" for what, facts in groups.items() if facts)
+    lines = [f"Saved: {summary}. {NEXT_START}" if summary else "Nothing was changed."]
+    lines += [f"Pending, see `edgar memory review`: {mention(f, 40)}" for f in done.pending]
+    lines += [f"Already known ({f.state}): {mention(f, 50)}" for f in done.repeats]
+    lines += [f"Left alone, as it changed meanwhile: {mention(f, 40)}" for f in done.left_alone]
+    return "\n".join([*lines, UNDO_HINT] if done.forgotten else lines)
