@@ -1,0 +1,206 @@
+"""Writing edgar's format, so that edgar-harness can read it too."""
+
+from __future__ import annotations
+
+import os
+import time
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from edgar.agents.native import FORMAT_VERSION, ULID_DIGITS
+from edgar.base.errors import EdgarError
+from edgar.base.files import locked
+from edgar.base.when import iso
+from edgar.transcript.codec import dumps
+from edgar.transcript.jsonl import MAX_LINE_BYTES
+from edgar.transcript.model import Block, Json, Message, as_text
+
+_TITLE_LENGTH = 60
+
+
+def new_id() -> str:
+    """A ULID: 48 bits of milliseconds, then 80 random ones."""
+    number = time.time_ns() // 10**6 << 80 | int.from_bytes(os.urandom(10))
+    return "".join(ULID_DIGITS[number >> shift & 31] for shift in range(125, -1, -5))
+
+
+def head(session_id: str, cwd: str, model: str, **extra: object) -> Json:
+    model = model if "/" in model else f"unknown/{model or 'unknown'}"
+    record = {"type": "session", "id": session_id, "cwd": cwd, "model": model}
+    known = {name: value for name, value in extra.items() if value}
+    return {**record, "at": iso(time.time()), "format": FORMAT_VERSION, **known}
+
+
+def title(text: str) -> Json:
+    whole = {"whole": text} if len(text) > _TITLE_LENGTH else {}
+    return {"type": "title", "text": text[:_TITLE_LENGTH], **whole}
+
+
+def turn_finished(input_tokens: int = 0, output_tokens: int = 0) -> Json:
+    return {
+        "type": "event",
+        "event": "TurnFinished",
+        "agent_id": "main",
+        "depth": 0,
+        "turn_id": new_id(),
+        "usage": {
+            "input_tokens": input_tokens,
+            "output_tokens": output_tokens,
+            "cache_read_tokens": 0,
+            "cache_write_tokens": 0,
+            "approximate": False,
+            "repairs": 0,
+        },
+        "cost": None,
+        "reason": "completed",
+    }
+
+
+def conversation(messages: Iterable[Message], finished_turns: int) -> Iterator[Json]:
+    """Write a whole history, with the events that edgar-harness counts turns by."""
+    turn = 0
+    for group, unanswered in _groups(messages):
+        if group and group[0].opens_turn:
+            if turn:
+                yield turn_finished()
+            turn += 1
+        yield message_line(group, unanswered)
+    if 0 < turn <= finished_turns:
+        yield turn_finished()
+
+
+def message_line(group: list[Message], unanswered: Iterable[str] = ()) -> Json:
+    """One line for messages of one role. `meta.parts` lets edgar split it up again."""
+    role = group[0].role if group else "tool"
+    content: list[Json] = []
+    parts = []
+    for message in group:
+        described = [_place(block, role, content) for block in message.blocks]
+        part: Json = {"role": message.role, "blocks": described}
+        if message.time:
+            part["at"] = iso(message.time)
+        if message.keeps is not None:
+            part["keeps"] = message.keeps
+        parts.append(part)
+    content += [_result(call_id, "Interrupted: no result.", True, None) for call_id in unanswered]
+    meta: Json = {"parts": parts}
+    if role in ("user", "system") and not group[0].opens_turn:
+        kinds = {block.kind for block in group[0].blocks}
+        meta["via"] = (
+            "steer" if "typed" in kinds else "summary" if "summary" in kinds else "context"
+        )
+    record = {"type": "message", "role": "user" if role == "system" else role, "content": content}
+    return {
+        **record,
+        "meta": meta,
+        **({"at": parts[-1]["at"]} if parts and "at" in parts[-1] else {}),
+    }
+
+
+def encode(records: Iterable[Json]) -> Iterator[bytes]:
+    for record in records:
+        line = dumps(record) + b"\n"
+        if len(line) > MAX_LINE_BYTES:
+            raise EdgarError(
+                f"A message is over the limit of {MAX_LINE_BYTES >> 20} MiB, and could not be "
+                "read back. Nothing was written."
+            )
+        yield line
+
+
+def append(path: Path, records: Iterable[Json], lock: Path) -> None:
+    """Add whole lines to the end of a transcript, or nothing."""
+    data = b"".join(encode(records))
+    with locked(lock), path.open("r+b", buffering=0) as file:
+        size = file.seek(0, os.SEEK_END)
+        file.seek(max(0, size - 1))
+        if file.read(1) not in (b"\n", b""):
+            data = b"\n" + data  # A writer died in mid-line. What it wrote stays apart.
+        try:
+            while data:
+                data = data[file.write(data) :]
+            os.fsync(file.fileno())
+        except OSError:
+            file.truncate(size)
+            raise
+
+
+def _groups(messages: Iterable[Message]) -> Iterator[tuple[list[Message], list[str]]]:
+    """In this format a response's calls share one line, and the next holds all their results."""
+    response: list[Message] = []
+    results: list[Message] = []
+    between: list[Message] = []
+    waiting: dict[str, None] = {}
+
+    def flush() -> Iterator[tuple[list[Message], list[str]]]:
+        if response:
+            yield response[:], []
+        if results or waiting:
+            yield results[:], list(waiting)
+        yield from (([message], []) for message in between)
+        for gathered in (response, results, between, waiting):
+            gathered.clear()
+
+    for message in messages:
+        if message.role == "tool" and (waiting or not between):
+            results.append(message)
+        elif message.role == "assistant" and not between and (waiting or not results):
+            response.append(message)
+        elif waiting and message.role != "assistant" and not message.opens_turn:
+            between.append(message)
+        else:
+            yield from flush()
+            {"assistant": response, "tool": results}.get(message.role, between).append(message)
+        for block in message.blocks:
+            if block.kind == "tool_call":
+                waiting[block.call_id] = None
+            elif block.kind == "tool_result":
+                waiting.pop(block.call_id, None)
+    yield from flush()
+
+
+def _place(block: Block, role: str, content: list[Json]) -> Json:
+    """Add a block to a line's content if the format has a place for it, and describe it."""
+    described: Json = {"kind": block.kind}
+    if block.kind == "image":
+        described |= {"media_type": block.media_type, "data": block.data}
+    if block.exit_code is not None:
+        described["exit_code"] = block.exit_code
+    if role == "tool" and block.kind != "tool_result":
+        return described if block.kind == "image" else {**described, "text": block.text}
+    content.append(_content(block))
+    return {**described, "index": len(content) - 1}
+
+
+def _content(block: Block) -> Json:
+    if block.kind == "thinking":
+        unsigned = {"origin": "edgar", "signature": None, "redacted": None}
+        return {"kind": "ThinkingBlock", "text": block.text, **unsigned}
+    if block.kind == "tool_call":
+        is_object = isinstance(block.arguments, dict)
+        return {
+            "kind": "ToolUseBlock",
+            "id": block.call_id,
+            "name": block.name,
+            "args": block.arguments if is_object else {},
+            "malformed": None if is_object else as_text(block.arguments),
+        }
+    if block.kind == "tool_result":
+        return _result(block.call_id, block.text, block.failed, block.exit_code)
+    attached = block.kind not in ("typed", "reply", "summary")
+    return {"kind": "TextBlock", "text": block.text, "attached": attached}
+
+
+def _result(call_id: str, text: str, failed: bool, exit_code: int | None) -> Json:
+    error = {"tool": "", "kind": "nonzero_exit", "exit_code": exit_code, "program": None}
+    return {
+        "kind": "ToolResultBlock",
+        "tool_use_id": call_id,
+        "content": [{"text": text, "attached": False}],
+        "is_error": failed,
+        "truncated": False,
+        "untrusted": False,
+        "error": error if exit_code else None,
+        "blob": None,
+        "images": [],
+    }

@@ -1,0 +1,218 @@
+"""`list`, `search`, `show` and `tree`."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from edgar.base.context import Context
+from edgar.base.text import count, one_line
+from edgar.base.when import ago
+from edgar.cli.common import json_option, json_text, page, print_json, styled, warn
+from edgar.cli.options import filter_options, filters_of, session_argument, with_sessions
+from edgar.search.sessions import Session
+from edgar.usecases import browsing
+
+if TYPE_CHECKING:
+    from edgar.search.hits import Highlighter, Hit
+    from edgar.transcript.history import History
+
+_MOST = 10**9
+
+
+@click.command("list")
+@filter_options
+@click.option("--sort", type=click.Choice(list(browsing.ORDERS)), default="updated")
+@click.option("--all", "everything", is_flag=True, help="Include subagents and archived sessions.")
+@click.option("--limit", "-n", type=click.IntRange(0), metavar="N", help="Show at most N.")
+@json_option
+@with_sessions
+def list_command(
+    context: Context, sort: str, everything: bool, limit: int | None, as_json: bool, **chosen: Any
+) -> None:
+    """List sessions of all projects, newest first."""
+    filters = filters_of(chosen)
+    sessions = browsing.list_sessions(context, filters, order=sort, everything=everything)[:limit]
+    if as_json:
+        print_json([browsing.session_json(session) for session in sessions])
+    elif sessions:
+        page(_rows(context, [(session, "") for session in sessions]))
+    else:
+        warn(
+            "No session matches."
+            if filters
+            else "No sessions. `edgar doctor` says where it looked."
+        )
+
+
+@click.command(context_settings={"ignore_unknown_options": True, "help_option_names": ["--help"]})
+@click.argument("query", nargs=-1, required=True)
+@click.option("--tools", is_flag=True, help="Also scan tool calls, their output and attachments.")
+@filter_options
+@click.option(
+    "--limit", type=click.IntRange(0), default=20, metavar="N", help="At most N hits [20]."
+)
+@json_option
+@with_sessions
+def search(
+    context: Context, query: tuple[str, ...], tools: bool, limit: int, as_json: bool, **chosen: Any
+) -> None:
+    """Find what was said, in any agent and project.
+
+    \b
+      edgar search rounding refund           words, by stem or as fragments
+      edgar search '"exact phrase" -draft'   a phrase, without a word
+      edgar search why did the deploy fail   a whole question
+      edgar search cache agent:codex since:2w file:cart.py
+      edgar search --tools ECONNRESET        in tool output too
+    """
+    from contextlib import closing
+    from itertools import chain, islice
+
+    from edgar.usecases import search as searching
+
+    text, filters, limit = " ".join(query), filters_of(chosen), min(limit, _MOST)
+    said, highlighter = searching.search_sessions(context, text, filters, limit=limit)
+    with closing(searching.scan_tools(context, text if tools else "", filters)) as scanned:
+        if tools:
+            highlighter.patterns += searching.literal_highlighter(text).patterns
+        # A scan is asked for when words failed, so up to half of the hits are its own.
+        places = {(hit.session, hit.message) for hit in said}
+        fresh = (hit for hit in scanned if (hit.session, hit.message) not in places)
+        reserved = list(islice(fresh, limit // 2)) if tools and len(said) > limit // 2 else []
+        hits = islice(chain(said[: limit - len(reserved)], reserved, fresh if tools else ()), limit)
+        if as_json:
+            print_json([searching.hit_json(hit) for hit in hits])
+        elif not _print_hits(context, hits, highlighter, streaming=tools):
+            warn("Nothing found." + ("" if tools else " Add --tools to scan tool output too."))
+
+
+@click.command()
+@session_argument
+@click.option("--full", is_flag=True, help="Also print thinking, context and tool output.")
+@json_option
+@with_sessions
+def show(context: Context, session: str, full: bool, as_json: bool) -> None:
+    """Print a session. With ID@TURN, up to that turn."""
+    found, history = browsing.open_session(context, session)
+    for problem in history.problems:
+        warn(problem)
+    if damaged := len(set(history.file.scan.damaged)):
+        warn(f"{found.path} has {count(damaged, 'damaged line')}. Every whole record is shown.")
+    if not as_json:
+        page(_transcript(found, history, full))
+        return
+    fields = browsing.session_json(found)
+    fields |= {"turns": history.turns, "damaged_lines": damaged}
+    fields["problems"] = list(dict.fromkeys([*history.problems, *fields["problems"]]))
+    # Written message by message, since a session can be larger than memory.
+    sys.stdout.write(json_text(fields)[:-1] + ', "messages": [')
+    for position, message in enumerate(browsing.messages_for_reader(history)):
+        described = browsing.message_json(message, history.unanswered_calls(position, message))
+        sys.stdout.write((", " if position else "") + json_text(described))
+    sys.stdout.write("]}\n")
+
+
+@click.command()
+@session_argument
+@json_option
+@with_sessions
+def tree(context: Context, session: str, as_json: bool) -> None:
+    """Show a session among its forks and subagents."""
+    from edgar.render.rows import branch_lines
+
+    found, members = browsing.session_tree(context, session)
+    if as_json:
+        print_json([browsing.session_json(member) for member, _ in members])
+    else:
+        page(_rows(context, [(m, branch_lines(way)) for m, way in members], current=found))
+
+
+def _rows(
+    context: Context, sessions: list[tuple[Session, str]], current: Session | None = None
+) -> Iterator[str]:
+    import shutil
+
+    from rich.cells import cell_len, set_cell_size
+
+    from edgar.render.rows import clipped
+
+    short = browsing.short_ids(context)
+    expiring = browsing.days_left(session for session, _ in sessions)
+    id_width = max(len(short.get(session.id, session.id)) for session, _ in sessions)
+    name_width = min(18, max(cell_len(one_line(session.project_name)) for session, _ in sessions))
+    for session, branch in sessions:
+        columns = (
+            f"{session.agent:8} {set_cell_size(one_line(session.project_name), name_width)} "
+            f"{ago(session.updated):>4} {session.turns:4}t "
+        )
+        notes = browsing.labels(session, expiring) + ["this one"] * (session is current)
+        after = f" ({', '.join(notes)})" if notes else ""
+        title = branch + (one_line(session.title) or "(no title)")
+        if sys.stdout.isatty():
+            room = shutil.get_terminal_size().columns - id_width - cell_len(columns + after) - 2
+            title = clipped(title, max(12, room))
+        key = one_line(short.get(session.id, session.id)).ljust(id_width)
+        start = f"{styled(key, fg='yellow')} {styled(columns, dim=True)}"
+        yield start + title + styled(after, dim=True)
+
+
+def _print_hits(
+    context: Context, hits: Iterator[Hit], highlighter: Highlighter, streaming: bool
+) -> bool:
+    from itertools import chain
+
+    short = browsing.short_ids(context)
+
+    def lines(hit: Hit) -> str:
+        session, marked, done = hit.session, "", 0
+        for start, end in highlighter.spans(hit.snippet):
+            marked += hit.snippet[done:start] + styled(hit.snippet[start:end], bold=True, fg="cyan")
+            done = end
+        about = f"{session.agent} · {one_line(session.project_name)} · {ago(session.updated)}"
+        place = styled(f"{one_line(short[session.id])}@{max(1, hit.turn)}", fg="yellow")
+        head = f"{place} {styled(one_line(session.title, 36))} {styled(about, dim=True)}"
+        return f"{head}\n  {styled(hit.kind + ':', dim=True)} {marked}{hit.snippet[done:]}"
+
+    if (first := next(hits, None)) is None:
+        return False
+    output: Callable[[Iterator[str]], None] = _stream if streaming else page
+    output(map(lines, chain([first], hits)))
+    return True
+
+
+def _stream(lines: Iterator[str]) -> None:
+    for line in lines:
+        print(line, flush=True)
+
+
+def _transcript(session: Session, history: History, full: bool) -> Iterator[str]:
+    from edgar.render.page import pieces
+
+    yield styled(session.title or "(no title)", bold=True)
+    about = (session.id, session.agent, session.project, count(history.turns, "turn"))
+    yield styled(one_line(" · ".join(about)), dim=True)
+    if session.parent:
+        at_turn = f" at turn {session.parent_turn}" if session.parent_turn else ""
+        yield styled(one_line(f"Forked from {session.parent}{at_turn}"), dim=True)
+    turn = 0
+    for piece in pieces(browsing.messages_for_reader(history)):
+        if piece.turn != turn:
+            yield "\n" + styled(f"── Turn {(turn := piece.turn)} ──", fg="yellow")
+        kind = piece.block.kind
+        if kind == "typed":
+            yield styled("> " + piece.text.replace("\n", "\n> "), bold=True)
+        elif kind == "reply":
+            yield f"\n{piece.text}\n"
+        elif full or kind in ("command", "summary"):
+            yield styled(f"[{piece.label}]", fg="cyan") + f"\n{piece.text}"
+        elif kind != "context":
+            size = (
+                ""
+                if kind in ("tool_call", "image")
+                else count(len(piece.text.splitlines()), "line")
+            )
+            yield styled(f"[{piece.label}] {size}".rstrip(), dim=True)

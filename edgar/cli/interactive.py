@@ -1,0 +1,55 @@
+"""`browse`, `demo` and `shell`."""
+
+from __future__ import annotations
+
+import sys
+
+import click
+
+from edgar.base.context import Context
+from edgar.base.errors import EdgarError
+from edgar.cli.common import with_context
+from edgar.cli.options import complete_session
+
+
+@click.command()
+@click.argument("session", metavar="[ID]", required=False, shell_complete=complete_session)
+@with_context
+def browse(context: Context, session: str | None = None) -> None:
+    """Open the browser. `edgar` and `edgar ID` do the same."""
+    if session:
+        from edgar.usecases.browsing import open_session
+
+        open_session(context, session)  # A wrong name is said here, on the terminal.
+    _require_terminal()
+    from edgar.tui.app import run_browser
+
+    run_browser(context, session)
+
+
+@click.command()
+def demo() -> None:
+    """Try edgar on an invented history, in a throw-away home."""
+    from edgar.usecases.demo import demo_context
+
+    _require_terminal()
+    from edgar.tui.app import run_browser
+
+    with demo_context() as context:
+        run_browser(context, demo=True)
+
+
+@click.command()
+@with_context
+def shell(context: Context) -> None:
+    """Use the browser's slash commands at a plain prompt."""
+    from edgar.shell.loop import run_shell
+
+    run_shell(context)
+
+
+def _require_terminal() -> None:
+    if not (sys.stdin.isatty() and sys.stdout.isatty()):
+        raise EdgarError(
+            "The browser needs a terminal. In a pipe, use `edgar list` or `edgar show`."
+        )

@@ -1,0 +1,1 @@
+"""Which transcripts exist, and what edgar stores about them: marks and kept files."""

@@ -1,0 +1,1 @@
+"""A session as a document: Markdown, or one HTML file."""

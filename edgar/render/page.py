@@ -1,0 +1,80 @@
+"""What the export formats share: the order of things, and each block's label and language."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from edgar.base.text import one_line, printable
+from edgar.transcript import tools
+from edgar.transcript.model import Block, Message
+
+LABELS = {
+    "typed": "You",
+    "reply": "Reply",
+    "thinking": "Thinking",
+    "tool_result": "Output",
+    "attachment": "Attachment",
+    "image": "Image",
+    "command": "Command",
+    "context": "Context",
+    "summary": "Summary",
+}
+
+
+class Page(NamedTuple):
+    title: str
+    about: str
+    messages: Iterable[Message]
+
+
+class Piece(NamedTuple):
+    """A block, ready to be shown. Its text is printable."""
+
+    turn: int
+    block: Block
+    label: str
+    text: str
+    language: str = ""
+
+
+def outcome(result: Block | None) -> str:
+    """How a call ended, in words. Empty if it just worked."""
+    if result is None:
+        return "interrupted"
+    if result.exit_code is not None:
+        return f"exit {result.exit_code}"
+    return "failed" if result.failed else ""
+
+
+def piece_of(turn: int, block: Block) -> Piece:
+    if block.kind == "tool_call":
+        text, language = tools.details(block)
+        label = f"{one_line(block.name, 60)} {one_line(tools.subject(block), 100)}".strip()
+        return Piece(turn, block, label, printable(text), language)
+    label = LABELS[block.kind]
+    if block.kind in ("tool_result", "command") and (ended := outcome(block)):
+        label += f" ({ended})"
+    return Piece(turn, block, label, printable(block.text))
+
+
+def pieces(messages: Iterable[Message]) -> Iterator[Piece]:
+    """Each block in order. A call that its turn never answers is said to be interrupted."""
+    waiting: dict[str, Piece] = {}
+
+    def interrupted() -> Iterator[Piece]:
+        for call in waiting.values():
+            text = f"{one_line(call.block.name, 60)} has no result."
+            yield Piece(call.turn, Block("command", text), "Interrupted", text)
+        waiting.clear()
+
+    for message in messages:
+        if message.opens_turn:
+            yield from interrupted()
+        for block in message.blocks:
+            yield (piece := piece_of(message.turn, block))
+            if block.kind == "tool_call":
+                waiting[block.call_id] = piece
+            elif block.kind == "tool_result":
+                waiting.pop(block.call_id, None)
+    yield from interrupted()

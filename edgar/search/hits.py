@@ -1,0 +1,47 @@
+"""What a search returns, and where in a text it matched."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from edgar.base.text import printable
+from edgar.search.sessions import Session
+from edgar.search.tokens import fold
+
+_SNIPPET_LENGTH = 160
+
+
+class Hit(NamedTuple):
+    session: Session
+    turn: int
+    #: The position in the session's list of messages, from 0.
+    message: int
+    snippet: str
+    score: float
+    #: `typed`, `reply` or `title`; or, from a scan, the block's kind.
+    kind: str
+
+
+class Highlighter:
+    def __init__(self, patterns: Iterable[str] = ()) -> None:
+        """The patterns are for folded text, the most telling first."""
+        self.patterns = [pattern for pattern in dict.fromkeys(patterns) if pattern]
+
+    def spans(self, text: str) -> list[tuple[int, int]]:
+        if not self.patterns:
+            return []
+        return [found.span() for found in re.finditer("|".join(self.patterns), fold(text))]
+
+    def snippet(self, text: str) -> str:
+        """One line of the text, centred on its best match."""
+        folded = fold(text)
+        found = next(filter(None, (re.search(p, folded) for p in self.patterns)), None)
+        middle = sum(found.span()) // 2 if found else 0
+        start = max(0, min(middle - _SNIPPET_LENGTH // 2, len(text) - _SNIPPET_LENGTH))
+        end = start + _SNIPPET_LENGTH
+        if start and found and 0 <= (space := text.find(" ", start, start + 12)) < found.start():
+            start = space + 1
+        line = " ".join(printable(text[start:end]).split())
+        return f"{'…' if start else ''}{line}{'…' if end < len(text) else ''}"

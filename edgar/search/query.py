@@ -1,0 +1,63 @@
+"""Reading a query. Whatever is typed means something: there is no syntax error."""
+
+from __future__ import annotations
+
+import re
+from typing import NamedTuple
+
+from edgar.base.text import well_formed
+from edgar.base.words import STOP_WORDS
+from edgar.search.tokens import is_cjk, tokens
+
+FILTERS = ("agent", "project", "branch", "since", "file", "tag", "is")
+_MOST_TERMS = 32
+_PIECE = r'(-?)(?:(\w+):)?(?:["“]([^"”]*)["”]?|(\S+))'
+
+
+class Term(NamedTuple):
+    text: str
+    tokens: list[str]
+    quoted: bool = False
+    #: It is still being typed, or ends in `*`.
+    unfinished: bool = False
+
+    @property
+    def is_word(self) -> bool:
+        return len(self.tokens) == 1 and not self.quoted and not is_cjk(self.tokens[0][0])
+
+
+class Query:
+    def __init__(self, text: str, *, typing: bool = False) -> None:
+        self.terms: list[Term] = []
+        self.excluded: list[Term] = []
+        #: (name, value, wanted): `-agent:pi` is not wanted.
+        self.filters: list[tuple[str, str, bool]] = []
+        text = well_formed(text[:4000]).replace("\0", " ")
+        for found in re.finditer(_PIECE, text):
+            minus, name, quoted, bare = found.groups()
+            if name and name.lower() in FILTERS:
+                self.filters.append((name.lower(), bare or quoted, not minus))
+            elif not (bare or "").endswith(":") or bare[:-1].lower() not in FILTERS:
+                self._add(found, typing and found.end() == len(text))
+        self.text = " ".join(term.text for term in self.terms)
+        telling = [term for term in self.terms if not _is_stop_word(term)]
+        #: A question finds what answers any part of it. Keywords must all be in one session.
+        self.is_question = len(self.terms) > 2 and (
+            len(telling) < len(self.terms) or len(telling) > 4 or self.text.endswith("?")
+        )
+        worded = [term for term in telling if term.tokens or term.quoted]
+        self.terms = (worded or telling or self.terms)[:_MOST_TERMS]
+
+    def _add(self, found: re.Match[str], typing: bool) -> None:
+        minus, name, quoted, bare = found.groups()
+        is_quoted = quoted is not None and not name
+        negated = bool(minus) and (is_quoted or (name or bare or "-")[0].isalnum())
+        text = quoted if is_quoted else found[0][negated:]
+        if text.strip():
+            open_ended = typing and not found[0].endswith(('"', "”"))
+            term = Term(text, tokens(text), is_quoted, open_ended or text.endswith("*"))
+            (self.excluded if negated else self.terms).append(term)
+
+
+def _is_stop_word(term: Term) -> bool:
+    return bool(term.tokens) and not term.quoted and STOP_WORDS.issuperset(term.tokens)

@@ -1,0 +1,141 @@
+"""Scoring documents: BM25 without term counts, plus what their neighbours and sessions hold."""
+
+from __future__ import annotations
+
+import math
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Iterable
+
+from edgar.search.index import SESSION_SHIFT, SLOT_SHIFT, TITLE_SLOT
+from edgar.search.matching import Match
+
+#: Scoring is done in Python, so of a common word only the newest documents are scored.
+MOST_CANDIDATES = 2500
+
+_FRAGMENT_WEIGHT = 0.5
+_TITLE_WEIGHT = 1.5
+# An answer often repeats none of the words of the question before it.
+_NEIGHBOUR_WEIGHTS = {-1: 0.5, 1: 0.25, -2: 0.25, 2: 0.125}
+_SESSION_WEIGHT = 0.5
+_SLOT_IN_SESSION = (1 << SESSION_SHIFT - SLOT_SHIFT) - 1
+# By length class: each is √2 times as long as the one before, and 7 is about 220 characters.
+_LENGTH_WEIGHTS = [2.2 / (1 + 1.2 * (0.8 + 0.2 * min(8, 2 ** ((n - 7) / 2)))) for n in range(16)]
+
+
+class Ranking:
+    """`scores` is by slot: a document's id without its length class."""
+
+    def __init__(
+        self,
+        matches: list[Match],
+        sizes: dict[int, int],
+        excluded: set[int],
+        is_question: bool,
+        limit: int,
+    ) -> None:
+        """`sizes` has the number of documents of each session that may be found, newest first."""
+        self._matches = matches
+        self._sizes = sizes
+        self._held = [{*match.exact, *match.loose} for match in matches]
+        self._in_sessions = [{key >> SESSION_SHIFT for key in held} for held in self._held]
+        self._excluded = excluded
+        self._is_question = is_question
+        self._limit = limit
+        self.scores: dict[int, float] = {}
+        #: Slots that hold only fragments of words which other documents have whole.
+        self.weak: set[int] = set()
+        self._score(self._candidates())
+
+    def _candidates(self) -> set[int]:
+        sessions = set(self._sizes)
+        if not self._is_question:
+            # Where no session has all the words, any of them will do.
+            sessions = sessions.intersection(*self._in_sessions) or sessions
+        order = [number for number in self._sizes if number in sessions]
+        required = [h for h, match in zip(self._held, self._matches, strict=True) if match.required]
+        if required:
+            lists = [sorted(set.intersection(*required) - self._excluded)]
+        else:
+            lists = [documents for match in self._matches for documents in match[:2]]
+            if self._excluded:
+                lists = [[key for key in keys if key not in self._excluded] for keys in lists]
+        share = MOST_CANDIDATES if len(lists) <= 2 else 2 * MOST_CANDIDATES // len(lists) + 200
+        share = max(share, 2 * self._limit)
+        candidates = {key for documents in lists for key in _newest(documents, order, share)}
+        if not required and sum(len(documents) > share for documents in lists) > 1:
+            # Wherever they are, the documents with most of the words must not be missed.
+            common: set[int] = set()
+            for held in sorted(filter(None, self._held), key=len):
+                common = (common & held) or common or held
+            candidates.update(_newest(sorted(common - self._excluded), order, share))
+        return candidates
+
+    def _score(self, candidates: set[int]) -> None:
+        total = sum(self._sizes.values()) + 1
+        own: dict[int, float] = defaultdict(float)
+        strong: set[int] = set()
+        of_session: dict[int, float] = defaultdict(float)
+        gains = []
+        for match, held, sessions in zip(self._matches, self._held, self._in_sessions, strict=True):
+            rarity = _rarity(len(held), max(total, len(held)))
+            loose = candidates.intersection(match.loose) if match.exact else set()
+            gain = {
+                key >> SLOT_SHIFT: rarity * _LENGTH_WEIGHTS[key & 15] for key in candidates & held
+            }
+            for key in loose:
+                gain[key >> SLOT_SHIFT] *= _FRAGMENT_WEIGHT
+            strong.update(gain.keys() - {key >> SLOT_SHIFT for key in loose})
+            for slot, value in gain.items():
+                own[slot] += (
+                    value if slot & _SLOT_IN_SESSION != TITLE_SLOT else value * _TITLE_WEIGHT
+                )
+            gains.append(gain)
+            if len(self._matches) > 1:
+                weight = _rarity(len(sessions), max(len(self._sizes), len(sessions)))
+                for number in sessions:
+                    of_session[number] += weight
+        self.weak = own.keys() - strong
+        self.scores = dict(own)
+        if len(self._matches) > 1:
+            self._add_surroundings(gains, of_session)
+
+    def _add_surroundings(
+        self, gains: list[dict[int, float]], of_session: dict[int, float]
+    ) -> None:
+        scores = self.scores
+        barred = {key >> SLOT_SHIFT for key in self._excluded}
+        open_to_all = self._is_question and not any(match.required for match in self._matches)
+        for gain in gains:
+            nearby: dict[int, float] = {}
+            for distance, weight in _NEIGHBOUR_WEIGHTS.items():
+                for slot, value in gain.items():
+                    if (near := slot - distance) not in gain and value * weight > nearby.get(
+                        near, 0
+                    ):
+                        nearby[near] = value * weight
+            for slot, value in nearby.items():
+                if slot in scores:
+                    scores[slot] += value
+                elif open_to_all and slot & _SLOT_IN_SESSION > 1 and slot not in barred:
+                    scores[slot] = value
+        for slot in scores:
+            scores[slot] += _SESSION_WEIGHT * of_session[slot >> SESSION_SHIFT - SLOT_SHIFT]
+
+
+def _rarity(holders: int, total: int) -> float:
+    return math.log(1 + (total - holders + 0.5) / (holders + 0.5))
+
+
+def _newest(documents: list[int], sessions: Iterable[int], most: int) -> list[int]:
+    chosen: list[int] = []
+    if len(documents) <= most:
+        wanted = set(sessions) if documents else set()
+        return [key for key in documents if key >> SESSION_SHIFT in wanted]
+    for number in sessions:
+        start = bisect_left(documents, number << SESSION_SHIFT)
+        end = bisect_left(documents, number + 1 << SESSION_SHIFT, start)
+        chosen += documents[max(start, end - most) : end]
+        if len(chosen) >= most:
+            break
+    return chosen

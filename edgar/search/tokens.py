@@ -1,0 +1,90 @@
+"""Cutting text into the index's words. SQLite splits ASCII; the rest is prepared here."""
+
+from __future__ import annotations
+
+import re
+from functools import cache
+
+from edgar.base.words import CJK
+
+_CJK_RANGES = [(CJK[start], CJK[start + 2]) for start in range(0, len(CJK), 3)]
+
+
+@cache
+def is_cjk(character: str) -> bool:
+    return any(low <= character <= high for low, high in _CJK_RANGES)
+
+
+class _Folded(dict[int, str]):
+    """Lower case without accents or width variants, one character for one."""
+
+    def __missing__(self, code: int) -> str:
+        import unicodedata
+
+        character = chr(code)
+        base, *marks = list(unicodedata.normalize("NFKD", character))
+        plain = base if all("\u0300" <= mark <= "\u036f" for mark in marks) else character
+        folded = self[code] = plain.casefold() if len(plain.casefold()) == 1 else plain.lower()[0]
+        return folded
+
+
+_FOLDED = _Folded()
+
+
+def fold(text: str) -> str:
+    """Positions in the result are positions in the text."""
+    return text.lower() if text.isascii() else text.translate(_FOLDED)
+
+
+def prepared(text: str) -> str:
+    """Return text that SQLite's `ascii` tokenizer cuts into the right words."""
+    return text if text.isascii() else re.sub(r"[^\x00-\x7f]+", _prepare_run, text)
+
+
+def tokens(text: str) -> list[str]:
+    return re.findall(r"[^\x00-/:-`{-\x7f]+", prepared(text).lower())
+
+
+class _Classes(dict[int, str | None]):
+    """Folds letters, and turns all else into spaces."""
+
+    def __missing__(self, code: int) -> str | None:
+        import unicodedata
+
+        folded: str | None = _FOLDED[code]
+        if 0x300 <= code <= 0x36F or 0xFE00 <= code <= 0xFE0F:
+            folded = None
+        elif unicodedata.category(chr(code))[0] not in "LNM":
+            folded = " "
+        self[code] = folded
+        return folded
+
+
+_CLASSES = _Classes()
+
+
+def _prepare_run(found: re.Match[str]) -> str:
+    run = found[0]
+    if len(run) > 1:
+        import unicodedata
+
+        run = unicodedata.normalize("NFC", run)
+    run = run.translate(_CLASSES)
+    if not run or max(run) < _CJK_RANGES[0][0]:
+        return run
+    return "".join(_pairs(piece) if n % 2 else piece for n, piece in enumerate(_split_cjk(run)))
+
+
+def _split_cjk(run: str) -> list[str]:
+    """Every second piece is CJK. A character class this large takes milliseconds to compile."""
+    pieces, inside, start = [], False, 0
+    for position, character in enumerate(run):
+        if is_cjk(character) != inside:
+            pieces.append(run[start:position])
+            inside, start = not inside, position
+    return [*pieces, run[start:]]
+
+
+def _pairs(run: str) -> str:
+    """Each character starts a token of two, so a phrase of tokens finds a word of any length."""
+    return f" {' '.join([run[start : start + 2] for start in range(len(run))])} "

@@ -1,0 +1,57 @@
+"""Which entries of a tree are the live branch, and which were rewound."""
+
+from __future__ import annotations
+
+from edgar.transcript.scan import COMMAND, FLAGS, PARENT, PROMPT, Entry
+
+_STARTS_BRANCH = PROMPT | COMMAND
+
+
+def live_branch(entries: list[Entry], leaf: int, only_prompts_branch: bool) -> list[int]:
+    """Return the live entries in order.
+
+    Where `only_prompts_branch`, records such as parallel tool results may hang off to one side
+    without being a rewind. They stay, and a late one does not decide which branch is live.
+    """
+    if all(entry[PARENT] == number - 1 for number, entry in enumerate(entries)):
+        return list(range(leaf + 1))
+    if only_prompts_branch and leaf == len(entries) - 1:
+        leaf = _newest_branch(entries)
+    path = _path_to(entries, leaf)
+    if not only_prompts_branch:
+        return path
+    # A parent that was written after its child still sorts before it.
+    order: dict[int, tuple[int, int]] = {-1: (-1, 0)}
+    earliest = len(entries)
+    for step, number in enumerate(reversed(path)):
+        earliest = min(earliest, number)
+        order[number] = earliest, -step
+    for number, entry in enumerate(entries):
+        if number not in order and not entry[FLAGS] & PROMPT:
+            parent = entry[PARENT]
+            if parent in order and not (entry[FLAGS] & COMMAND and number < leaf):
+                order[number] = number, 0
+    return sorted(order, key=order.__getitem__)[1:]
+
+
+def _newest_branch(entries: list[Entry]) -> int:
+    """The last entry that descends from the last prompt."""
+    numbers = range(len(entries) - 1, -1, -1)
+    leaf = next((n for n in numbers if entries[n][FLAGS] & _STARTS_BRANCH), len(entries) - 1)
+    descendants = {leaf}
+    for number in range(leaf + 1, len(entries)):
+        if entries[number][PARENT] in descendants:
+            descendants.add(leaf := number)
+    # A prompt that was written late has its descendants before it.
+    children = {entry[PARENT]: number for number, entry in enumerate(entries)}
+    while (child := children.pop(leaf, None)) is not None:
+        leaf = child
+    return leaf
+
+
+def _path_to(entries: list[Entry], leaf: int) -> list[int]:
+    path: dict[int, None] = {}
+    while leaf >= 0 and leaf not in path:
+        path[leaf] = None
+        leaf = entries[leaf][PARENT]
+    return list(reversed(path))

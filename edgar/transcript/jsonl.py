@@ -1,0 +1,143 @@
+"""The streaming JSONL reader under every adapter. It reads each whole record, whatever is near."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from typing import IO
+
+import orjson
+
+from edgar.transcript.codec import lenient_loads, loads
+from edgar.transcript.model import Json
+
+MAX_LINE_BYTES = 64 * 2**20
+_CHUNK_BYTES = 2**18
+# A cut record fails once for each object that was open at the cut. This keeps salvage linear.
+_MOST_FAILED_STARTS = 64
+
+Record = tuple[int, int, Json]
+
+
+class Records:
+    """Iterates over (offset, length, record), from `offset` to `stop` or the end of the file."""
+
+    def __init__(self, file: IO[bytes], offset: int = 0, stop: int | None = None) -> None:
+        self._file = file
+        self._stop = stop
+        #: Where the next reading should start: a half-written last line is left for later.
+        self.offset = offset
+        #: The offsets of damaged lines.
+        self.damaged: list[int] = []
+        self.oversized = False
+        self.torn = False
+
+    def __iter__(self) -> Iterator[Record]:
+        parse = orjson.loads
+        position = self.offset
+        size = _CHUNK_BYTES
+        while True:
+            # Each chunk starts at a line, so lines are parsed where they lie, with no copy.
+            chunk = self._read(position, size)
+            view, find, start = memoryview(chunk), chunk.find, 0
+            while (end := find(b"\n", start)) >= 0:
+                try:
+                    record = parse(view[start:end])
+                except (ValueError, MemoryError):
+                    record = None
+                if type(record) is dict:
+                    yield position + start, end - start, record
+                else:
+                    yield from self._mend(position + start, chunk[start:end])
+                start = end + 1
+            position = self.offset = position + start
+            if len(chunk) < size:
+                yield from self._last_line(chunk[start:])
+                return
+            if start:
+                size = _CHUNK_BYTES
+                continue
+            line_end = self._end_of_line(position + size)
+            size = line_end - position + 1
+            if size > MAX_LINE_BYTES:
+                self.oversized = True
+                if not self._read(line_end, 1):
+                    self.torn = True
+                    return
+                self.damaged.append(position)
+                position, size = line_end + 1, _CHUNK_BYTES
+
+    def _read(self, position: int, size: int) -> bytes:
+        self._file.seek(position)
+        return self._file.read(
+            size if self._stop is None else max(0, min(size, self._stop - position))
+        )
+
+    def _end_of_line(self, position: int) -> int:
+        while chunk := self._read(position, _CHUNK_BYTES):
+            if (end := chunk.find(b"\n")) >= 0:
+                return position + end
+            position += len(chunk)
+        return position
+
+    def _last_line(self, line: bytes) -> Iterator[Record]:
+        if _is_blank(line):
+            return
+        if (record := _whole(line)) is None:
+            self.torn = True
+        else:
+            yield self.offset, len(line), record
+            self.offset += len(line)
+
+    def _mend(self, offset: int, line: bytes) -> Iterator[Record]:
+        if _is_blank(line):
+            return
+        if (record := _whole(line)) is not None:
+            yield offset, len(line), record
+            return
+        self.damaged.append(offset)
+        for start, end in _whole_spans(line):
+            if (record := _whole(line[start:end])) is not None:
+                yield offset + start, end - start, record
+
+
+def read_record(file: IO[bytes], offset: int, length: int) -> Json:
+    """Read one record again. Raises ValueError if it is no longer there."""
+    file.seek(offset)
+    record = loads(file.read(length))
+    if not isinstance(record, dict):
+        raise ValueError("not a record")
+    return record
+
+
+def _is_blank(line: bytes) -> bool:
+    return not line.removeprefix(b"\xef\xbb\xbf").strip()
+
+
+def _whole(data: bytes) -> Json | None:
+    if not data.rstrip().endswith(b"}"):
+        return None
+    try:
+        record = lenient_loads(data)
+    except ValueError:
+        return None
+    return record if isinstance(record, dict) else None
+
+
+def _whole_spans(line: bytes) -> Iterator[tuple[int, int]]:
+    """Find the whole records in a damaged line, but not the objects nested in a cut one."""
+    import json
+
+    text = line.decode("latin-1")  # One character for each byte, so that offsets carry over.
+    decoder = json.JSONDecoder(strict=False)
+    opening, more_follows = re.compile(r'\{\s{0,8}"'), re.compile(r"\s*[,\]}]")
+    position = failures = 0
+    while failures < _MOST_FAILED_STARTS and (found := opening.search(text, position)):
+        start = found.start()
+        try:
+            position = decoder.raw_decode(text, start)[1]
+        except (ValueError, RecursionError, MemoryError):
+            position, failures = start + 1, failures + 1
+            continue
+        if start == 0 or not more_follows.match(text, position):
+            yield start, position

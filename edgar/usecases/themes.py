@@ -1,0 +1,89 @@
+"""Themes: TOML files, bundled in `themes/` or in the person's own folder, in one format."""
+
+from __future__ import annotations
+
+import re
+import tomllib
+from pathlib import Path
+from typing import NamedTuple
+
+from edgar.base.config import save_setting
+from edgar.base.context import Context
+from edgar.base.errors import EdgarError
+from edgar.base.text import read_text
+
+FORMAT_VERSION = 1
+COLOURS = (
+    *("background", "surface", "selection", "foreground", "muted"),
+    *("primary", "accent", "success", "warning", "error"),
+)
+
+
+class Theme(NamedTuple):
+    name: str
+    dark: bool
+    #: The name of a Pygments style.
+    code_style: str
+    colours: dict[str, str]
+
+
+class Themes(NamedTuple):
+    by_name: dict[str, Theme]
+    chosen: Theme
+    problems: list[str]
+
+
+def bundled_folder() -> Path:
+    """Inside the package in a wheel, and beside it in a checkout."""
+    package = Path(__file__).parent.parent
+    return package / "themes" if (package / "themes").is_dir() else package.parent / "themes"
+
+
+def own_folder(context: Context) -> Path:
+    return context.home.config / "themes"
+
+
+def load_themes(context: Context) -> Themes:
+    """A bad file spoils only itself."""
+    themes, problems = {}, []
+    for folder in (bundled_folder(), own_folder(context)):
+        for path in sorted(folder.glob("*.toml")):
+            try:
+                themes[path.stem] = _read(path, check_style=folder != bundled_folder())
+            except EdgarError as error:
+                problems.append(str(error))
+            except (OSError, tomllib.TOMLDecodeError, RecursionError) as error:
+                problems.append(f"{path}: {error}.")
+    name = context.config.theme
+    if name not in themes:
+        known = ", ".join(themes)
+        problems.append(f"{context.home.config_file}: `theme` is `{name}`. Choose from {known}.")
+    return Themes(themes, themes.get(name, themes["dark"]), problems)
+
+
+def choose_theme(context: Context, name: str) -> None:
+    context.config.theme = name
+    save_setting(context.home.config_file, "theme", name)
+
+
+def _read(path: Path, check_style: bool) -> Theme:
+    values = tomllib.loads(read_text(path))
+    colours, style = values.get("colors"), values.get("code_style")
+
+    def require(holds: object, field: str, rule: str) -> None:
+        if not holds:
+            raise EdgarError(f"{path}: `{field}` {rule}.")
+
+    require(values.get("format", 1) == FORMAT_VERSION, "format", "must be 1, or edgar be upgraded")
+    require(isinstance(values.get("dark"), bool), "dark", "must be true or false")
+    require(isinstance(colours, dict), "colors", "must be a table")
+    assert colours is not None
+    for name in {**dict.fromkeys(COLOURS), **colours}:
+        require(name in COLOURS, f"colors.{name}", f"is none of {', '.join(COLOURS)}")
+        valid = re.fullmatch("#[0-9a-fA-F]{6}", str(colours.get(name)))
+        require(valid, f"colors.{name}", 'must be a colour such as "#1a2b3c"')
+    if check_style:
+        from pygments.styles import get_all_styles
+
+        require(style in list(get_all_styles()), "code_style", "must name a Pygments style")
+    return Theme(path.stem, values["dark"], str(style), colours)
