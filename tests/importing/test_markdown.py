@@ -31,7 +31,7 @@ in three countries.
 
 ## Commands
 
-Before a commit, run:
+The hooks are slow. Before a commit, run:
 
 ```sh
 make lint
@@ -56,6 +56,7 @@ FACTS = {
     "注释使用中文": "project preference",
     "Never: Push to main": "project fact",
     "Don't skip the hooks": "project fact",
+    "The hooks are slow.": "project fact",
     "Before a commit, run: `make lint`": "project fact",
     "Command: `make db`; Purpose: resets the database": "project fact",
     "The CI password is [redacted]": "project fact",
@@ -66,7 +67,8 @@ FACTS = {
     ("encoding", "newline"), [("utf-8", "\n"), ("utf-8-sig", "\r\n"), ("utf-16", "\r\n")]
 )
 def test_each_statement_stands_alone(home, imported, encoding, newline):
-    (home / "shop/CLAUDE.md").write_text(INSTRUCTIONS, encoding, newline=newline)
+    pasted = INSTRUCTIONS.replace("## Never", "##\xa0\x1b[1mNever\x1b[0m  ")
+    (home / "shop/CLAUDE.md").write_text(pasted, encoding, newline=newline)
     facts, skipped = imported("CLAUDE.md")
     assert facts == FACTS
     assert [reason.split()[0] for reason in skipped] == ["says", "includes", "is"]

@@ -18,7 +18,7 @@ def recognises(folder: Path) -> bool:
 
 def is_shard(path: Path, text: str) -> bool:
     # Claude Code names its notes alike, but gives them a `name` for a `title`.
-    return bool(re.fullmatch(_SHARD, path.name) and field(front_matter(text)[0], "title"))
+    return bool(re.fullmatch(_SHARD, path.name.lower()) and field(front_matter(text)[0], "title"))
 
 
 def is_ours(harvest: Harvest, folder: Path) -> bool:

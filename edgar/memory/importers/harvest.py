@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from edgar.base.errors import EdgarError, explain
 from edgar.base.files import file_inside
 from edgar.base.project import Project, find_project
-from edgar.base.text import read_text
+from edgar.base.text import printable, read_text
 from edgar.memory.boundary import Proposal
 
 MAX_FILE_BYTES = 4 * 2**20
@@ -79,7 +79,9 @@ def read_small(path: Path) -> str:
         raise EdgarError(f"{path} is over {MAX_FILE_BYTES >> 20} MiB. Split it up.")
     if "\0" in (text := read_text(path)):
         raise EdgarError(f"{path} is not text. Name a Markdown file or a memory store.")
-    return text
+    # Pasted text brings no-break spaces and colours, which would hide its structure.
+    lines = printable(text).replace("\xa0", " ").split("\n")
+    return "\n".join(line.rstrip() for line in lines)
 
 
 def peek(path: Path) -> str:
@@ -91,7 +93,7 @@ def peek(path: Path) -> str:
 
 
 def markdown_files(folder: Path) -> list[Path]:
-    return sorted(path for path in folder.glob("*.md") if not path.name.startswith("."))
+    return sorted(path for path in folder.glob("*.[mM][dD]") if not path.name.startswith("."))
 
 
 def front_matter(text: str, *, strict: bool = False) -> tuple[dict[str, Any], str]:

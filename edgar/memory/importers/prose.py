@@ -30,6 +30,7 @@ _EXPORT_HEADINGS = {f"## {kind.title()}s": kind for kind in KINDS}
 _EXPORT_HEADINGS |= {"## Identity": "identity", "## Summaries": "summary"}
 _GREETING = r"(?i)this file (?:provides|gives|contains) (?:guidance|instructions|context)"
 _MOST_COMMAND_LINES = 4
+_SHORTEST_SENTENCE = 12
 
 
 class Statement(NamedTuple):
@@ -89,7 +90,11 @@ class _Cutter:
                 self.headings.append((node.tag, _words(node).strip("*_: ")))
             elif node.type == "paragraph":
                 if following is not None and _leads_into(_words(node), following):
-                    lead_in = _words(node)
+                    said, stop, lead_in = _words(node).rpartition(". ")
+                    if len(said) < _SHORTEST_SENTENCE or said.endswith(("e.g", "i.e")):
+                        lead_in = said + stop + lead_in
+                    else:
+                        yield self.statement(node, f"{said}.", context)
                 else:
                     yield self.statement(node, _words(node), context)
             elif node.type.endswith("_list"):

@@ -16,7 +16,6 @@ from edgar.memory.importers.harvest import Harvest, Skip
 from edgar.memory.model import Fact
 from edgar.memory.store import reading
 from edgar.usecases.memory.adding import propose_batch
-from edgar.usecases.memory.outcome import UNDO_HINT
 
 _PLACES_SHOWN = 3
 
@@ -75,9 +74,7 @@ def import_path(
     read = f"Read {count(len(harvest.proposals), 'fact')} from {harvest.place(source)} ({format})."
     lines = [read, batch.message, *_skipped_words(skipped)]
     if batch.pending:
-        lines.append(
-            f"`edgar memory review --from import --take-all` shows them together. {UNDO_HINT}"
-        )
+        lines.append("To take them together: `edgar memory review --from import --take-all`.")
     return Imported(format, batch.pending, batch.repeats, batch.banned, skipped, "\n".join(lines))
 
 
