@@ -10,7 +10,7 @@ from pathlib import Path
 from edgar.base.errors import EdgarError
 from edgar.base.files import locked, touch_private
 from edgar.base.home import Home
-from edgar.memory.database import Damaged, connect, lock_path
+from edgar.memory.database import connect, lock_path
 
 DAILY_KEPT = 5
 
@@ -55,9 +55,9 @@ def _copy(db: sqlite3.Connection, target: Path) -> None:
         with closing(connect(partial)) as copy:
             copy.execute("PRAGMA journal_mode = OFF")
             db.backup(copy)
-            # A damaged copy must not push the good ones out.
-            if (verdict := copy.execute("PRAGMA quick_check(facts)").fetchone()[0]) != "ok":
-                raise Damaged(verdict)
+            # A damaged copy must not push the good ones out. Counting visits every page.
+            for table in ("facts", "operations", "changes"):
+                copy.execute(f"SELECT count(*) FROM {table} NOT INDEXED")
         partial.replace(target)
     finally:
         partial.unlink(missing_ok=True)

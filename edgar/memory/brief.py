@@ -9,7 +9,6 @@ from typing import NamedTuple
 from edgar.base.context import Context
 from edgar.memory import projects, schema
 from edgar.memory.database import connect, database_path
-from edgar.memory.model import GLOBAL, TRUST
 from edgar.memory.store import Store, id_list, outgoing
 
 #: The least that an agent takes at its start: Codex's limit, and about Claude Code's.
@@ -22,7 +21,9 @@ _OPENING = (
 )
 _STALE = " (stale: the code it cites has changed)"
 _CUT = "\n(cut short to fit)\n"
-_RANK = " ".join(f"WHEN '{name}' THEN {rank}" for rank, name in enumerate(TRUST))
+_SHORTEST_LINE = len("- [1] x\n")
+#: How far down the order a short fact is looked for, once longer ones no longer fit.
+_CONSIDERED = 500
 _SECTIONS = ("Identity", "Pinned", "This project", "All projects")
 
 
@@ -43,18 +44,19 @@ class Brief(NamedTuple):
 
 
 def compose(store: Store, budget: int, max_bytes: int | None) -> Brief:
+    eligible = f"briefed_facts WHERE {store.in_view}"
+    total = store.value(f"SELECT count(*) FROM {eligible}")
+    identities = store.value(f"SELECT count(*) FROM {eligible} AND section = 0")
     rows = store.db.execute(
-        "SELECT id, text, stale, CASE WHEN kind = 'identity' THEN 0 WHEN pinned THEN 1 "
-        f"WHEN project != {GLOBAL} THEN 2 ELSE 3 END AS section "
-        f"FROM facts WHERE status = 'active' AND {store.in_view} AND kind != 'summary' "
-        f"ORDER BY section, CASE trust {_RANK} END DESC, iif(section, -id, id)"
+        f"SELECT id, text, stale, section FROM {eligible} ORDER BY section, doubt, age LIMIT ?",
+        (min(total, identities + max(budget // _SHORTEST_LINE, _CONSIDERED)),),
     ).fetchall()
-    whole = _fill(rows, budget, None)
+    whole = _fill(rows, total, budget, None)
     if max_bytes is None or _size(whole.text) <= max_bytes:
         return whole
-    brief = _fill(rows, budget, max_bytes - _size(_closing(len(rows))))
+    brief = _fill(rows, total, budget, max_bytes - _size(_closing(total)))
     if _size(brief.text) > max_bytes:  # Not even the opening fits.
-        return brief._replace(text=_cut(_closing(len(rows)).lstrip(), max_bytes))
+        return brief._replace(text=_cut(_closing(total).lstrip(), max_bytes))
     return brief
 
 
@@ -69,7 +71,9 @@ def count_uses(context: Context, ids: list[int]) -> None:
                 projects.follow_remote(db, context.project)
 
 
-def _fill(rows: list[tuple[int, str, int, int]], budget: int, limit: int | None) -> Brief:
+def _fill(
+    rows: list[tuple[int, str, int, int]], total: int, budget: int, limit: int | None
+) -> Brief:
     parts, included, used, identity_cut = [_OPENING], [], 0, False
     room = float("inf") if limit is None else limit - _size(_OPENING)
     last_section = None
@@ -92,7 +96,7 @@ def _fill(rows: list[tuple[int, str, int, int]], budget: int, limit: int | None)
         room -= _size(heading + line)
         used += len(line) if section else 0
         last_section = section
-    omitted = len(rows) - len(included)
+    omitted = total - len(included)
     text = "".join(parts) + _closing(omitted) if rows else ""
     return Brief(text, included, omitted, used, budget, identity_cut)
 

@@ -159,7 +159,7 @@ def _explain(home: Home, error: sqlite3.DatabaseError) -> str:
     if name in ("BUSY", "LOCKED"):
         return f"Another program has held {path} for {WAIT_SECONDS} s. End it and try again."
     if str(error).startswith(("no such module", "no such tokenizer")):
-        return f"This Python's SQLite is too old ({error}). edgar needs 3.34 or later, with FTS5."
+        return f"This Python's SQLite is too old ({error}). edgar needs 3.36 or later, with FTS5."
     return f"{path} is damaged ({error}), and was left as it is. {how_to_restore(home)}"
 
 

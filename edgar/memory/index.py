@@ -44,7 +44,7 @@ def is_sound(db: sqlite3.Connection) -> bool:
     from edgar.memory.database import scratch
 
     with closing(scratch()) as copy:
-        db.backup(copy)
+        copy.deserialize(db.serialize())
         try:
             for table in TEXT_INDEXES:
                 copy.execute(f"INSERT INTO {table} ({table}, rank) VALUES ('integrity-check', 1)")

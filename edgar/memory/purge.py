@@ -83,8 +83,11 @@ def erase_elsewhere(home: Home, texts: list[str], words: Words) -> list[str]:
     for file in _files(draft_folder(home)):
         _scrub_draft(file, words)
     _scrub_history(home.input_history, words)
-    if (vectors := home.cache / "retrievers").exists():
-        shutil.rmtree(vectors)
+    for cached in home.cache.glob("retrievers/*/*"):
+        if cached.is_symlink() or not cached.is_dir():
+            cached.unlink()
+        elif cached.name != "models":  # Downloaded weights hold nothing of a person's.
+            shutil.rmtree(cached)
     return notes
 
 

@@ -9,7 +9,14 @@ from collections.abc import Callable
 #: "edgm", in the file's header, so that another program's database is never taken for ours.
 APPLICATION_ID = 0x6564676D
 
-_FIRST = """
+_SECTION = "CASE WHEN kind = 'identity' THEN 0 WHEN pinned THEN 1 WHEN project THEN 2 ELSE 3 END"
+_DOUBT = (
+    "CASE trust WHEN 'canonical' THEN 0 WHEN 'confirmed' THEN 1 WHEN 'working' THEN 2 ELSE 3 END"
+)
+_AGE = "CASE kind WHEN 'identity' THEN id ELSE -id END"
+_BRIEFED = "status = 'active' AND kind != 'summary'"
+
+_FIRST = f"""
 CREATE TABLE meta (name TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
 CREATE TABLE projects (id INTEGER PRIMARY KEY, root TEXT NOT NULL, remote TEXT, born TEXT);
 CREATE TABLE facts (
@@ -41,6 +48,10 @@ CREATE TABLE facts (
 CREATE INDEX facts_by_digest ON facts (digest);
 CREATE INDEX facts_by_status ON facts (status, project);
 CREATE INDEX facts_by_request ON facts (request) WHERE request IS NOT NULL;
+CREATE INDEX facts_in_brief_order ON facts ({_SECTION}, {_DOUBT}, {_AGE}, project) WHERE {_BRIEFED};
+CREATE VIEW briefed_facts AS
+    SELECT id, text, stale, project, {_SECTION} AS section, {_DOUBT} AS doubt, {_AGE} AS age
+    FROM facts INDEXED BY facts_in_brief_order WHERE {_BRIEFED};
 CREATE TABLE requests (
     id INTEGER PRIMARY KEY,
     fact INTEGER NOT NULL,

@@ -22,17 +22,17 @@ MAX_EXPORT_BYTES = 128 * 2**20
 _NOT_EXPORTED = ("meta", "terms", *index.TEXT_INDEXES)
 _PROSE = ("text", "quote", "content", "reason")
 _TYPES: dict[str, tuple[type, ...]] = {"INTEGER": (int,), "REAL": (int, float), "TEXT": (str,)}
-_DANGLING = {
-    "a fact names a missing project": "facts WHERE project AND project NOT IN "
-    "(SELECT id FROM projects)",
-    "a fact names a missing request": "facts WHERE request NOT IN (SELECT id FROM requests)",
+#: A table, a column of it, and the table whose ids that column holds.
+_REFERENCES = (
+    ("facts", "project", "projects"),
+    ("facts", "request", "requests"),
+    ("changes", "fact", "facts"),
+    ("changes", "operation", "operations"),
+    ("operations", "target", "operations"),
+)
+_IMPOSSIBLE = {
     "a fact's `replaces` is not a list of ids": "facts WHERE replaces GLOB '*[^0-9,]*'",
     "a purged fact is not forgotten": "facts WHERE purged AND status != 'forgotten'",
-    "a change names a missing fact": "changes WHERE fact NOT IN (SELECT id FROM facts)",
-    "a change names a missing operation": "changes WHERE operation NOT IN "
-    "(SELECT id FROM operations)",
-    "an undo names a missing operation": "operations WHERE target NOT IN "
-    "(SELECT id FROM operations)",
     "a citation has a negative length": "citations WHERE length < 0",
 }
 
@@ -148,7 +148,11 @@ def _values(row: object, columns: dict[str, str]) -> list[object]:
 
 
 def _check(db: sqlite3.Connection) -> None:
-    for problem, rows in _DANGLING.items():
+    for table, column, target in _REFERENCES:
+        query = f"SELECT {column} FROM {table} WHERE {column} AND {column} NOT IN "
+        for (id,) in db.execute(f"{query}(SELECT id FROM {target})"):
+            raise ValueError(f"`{table}` names the {column} {id}, which is missing")
+    for problem, rows in _IMPOSSIBLE.items():
         if db.execute(f"SELECT 1 FROM {rows} LIMIT 1").fetchone():
             raise ValueError(problem)
     if unknown := {field for (field,) in db.execute("SELECT DISTINCT field FROM changes")} - FIELDS:

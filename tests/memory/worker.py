@@ -1,0 +1,81 @@
+"""The other process in the durability tests."""
+
+import os
+import random
+import signal
+import sys
+import time
+import traceback
+
+from edgar.base.context import Context
+from edgar.memory.operation import changing
+from edgar.usecases.memory import adding, editing, finding, history
+
+context = Context()
+
+
+def word():
+    return os.urandom(6).hex()
+
+
+def active():
+    return sorted(fact.text for fact in finding.list_facts(context, ["active"]))
+
+
+def say(*words):
+    os.write(1, f"{' '.join(words)}\n".encode())
+
+
+def change_forever():
+    """Before each change, say what the active facts will be after it."""
+    earlier = []
+    while True:
+        before, new = active(), [word(), word()]
+        action = random.choice(["add", "edit", "undo", "undo"] if earlier else ["add", "edit"])
+        if action == "undo":
+            say(action, *earlier.pop())
+            history.undo(context)
+        elif action == "add":
+            say(action, *sorted([*before, new[0]]))
+            adding.add(context, new[0])
+        else:
+            draft = editing.begin_edit(context)
+            lines = [f"- [{id}] {fact.text}" for id, fact in draft.shown.items()][-3:]
+            draft.path.write_text("\n".join(["## project", *lines, *(f"- {text}" for text in new)]))
+            say(action, *sorted([*(line.split()[-1] for line in lines), *new]))
+            editing.apply_edit(context, editing.plan_edit(draft))
+        say("done")
+        if action != "undo":
+            earlier.append(before)
+
+
+def killable():
+    """For each delay on standard input, fork a writer and kill it that long after."""
+    for delay in sys.stdin:
+        if not (child := os.fork()):
+            try:
+                change_forever()
+            finally:
+                traceback.print_exc()
+                os._exit(1)
+        time.sleep(float(delay))
+        os.kill(child, signal.SIGKILL)
+        assert os.waitpid(child, 0)[1] == signal.SIGKILL
+        say("killed")
+
+
+def writer():
+    for text in ["shared", *(word() for _ in range(10))]:
+        say(adding.add(context, text).fact.text)
+
+
+def torn():
+    """Die with a transaction half written to the file."""
+    with changing(context, "edit") as operation:
+        operation.db.execute("PRAGMA cache_size = 1")
+        operation.db.execute("UPDATE facts SET text = hex(randomblob(200000))")
+        os._exit(1)
+
+
+if __name__ == "__main__":
+    {"killable": killable, "writer": writer, "torn": torn}[sys.argv[1]]()
