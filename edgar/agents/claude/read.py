@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from pathlib import Path
 
+from edgar.agents.carried import unwrap
 from edgar.agents.content import (
     element,
     exit_code_in,
@@ -255,7 +256,7 @@ def _prompt_blocks(parts: list[Json]) -> list[Block]:
     blocks = []
     for part in parts:
         text = as_text(part.get("text"))
-        if found := picture(part) or _command(text):
+        if found := picture(part) or _command(text) or unwrap(text):
             blocks.append(found)
         elif part.get("type") == "document":
             blocks.append(Block("attachment", f"[document] {as_text(part.get('title'))}"))

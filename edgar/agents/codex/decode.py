@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from contextlib import suppress
 
+from edgar.agents.carried import reply, unwrap
 from edgar.agents.content import (
     element,
     exit_code_in,
@@ -72,7 +73,7 @@ def decode(record: Json, companion: Json | None) -> list[Message]:
 def _event(kind: object, event: Json, time: float, companion: Json | None) -> list[Message]:
     text, images = text_and_images(event.get("message", _spoken_parts(event)))
     if kind in ("agent_message", "AgentMessage"):
-        return [Message("assistant", [Block("reply", text)], time)]
+        return [Message("assistant", [reply(text)], time)]
     if companion is not None:  # The item has the pictures themselves, where the event has paths.
         images = text_and_images(payload_of(companion).get("content"))[1]
     images = images or [image_from_url(url) for url in event.get("images") or ()]
@@ -119,14 +120,14 @@ def _message(item: Json, time: float) -> Message:
     if role != "user":
         text, images = text_and_images(item.get("content"))
         if role == "assistant":
-            return Message("assistant", [Block("reply", text), *images], time)
+            return Message("assistant", [reply(text), *images], time)
         return Message("system", [Block("context", text)], time)
     kinds = (item.get("internal_chat_message_metadata_passthrough") or {}).get("content_item_kinds")
     injected = kinds and not any(as_text(kind).startswith("user.") for kind in kinds)
     blocks = []
     for part in parts_of(item.get("content")):
         text = as_text(part.get("text"))
-        if found := picture(part):
+        if found := picture(part) or unwrap(text):
             blocks.append(found)
         elif text.startswith("<user_shell_command>"):
             result = element(text, "result")

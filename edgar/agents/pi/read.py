@@ -6,6 +6,7 @@ import os
 import re
 from pathlib import Path
 
+from edgar.agents.carried import reply, unwrap
 from edgar.agents.content import (
     exit_code_in,
     parts_of,
@@ -161,7 +162,7 @@ def _message(message: Json, spill: Spill, time: float) -> Message:
 
 def _injected(message: Json) -> list[Block]:
     text, images = text_and_images(message.get("content"))
-    return [Block("context", text), *images]
+    return [unwrap(text) or Block("context", text), *images]
 
 
 def _assistant_block(part: Json) -> Block:
@@ -169,7 +170,7 @@ def _assistant_block(part: Json) -> Block:
         return tool_call(part.get("id"), part.get("name"), part.get("arguments"))
     if part.get("type") == "thinking":
         return Block("thinking", as_text(part.get("thinking")))
-    return picture(part) or Block("reply", as_text(part.get("text")))
+    return picture(part) or reply(as_text(part.get("text")))
 
 
 READER = PiReader

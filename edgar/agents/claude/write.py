@@ -1,0 +1,96 @@
+"""Writing a new session for Claude Code."""
+
+from __future__ import annotations
+
+import re
+import uuid
+from collections.abc import Iterator
+from pathlib import Path
+
+from edgar.agents.carried import INTERRUPTED, wrap
+from edgar.agents.claude import claude_home
+from edgar.agents.handover import Handover, Input, Response
+from edgar.agents.writing import NewSession
+from edgar.transcript.model import Block, Json
+
+_MAX_SLUG_LENGTH = 200
+_BASE_36 = "0123456789abcdefghijklmnopqrstuvwxyz"
+
+
+def path_for(session: NewSession) -> Path:
+    return claude_home() / "projects" / _slug(session.cwd) / f"{session.id}.jsonl"
+
+
+def records(session: NewSession) -> Iterator[Json]:
+    parent = None
+    for record in _conversation(session.handover):
+        own = str(uuid.uuid4())
+        links = {"uuid": own, "parentUuid": parent, "isSidechain": False}
+        place = {"sessionId": session.id, "timestamp": session.tick(), "cwd": session.cwd}
+        yield {**record, **links, **place}
+        parent = own
+    if session.title:
+        yield {"type": "custom-title", "customTitle": session.title, "sessionId": session.id}
+
+
+def _slug(folder: str) -> str:
+    """Claude Code counts UTF-16 units, as JavaScript does."""
+    units = memoryview(folder.encode("utf-16", "surrogatepass")[2:]).cast("H")
+    slug = re.sub("[^A-Za-z0-9]", "-", "".join(map(chr, units)))
+    if len(slug) <= _MAX_SLUG_LENGTH:
+        return slug
+    number, digits = 0, ""
+    for unit in units:
+        number = (number * 31 + unit) % 2**32
+    number = min(number, 2**32 - number)
+    while number:
+        number, digit = divmod(number, 36)
+        digits = _BASE_36[digit] + digits
+    return f"{slug[:_MAX_SLUG_LENGTH]}-{digits}"
+
+
+def _conversation(handover: Handover) -> Iterator[Json]:
+    if handover.summary:
+        yield _user(handover.summary, isCompactSummary=True)
+    for step in handover.steps:
+        yield from _input(step) if isinstance(step, Input) else _response(step)
+
+
+def _input(step: Input) -> Iterator[Json]:
+    if spoken := [_part(block) for block in step.blocks if block.kind in ("typed", "image")]:
+        content = spoken[0]["text"] if len(spoken) == 1 and "text" in spoken[0] else spoken
+        if step.opens_turn:
+            yield _user(content)
+        else:
+            queued = {"type": "queued_command", "prompt": content, "commandMode": "prompt"}
+            yield {"type": "attachment", "attachment": queued}
+    for block in step.blocks:
+        if block.kind == "command":  # The screen shows this form, where it hides a meta record.
+            yield _user(f"<local-command-stdout>{block.text}</local-command-stdout>")
+        elif block.kind not in ("typed", "image"):
+            yield _user(wrap(block), isMeta=True)
+
+
+def _response(step: Response) -> Iterator[Json]:
+    message = {"id": f"msg_{uuid.uuid4().hex}", "type": "message", "role": "assistant"}
+    for block in step.blocks:
+        filler = {"model": "<synthetic>"} if block.text == INTERRUPTED else {}
+        yield {"type": "assistant", "message": {**message, **filler, "content": [_part(block)]}}
+    for call_id, blocks in step.results.items():
+        content = blocks[0].text if len(blocks) == 1 else [_part(block) for block in blocks]
+        result = {"type": "tool_result", "tool_use_id": call_id, "content": content}
+        yield _user([{**result, "is_error": blocks[0].failed}])
+
+
+def _user(content: object, **flags: bool) -> Json:
+    return {"type": "user", "message": {"role": "user", "content": content}, **flags}
+
+
+def _part(block: Block) -> Json:
+    if block.kind == "tool_call":
+        call = {"id": block.call_id, "name": block.name, "input": block.arguments}
+        return {"type": "tool_use", **call}
+    if block.kind == "image":
+        source = {"type": "base64", "media_type": block.media_type, "data": block.data}
+        return {"type": "image", "source": source}
+    return {"type": "text", "text": block.text}

@@ -1,0 +1,91 @@
+"""Writing a new session for Pi."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from edgar.agents.agent import read_settings
+from edgar.agents.carried import wrap
+from edgar.agents.handover import Input, Response
+from edgar.agents.pi import moved_sessions_folder, pi_home
+from edgar.agents.writing import NewSession
+from edgar.base.when import iso
+from edgar.transcript.model import Block, Json
+
+_NO_TOKENS = dict.fromkeys(("input", "output", "cacheRead", "cacheWrite"), 0)
+# The interactive screen crashes on a response without usage.
+_NO_USAGE = {**_NO_TOKENS, "totalTokens": 0, "cost": {**_NO_TOKENS, "total": 0}}
+
+
+def path_for(session: NewSession) -> Path:
+    project = re.sub(r"[/\\:]", "-", re.sub(r"^[/\\]", "", session.cwd))
+    folder = moved_sessions_folder() or pi_home() / "sessions" / f"--{project}--"
+    return folder / f"{re.sub('[:.]', '-', iso(session.started))}_{session.id}.jsonl"
+
+
+def records(session: NewSession) -> Iterator[Json]:
+    header = {"type": "session", "version": 3, "id": session.id, "cwd": session.cwd}
+    yield {**header, "timestamp": session.tick()}
+    parent = None
+    for number, entry in enumerate(_entries(session), 1):
+        own, timestamp = f"{number:08x}", session.tick()
+        if entry["type"] == "message":
+            entry["message"]["timestamp"] = session.milliseconds
+        elif entry["type"] == "compaction":
+            entry["firstKeptEntryId"] = own
+        yield {**entry, "id": own, "parentId": parent, "timestamp": timestamp}
+        parent = own
+
+
+def _entries(session: NewSession) -> Iterator[Json]:
+    handover = session.handover
+    # Pi goes on with the model of the last response, and warns if it does not know that.
+    settings = read_settings(pi_home() / "settings.json")
+    model = {
+        "api": "edgar",
+        "provider": str(settings.get("defaultProvider") or "edgar"),
+        "model": str(settings.get("defaultModel") or "earlier-model"),
+    }
+    if handover.summary:
+        yield {"type": "compaction", "summary": handover.summary, "tokensBefore": 0}
+    for step in handover.steps:
+        yield from _input(step) if isinstance(step, Input) else _response(step, model)
+    if session.title:
+        yield {"type": "session_info", "name": session.title}
+
+
+def _input(step: Input) -> Iterator[Json]:
+    spoken = [block for block in step.blocks if block.kind in ("typed", "image")]
+    if step.opens_turn or any(block.kind == "typed" for block in spoken):
+        yield _message("user", spoken)
+    else:
+        spoken = []
+    for block in step.blocks:
+        if block not in spoken:
+            shown = {"customType": f"earlier {block.kind}", "display": block.kind != "context"}
+            yield {"type": "custom_message", **shown, "content": [_part(block)]}
+
+
+def _response(step: Response, model: dict[str, str]) -> Iterator[Json]:
+    reason = "toolUse" if step.calls else "stop"
+    yield _message("assistant", step.blocks, **model, stopReason=reason, usage=_NO_USAGE)
+    for call in step.calls:
+        blocks = step.results[call.call_id]
+        answers = {"toolCallId": call.call_id, "toolName": call.name}
+        yield _message("toolResult", blocks, **answers, isError=blocks[0].failed)
+
+
+def _message(role: str, blocks: list[Block], **fields: object) -> Json:
+    content = [_part(block) for block in blocks]
+    return {"type": "message", "message": {"role": role, "content": content, **fields}}
+
+
+def _part(block: Block) -> Json:
+    if block.kind == "tool_call":
+        call = {"id": block.call_id, "name": block.name, "arguments": block.arguments}
+        return {"type": "toolCall", **call}
+    if block.kind == "image":
+        return {"type": "image", "mimeType": block.media_type, "data": block.data}
+    return {"type": "text", "text": wrap(block)}

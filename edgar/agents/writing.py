@@ -1,0 +1,46 @@
+"""What the writers of native sessions share."""
+
+from __future__ import annotations
+
+import time
+import uuid
+from collections.abc import Iterator
+from importlib import import_module
+from pathlib import Path
+from typing import Protocol, cast
+
+from edgar.agents.handover import Handover
+from edgar.base.when import iso
+from edgar.transcript.model import Json
+
+#: The agents for which edgar can write a session.
+WRITABLE = ("claude", "codex", "pi")
+
+
+class NewSession:
+    def __init__(self, handover: Handover, cwd: Path, title: str = "") -> None:
+        self.id = str(uuid.uuid4())
+        self.handover = handover
+        self.cwd = str(cwd)
+        self.title = title
+        # Claude Code orders records by time, so each has a millisecond of its own, before now.
+        most_records = 10 + sum(4 + 4 * len(step.blocks) for step in handover.steps)
+        self.milliseconds = int(time.time() * 1000) - most_records
+        self.started = self.milliseconds / 1000
+
+    def tick(self) -> str:
+        """The timestamp of the next record."""
+        self.milliseconds += 1
+        return iso((self.milliseconds + 0.5) / 1000)
+
+
+class Writer(Protocol):
+    """An adapter's `write` module."""
+
+    def path_for(self, session: NewSession) -> Path: ...
+
+    def records(self, session: NewSession) -> Iterator[Json]: ...
+
+
+def writer_for(agent: str) -> Writer:
+    return cast(Writer, import_module(f"edgar.agents.{agent}.write"))
