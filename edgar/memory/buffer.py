@@ -14,13 +14,13 @@ SCOPES = ("project", "global")
 
 _RULES = """\
 <!--
-edgar's memory. What you save becomes the new set, as one change that you can undo.
+edgar's memory. What you save becomes the new set, as one change you can undo.
 
   Change a line to replace its fact. Keep its [ID].
   Add a line that starts with "- " for a new fact.
   Delete a line to forget its fact.
   Move a line to the other section to change its scope.
-  A fact may wrap over indented lines. Start one with "| " for a real line break.
+  A fact may wrap over indented lines. Start one with "| " for a line break.
 
 To cancel, save an empty file or leave without saving.
 -->

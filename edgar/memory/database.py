@@ -78,6 +78,7 @@ def open_to_write(home: Home) -> Iterator[sqlite3.Connection]:
             if (version := checked_version(db, path)) < len(schema.MIGRATIONS):
                 backups.before_migration(home, db, version)
                 schema.migrate(db)
+            db.execute("PRAGMA cache_spill = OFF")  # Readers then wait for the commit alone.
             db.execute("BEGIN IMMEDIATE")
             with db:
                 yield db

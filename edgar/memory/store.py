@@ -74,13 +74,7 @@ class Store:
         return [fact for fact in found if fact.purged or fact.project in self.projects]
 
     def digest(self, text: str) -> str:
-        """A keyed hash that ignores case, spacing and a final full stop."""
-        import unicodedata
-        from hashlib import blake2b
-
-        plain = " ".join(unicodedata.normalize("NFKC", text).casefold().split())
-        plain = plain.rstrip(".!。 ") or plain
-        return blake2b(plain.encode(), key=self._key, digest_size=16).hexdigest()
+        return keyed_hash(text, self._key)
 
     @cached_property
     def _key(self) -> bytes:
@@ -135,6 +129,16 @@ class Store:
 def reading(context: Context) -> Iterator[Store]:
     with open_to_read(context.home) as db:
         yield Store(db, context)
+
+
+def keyed_hash(text: str, key: bytes) -> str:
+    """Equal for exact repeats: it ignores case, spacing and a final full stop."""
+    import unicodedata
+    from hashlib import blake2b
+
+    plain = " ".join(unicodedata.normalize("NFKC", text).casefold().split())
+    plain = plain.rstrip(".!。 ") or plain
+    return blake2b(plain.encode(), key=key, digest_size=16).hexdigest()
 
 
 def outgoing(text: str) -> str:

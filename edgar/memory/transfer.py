@@ -14,7 +14,7 @@ from edgar.memory import index, schema
 from edgar.memory.boundary import clean, fact_text
 from edgar.memory.database import checked_version, connect, refuse_newer, scratch
 from edgar.memory.operation import FIELDS
-from edgar.memory.store import outgoing
+from edgar.memory.store import keyed_hash, outgoing
 
 FORMAT = "edgar-memory"
 MAX_EXPORT_BYTES = 128 * 2**20
@@ -33,12 +33,14 @@ _REFERENCES = (
 _IMPOSSIBLE = {
     "a fact's `replaces` is not a list of ids": "facts WHERE replaces GLOB '*[^0-9,]*'",
     "a purged fact is not forgotten": "facts WHERE purged AND status != 'forgotten'",
+    "a change of scope names no project": "changes WHERE field = 'project' "
+    "AND (typeof(old) != 'integer' OR typeof(new) != 'integer')",
     "a citation has a negative length": "citations WHERE length < 0",
 }
 
 
 def dump(db: sqlite3.Connection) -> dict[str, object]:
-    key = db.execute("SELECT value FROM meta WHERE name = 'key'").fetchone()[0]
+    key = _key(db)
     document: dict[str, object] = {"format": FORMAT, "version": schema.version_of(db), "key": key}
     for table in _tables(db):
         rows = db.execute(f"SELECT * FROM {table}")
@@ -64,6 +66,7 @@ def load(path: Path) -> sqlite3.Connection:
             _fill(db, _read_document(path))
         schema.migrate(db)
         _check(db)
+        _hash_again(db)
     except (sqlite3.Error, ValueError, OverflowError) as error:
         db.close()
         raise EdgarError(
@@ -81,6 +84,18 @@ def copy_into(source: sqlite3.Connection, db: sqlite3.Connection) -> None:
             f"INSERT INTO {table} VALUES ({','.join('?' * len(rows.description))})", rows
         )
     index.rebuild(db)
+
+
+def _key(db: sqlite3.Connection) -> str:
+    return str(db.execute("SELECT max(value) FROM meta WHERE name = 'key'").fetchone()[0])
+
+
+def _hash_again(db: sqlite3.Connection) -> None:
+    """A text may have been redacted further, or edited, since its hash was made."""
+    key = bytes.fromhex(_key(db))
+    rows = db.execute("SELECT id, text FROM facts WHERE NOT purged").fetchall()
+    hashes = [(keyed_hash(text, key), id) for id, text in rows]
+    db.executemany("UPDATE facts SET digest = ? WHERE id = ?", hashes)
 
 
 def _tables(db: sqlite3.Connection) -> list[str]:

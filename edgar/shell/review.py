@@ -3,16 +3,20 @@
 from __future__ import annotations
 
 import os
+import re
+import shutil
 import sys
 from collections import Counter
 
 from prompt_toolkit import PromptSession, print_formatted_text
 from prompt_toolkit.formatted_text import FormattedText
+from prompt_toolkit.utils import get_cwidth
 
 from edgar.base.context import Context
 from edgar.base.errors import EdgarError
 from edgar.base.text import count, one_line, printable
 from edgar.base.when import ago
+from edgar.base.words import CJK
 from edgar.usecases.memory import reviewing
 from edgar.usecases.memory.outcome import mention, proposer
 from edgar.usecases.memory.reviewing import Decision, Outdated, ReviewFilter, ReviewItem
@@ -127,7 +131,7 @@ def _show(item: ReviewItem, position: str) -> None:
     print()
     _say(("bold", position), (_DIM, f" · [{fact.id}] · {what}"))
     _say((_DIM, f"by {proposer(origin)}, {'just now' if age == 'now' else f'{age} ago'}"))
-    _say(("bold", "  " + fact.text.replace("\n", "\n  ")))
+    _paragraph("  ", ("bold", fact.text))
     if item.request and item.request.reason:
         _note("Because", one_line(item.request.reason))
     for quote, session, turn in item.evidence:
@@ -141,13 +145,31 @@ def _show(item: ReviewItem, position: str) -> None:
         _note("Replaces", mention(old, 400) + wider)
     if diff := item.diff:
         runs = [(_DIFF[mark][0], _DIFF[mark][1].format(text)) for mark, text in diff]
-        _say((_DIM, f"  {'Change':10}"), *runs)
+        _paragraph(f"  {'Change':10}", *runs)
     for other in item.also_near[:3]:
         _note("Much like", mention(other, 200))
 
 
 def _note(label: str, text: str) -> None:
-    _say((_DIM, f"  {label:10}"), ("", text))
+    _paragraph(f"  {label:10}", ("", text))
+
+
+def _paragraph(label: str, *runs: tuple[str, str]) -> None:
+    """Print styled text beside a label, wrapped between words."""
+    room = max(shutil.get_terminal_size().columns - len(label), 20)
+    new_line = ("", "\n" + " " * len(label))
+    pieces, column = [(_DIM, label)], 0
+    for style, text in runs:
+        for word in re.findall(rf"\s|[^\s{CJK}]{{1,{room}}}|.", text.replace("\t", " ")):
+            width = get_cwidth(word)
+            if word == "\n" or column + width > room:
+                pieces.append(new_line)
+                column = 0
+                if word.isspace():
+                    continue
+            pieces.append((style, word))
+            column += width
+    _say(*pieces)
 
 
 def _say(*runs: tuple[str, str]) -> None:

@@ -91,6 +91,15 @@ def test_new_lines_meet_the_set_as_saved(context, memory):
     assert memory.texts("pending") == ["Indent Python files with two spaces"]
 
 
+def test_a_changed_line_supersedes_and_names_a_new_rival(context, memory):
+    memory.add("Indent Python files with tabs")
+    [other] = memory.fill(1)
+    outcome = edit(
+        context, lambda text: text.replace(other.text, "Indent Python files with spaces")
+    )
+    assert len(memory.texts()) == 2 and "much like the active [1]" in outcome.message
+
+
 def test_swapped_texts_and_removed_ids_lose_nothing(context, memory):
     a, b, c = memory.fill(3)
     edit(context, lambda _: f"## project\n- [{a.id}] {b.text}\n- [{b.id}] {a.text}\n- {c.text}\n")

@@ -178,6 +178,12 @@ def test_only_typed_blocks_can_be_evidence(context, kind):
         adding.add(context, block)
 
 
+def test_quotes_are_not_shown_to_agents(context, memory, typed):
+    fact = memory.add(TABS, evidence=[typed("between us: tabs")])
+    with not_a_person("pi", ""):
+        assert history.show(context, fact.id).evidence == []
+
+
 def test_a_quote_must_be_verbatim():
     with pytest.raises(EdgarError, match="word for word"):
         Quote(SimpleNamespace(kind="typed", text=TABS), "abc", 1, SPACES)

@@ -65,6 +65,14 @@ def test_a_bad_export_restores_nothing(home, lived, table, field, value, cause):
     assert not (home / "other").exists()
 
 
+def test_a_text_edited_in_the_export_is_known_by_its_new_words(home, memory, lived):
+    Path("all.json").write_text(json.dumps(lived).replace("Loki", "Splunk"))
+    memory.context = Context(home / "other")
+    exporting.restore(memory.context, "all.json")
+    with pytest.raises(EdgarError, match="rejected"):
+        memory.propose("Logs go to Splunk")
+
+
 @pytest.mark.parametrize("text", ["", "[]", "{", "[" * 100_000], ids=len)
 def test_what_is_no_export_is_refused(context, text):
     Path("all.json").write_text(text)

@@ -8,7 +8,7 @@ import time
 import traceback
 
 from edgar.base.context import Context
-from edgar.memory.operation import changing
+from edgar.memory.database import connect, database_path
 from edgar.usecases.memory import adding, editing, finding, history
 
 context = Context()
@@ -71,10 +71,11 @@ def writer():
 
 def torn():
     """Die with a transaction half written to the file."""
-    with changing(context, "edit") as operation:
-        operation.db.execute("PRAGMA cache_size = 1")
-        operation.db.execute("UPDATE facts SET text = hex(randomblob(200000))")
-        os._exit(1)
+    db = connect(database_path(context.home))
+    db.execute("PRAGMA cache_size = 1")
+    db.execute("BEGIN")
+    db.execute("UPDATE facts SET text = hex(randomblob(200000))")
+    os._exit(1)
 
 
 if __name__ == "__main__":

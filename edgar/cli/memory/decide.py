@@ -13,7 +13,7 @@ from edgar.cli.common import confirm, json_option, warn, with_context, yes_optio
 from edgar.cli.memory.output import print_facts, print_outcome
 from edgar.memory.model import KINDS
 from edgar.usecases.memory import editing, reviewing
-from edgar.usecases.memory.outcome import Outcome, mention
+from edgar.usecases.memory.outcome import mention
 
 _FORGOTTEN_SHOWN = 10
 
@@ -73,7 +73,7 @@ def edit(context: Context, resume: bool, yes: bool, as_json: bool) -> None:
     except EdgarError as error:
         kept = editing.abandon_edit(draft).message
         raise EdgarError(f"{error} {kept}") from None
-    outcome: Outcome = editing.apply_edit(context, plan) if agreed else editing.abandon_edit(draft)
+    outcome = editing.apply_edit(context, plan) if agreed else editing.abandon_edit(draft)
     print_outcome(as_json, outcome)
 
 

@@ -89,7 +89,8 @@ def reword(context: Context, id: int | str, text: str) -> Outcome:
         if fact_text(text, old.kind) == old.text:
             return Outcome("Nothing changed.", [old])
         new = gate.revise(operation, old, text, old.project)
-    return Outcome(f"Fact {new.id} replaces fact {old.id}. {NEXT_START}", [new])
+        said = f"Fact {new.id} replaces fact {old.id}. {NEXT_START}"
+        return Outcome("\n".join([said, *warnings(operation, new)]), [new])
 
 
 def promote(
@@ -135,9 +136,14 @@ def relink(context: Context, old_folder: str | os.PathLike[str]) -> Outcome:
 def kept_words(operation: Operation, fact: Fact) -> str:
     lines = [f"Kept fact {fact.id}. {NEXT_START}"]
     lines += [f"It replaces {mention(old)}" for old in operation.by_ids(fact.replaces)]
-    others = near.neighbours(operation, fact.text, {fact.id})
-    lines += [f"Also active, and much like it: {mention(n.fact, 50)}" for n in others[:3] if n.near]
-    return "\n".join(lines + identity_warning(operation, fact))
+    return "\n".join(lines + warnings(operation, fact))
+
+
+def warnings(operation: Operation, fact: Fact) -> list[str]:
+    """What a person should know of a fact that their own word has made active."""
+    rivals = [n.fact for n in near.neighbours(operation, fact.text, {fact.id}) if n.near]
+    lines = [f"[{fact.id}] is much like the active {mention(other, 50)}" for other in rivals[:3]]
+    return lines + identity_warning(operation, fact)
 
 
 def refused_words(fact: Fact) -> str:

@@ -13,6 +13,7 @@ from edgar.memory import buffer, drafts, editing
 from edgar.memory.model import Fact
 from edgar.memory.operation import changing, require_person
 from edgar.memory.store import reading
+from edgar.usecases.memory.changing import warnings
 from edgar.usecases.memory.outcome import NEXT_START, UNDO_HINT, Outcome, mention
 
 FORGET_WITHOUT_ASKING = 5
@@ -87,11 +88,13 @@ def apply_edit(context: Context, plan: Plan) -> Outcome:
     try:
         with changing(context, "edit") as operation:
             done = editing.apply(operation, plan.edits)
-            facts = operation.by_ids(f.id for group in done[:5] for f in group)
+            touched = (*done.added, *done.pending, *done.changed, *done.moved, *done.forgotten)
+            facts = operation.by_ids(fact.id for fact in touched)
+            notes = [line for fact in done.changed for line in warnings(operation, fact)]
     except (EdgarError, OSError) as error:
         raise EdgarError(f"{explain(error)} Your edits are kept in {plan.draft.path}.") from error
     drafts.discard(plan.draft.path)
-    return Outcome(_applied_words(done), facts)
+    return Outcome("\n".join([_applied_words(done), *notes]), facts)
 
 
 def abandon_edit(draft: Draft) -> Outcome:

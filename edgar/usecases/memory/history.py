@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
+from edgar.base.actor import current_actor
 from edgar.base.context import Context
 from edgar.base.when import iso
 from edgar.memory import history
 from edgar.memory.history import Change, Entry
 from edgar.memory.model import GLOBAL, Citation, Evidence, Fact, Request
-from edgar.memory.operation import changing
-from edgar.memory.store import reading
+from edgar.memory.operation import changing, require_person
+from edgar.memory.store import Store, id_list, reading
 from edgar.usecases.memory.outcome import Outcome, fact_id, labels, mention
 
 __all__ = ["Change", "Details", "Entry", "describe", "entry_json", "log", "redo", "show", "undo"]
@@ -49,7 +50,8 @@ def show(context: Context, id: int | str) -> Details:
         fact = store.get(fact_id(id))
         return Details(
             fact,
-            store.evidence(fact),
+            # A quote may come from a session that has since been marked private.
+            store.evidence(fact) if current_actor().person else [],
             store.citations(fact),
             store.request(fact),
             store.by_ids(fact.replaces),
@@ -62,9 +64,6 @@ def log(
 ) -> list[Entry]:
     """Operations, newest first. Other projects' are for a person's eyes only."""
     if all_projects:
-        from edgar.base.actor import current_actor
-        from edgar.memory.operation import require_person
-
         require_person(current_actor(), "read the log of other projects")
     with reading(context) as store:
         return history.log(store, since, all_projects, limit)
@@ -73,7 +72,7 @@ def log(
 def undo(context: Context) -> Outcome:
     with changing(context, "undo") as operation:
         entry = history.undo(operation)
-        facts = operation.select(_ids(entry))
+        facts = _as_they_are(operation, entry)
         purge = "SELECT 1 FROM operations WHERE id > ? AND action = 'purge'"
         note = " A purge cannot be undone." if operation.value(purge, entry.id) else ""
     return _replayed(f"Undid operation {entry.id} ({entry.action}).{note}", facts)
@@ -82,7 +81,7 @@ def undo(context: Context) -> Outcome:
 def redo(context: Context) -> Outcome:
     with changing(context, "redo") as operation:
         entry = history.redo(operation)
-        facts = operation.select(_ids(entry))
+        facts = _as_they_are(operation, entry)
     return _replayed(f"Redid operation {entry.id} ({entry.action}).", facts)
 
 
@@ -116,8 +115,9 @@ def entry_json(entry: Entry) -> dict[str, object]:
     }
 
 
-def _ids(entry: Entry) -> str:
-    return f"id IN ({','.join(str(change.fact.id) for change in entry.changes)})"
+def _as_they_are(store: Store, entry: Entry) -> list[Fact]:
+    """Also those that an undone relink has sent back to another project."""
+    return store.select(f"id IN ({id_list(change.fact.id for change in entry.changes)})")
 
 
 def _replayed(headline: str, facts: list[Fact]) -> Outcome:
