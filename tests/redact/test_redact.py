@@ -79,6 +79,18 @@ def test_passwords_that_people_choose_go(form, chosen):
     assert redact(form.format(chosen)) == form.format("[redacted]")
 
 
+@pytest.mark.parametrize(
+    ("start", "secret"),
+    [
+        ("My password is ", "tall-zebra-eats-staples"),
+        ("DEPLOY_TOKEN=", "letmeinplease"),
+        ("use ", "xoxb" + "-1234567890-abcdefghij"),
+    ],
+)
+def test_secrets_that_read_as_words_go(start, secret):
+    assert redact(start + secret) == start + "[redacted]"
+
+
 def test_text_after_a_cut_key_stays():
     text = made("-----BEGIN PRIVATE KEY-----\n<b64>\n<b64>\n\nWhy does this not parse?")
     assert redact(text) == "-----BEGIN PRIVATE KEY-----[redacted]\n\nWhy does this not parse?"

@@ -1,6 +1,7 @@
 """These download the model once per run. They are skipped without the `semantic` extra."""
 
 import os
+from importlib.util import find_spec
 
 import pytest
 
@@ -11,7 +12,8 @@ from edgar.memory.similarity import NEAR, relatedness
 from edgar.usecases.memory.adding import add
 from tests.similarity.pairs import rates
 
-pytest.importorskip("onnxruntime")
+# Not imported here, since edgar must turn its telemetry off first.
+pytestmark = pytest.mark.skipif(not find_spec("onnxruntime"), reason="needs the semantic extra")
 
 # Read at import, before each test's environment is cleared.
 NETWORK = {
@@ -50,6 +52,13 @@ def test_a_query_finds_what_shares_no_word_with_it(context):
     assert max(scores, key=scores.get) == "cars"
     assert "kana" not in scores
     assert retrieve(context, "car trouble", DOCUMENTS, 5) == scores
+
+
+def test_a_command_leaves_nothing_outside_edgars_home(cli, home, semantic_home):
+    before = set(home.iterdir())
+    cli("--home", semantic_home, "memory", "add", "My automobile is red")
+    assert cli.json("--home", semantic_home, "memory", "recall", "car")
+    assert set(home.iterdir()) == before
 
 
 def test_the_cache_holds_no_text_and_may_be_damaged(context):

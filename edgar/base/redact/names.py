@@ -118,7 +118,8 @@ def _fits(strength: str, name: str, value: str) -> bool:
 def _is_settings_name(name: str, value: str) -> bool:
     """`AUTH_TOKEN=letmeinplease` is a secret, where a lexer's `token = "keyword"` is none."""
     qualified = compiled(r"(?i)(?:api|auth|access|bearer|refresh|bot|admin)[_-]?token$")
-    return len(value) >= 8 and qualified.search(name) is not None
+    is_telling = qualified.search(name) or name.endswith("_TOKEN") or "secret" in value
+    return len(value) >= 8 and bool(is_telling)
 
 
 def _only_repeats(name: str, value: str) -> bool:

@@ -102,7 +102,7 @@ ANYWHERE = (
         "password",
         "pass",
         r"(?i)pass(?:word|phrase)(?: for(?: \S{1,40}){1,4}?)? is "
-        r"([a-z]{6,40})(?:$|\n|[.,;](?:\s|$))",
+        r"([a-z]{6,40}|[a-z]{3,20}(?:-[a-z]{3,20}){3,9})(?:$|\n|[.,;](?:\s|$))",
         "The wifi password is swordfish.",
         _is_last_word,
     ),

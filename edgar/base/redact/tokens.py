@@ -87,7 +87,7 @@ def _is_made_up(body: str) -> bool:
     """`sk-your-key-goes-here`, `ghp_xxxx…` and `sk-learn-compatible-models`."""
     if compiled(r"(?i:x{8}|your[_-])|^[0_-]+$").search(body):
         return True
-    has_long_piece = compiled(r"[A-Za-z\d]{16}").search(body)
+    has_long_piece = compiled(r"[A-Za-z\d]{16}|\d{9}").search(body)
     return not has_long_piece and values.is_wordy(body)
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from functools import cache
 from itertools import islice
 from pathlib import Path
@@ -13,6 +14,8 @@ from edgar.base.retrievers import Documents
 # These bound one call. What it leaves without a vector is embedded by later calls.
 MOST_DOCUMENTS = 100_000
 MOST_NEW_CHARACTERS = 150_000
+#: More than the model reads of a document, and little enough to hold them all.
+_KEPT = 1_000
 
 #: The model finds any two English texts about this alike.
 _BY_CHANCE = 0.15
@@ -22,6 +25,8 @@ class SemanticRetriever:
     """Scores documents by the cosine between their vectors and the query's."""
 
     def __init__(self, cache_folder: str) -> None:
+        # Otherwise ONNX Runtime stores a device id and reports to its maker, from its import on.
+        os.environ["ORT_DISABLE_TELEMETRY"] = os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
         try:
             from edgar.memory.semantic.model import Model
             from edgar.memory.semantic.vectors import Vectors
@@ -36,7 +41,11 @@ class SemanticRetriever:
     def retrieve(self, query: str, documents: Documents, limit: int) -> list[tuple[str, float]]:
         if not is_readable(query):
             return []
-        readable = [pair for pair in islice(documents, MOST_DOCUMENTS) if is_readable(pair[1])]
+        readable = [
+            (key, text[:_KEPT])
+            for key, text in islice(documents, MOST_DOCUMENTS)
+            if is_readable(text)
+        ]
         cosines = self.vectors.cosines(query, [text for _, text in readable], MOST_NEW_CHARACTERS)
         hits = [
             (key, min(c, 1.0))
