@@ -34,7 +34,7 @@ class Project:
         url = urls.get("origin") or next(iter(urls.values()), None)
         if url and url.startswith("."):
             url = os.path.normpath(self.root / url)
-        return _plain_remote(url) if url else None
+        return plain_remote(url) if url else None
 
 
 def find_project(folder: str | os.PathLike[str]) -> Project:
@@ -53,7 +53,7 @@ def find_project(folder: str | os.PathLike[str]) -> Project:
     return Project(start, start)
 
 
-def _plain_remote(url: str) -> str:
+def plain_remote(url: str) -> str:
     """Make the SSH and HTTPS addresses of one repository equal."""
     if address := re.match(r"\w+://(?:[^/]*@)?([^/:]*)(?::\d+)?(.*)", url) or re.match(
         r"(?:[^/@]*@)?([^/:]{2,}):(.*)", url

@@ -12,7 +12,13 @@ from edgar.base.context import Context
 from edgar.base.text import count, one_line
 from edgar.base.when import ago
 from edgar.cli.common import json_option, json_text, page, print_json, styled, warn
-from edgar.cli.options import filter_options, filters_of, session_argument, with_sessions
+from edgar.cli.options import (
+    ROLE_STYLES,
+    filter_options,
+    filters_of,
+    session_argument,
+    with_sessions,
+)
 from edgar.search.sessions import Session
 from edgar.usecases import browsing
 
@@ -190,7 +196,7 @@ def _stream(lines: Iterator[str]) -> None:
 
 
 def _transcript(session: Session, history: History, full: bool) -> Iterator[str]:
-    from edgar.render.page import pieces
+    from edgar.render.plain import transcript_lines
 
     yield styled(session.title or "(no title)", bold=True)
     about = (session.id, session.agent, session.project, count(history.turns, "turn"))
@@ -198,21 +204,5 @@ def _transcript(session: Session, history: History, full: bool) -> Iterator[str]
     if session.parent:
         at_turn = f" at turn {session.parent_turn}" if session.parent_turn else ""
         yield styled(one_line(f"Forked from {session.parent}{at_turn}"), dim=True)
-    turn = 0
-    for piece in pieces(browsing.messages_for_reader(history)):
-        if piece.turn != turn:
-            yield "\n" + styled(f"── Turn {(turn := piece.turn)} ──", fg="yellow")
-        kind = piece.block.kind
-        if kind == "typed":
-            yield styled("> " + piece.text.replace("\n", "\n> "), bold=True)
-        elif kind == "reply":
-            yield f"\n{piece.text}\n"
-        elif full or kind in ("command", "summary"):
-            yield styled(f"[{piece.label}]", fg="cyan") + f"\n{piece.text}"
-        elif kind != "context":
-            size = (
-                ""
-                if kind in ("tool_call", "image")
-                else count(len(piece.text.splitlines()), "line")
-            )
-            yield styled(f"[{piece.label}] {size}".rstrip(), dim=True)
+    for text, role in transcript_lines(browsing.messages_for_reader(history), full=full):
+        yield styled(text, **ROLE_STYLES.get(role, {}))

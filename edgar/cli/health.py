@@ -13,7 +13,7 @@ from edgar.base.context import Context
 from edgar.base.text import count, one_line
 from edgar.base.when import parse_since
 from edgar.cli.common import json_option, page, print_json, report, styled
-from edgar.cli.options import filter_options, filters_of, with_sessions
+from edgar.cli.options import ROLE_STYLES, filter_options, filters_of, with_sessions
 from edgar.usecases.library import update_index
 
 if TYPE_CHECKING:
@@ -34,9 +34,8 @@ def stats(context: Context, since: str | None, as_json: bool, **chosen: Any) -> 
     if as_json:
         print_json(figures.as_json())
         return
-    styles: dict[str, dict[str, Any]] = {"heading": {"bold": True}, "chart": {"fg": "cyan"}}
     page(
-        "".join(styled(text, **styles.get(role, {})) for text, role in line)
+        "".join(styled(text, **ROLE_STYLES.get(role, {})) for text, role in line)
         for line in figures.lines(shutil.get_terminal_size().columns)
     )
 

@@ -17,6 +17,14 @@ from edgar.cli.common import warn, with_context
 from edgar.search.filters import STATES, Filter
 from edgar.usecases.library import library_of
 
+ROLE_STYLES: dict[str, dict[str, Any]] = {
+    "heading": {"bold": True},
+    "typed": {"bold": True},
+    "turn": {"fg": "yellow"},
+    "label": {"fg": "cyan"},
+    "chart": {"fg": "cyan"},
+    "folded": {"dim": True},
+}
 _QUICK_SECONDS = 0.3
 
 

@@ -40,7 +40,7 @@ img { max-width: 100%; }
 
 def render(page: Page) -> Iterator[str]:
     light, dark = (
-        "\n".join(HtmlFormatter(style=style).get_token_style_defs("pre"))
+        "\n".join(HtmlFormatter(style=style).get_token_style_defs("pre"))  # type: ignore[no-untyped-call]
         for style in ("default", "github-dark")
     )
     title = escape(one_line(page.title))

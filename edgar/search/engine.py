@@ -109,6 +109,12 @@ class Search:
                 break
             if (row := self._document(slot)) is None or self._is_echo(slot, scores):
                 continue
+            score = scores[slot]
+            if slot & _SLOT_IN_SESSION == TITLE_SLOT and slot + FIRST_SLOT in scores:
+                # The first prompt matches too. It is the same place, and says more.
+                first = self._document(slot + FIRST_SLOT)
+                if first and first[0] == row[0]:
+                    slot, row = slot + FIRST_SLOT, first
             session, row = self._original(self._allowed[slot >> _SLOT_BITS], slot, row)
             same = (
                 (self._sessions.family(session), slot & _SLOT_IN_SESSION, row[3]),
@@ -117,7 +123,7 @@ class Search:
             if seen.isdisjoint(same):
                 seen.update(same)
                 literal = not verbatim.isalnum() and verbatim in fold(row[4])
-                score = scores[slot] * (_VERBATIM_WEIGHT if literal else 1)
+                score *= _VERBATIM_WEIGHT if literal else 1
                 found.append((slot in weak, score, session, row, slot))
         found.sort(key=lambda item: (item[0], -item[1]))
         # A whole word outranks a fragment, and the scores have to say so too.

@@ -117,18 +117,22 @@ class History:
         cut.inherited = min(self.inherited, len(cut))
         return cut
 
-    def result_of(self, position: int, call: Block) -> Block | None:
-        """The result of a call in that message. A call without one was interrupted."""
-        for ref in self.refs[position : position + _RESULT_WINDOW]:
-            if ref.flags & RESULT:
-                for block in ref.load().blocks:
-                    if block.kind == "tool_result" and block.call_id == call.call_id:
-                        return block
+    def partner(self, position: int, block: Block) -> tuple[int, Block] | None:
+        """The result of a call, or the call of a result. A call without one was interrupted."""
+        step, flag, kind = (
+            (1, RESULT, "tool_result") if block.kind == "tool_call" else (-1, CALL, "tool_call")
+        )
+        end = min(len(self.refs), max(-1, position + step * _RESULT_WINDOW))
+        for place in range(position, end, step):
+            if self.refs[place].flags & flag:
+                for other in self[place].blocks:
+                    if other.kind == kind and other.call_id == block.call_id:
+                        return place, other
         return None
 
     def unanswered_calls(self, position: int, message: Message) -> frozenset[str]:
         calls = [block for block in message.blocks if block.kind == "tool_call"]
-        return frozenset(c.call_id for c in calls if self.result_of(position, c) is None)
+        return frozenset(c.call_id for c in calls if self.partner(position, c) is None)
 
     def sent_to_model(self) -> list[Ref]:
         """What the agent would go on from: the last summary, what it kept, and what followed."""

@@ -42,6 +42,7 @@ def list_sessions(
     order: str = "updated",
     everything: bool = False,
     pinned_first: bool = False,
+    lenient: bool = False,
 ) -> list[Session]:
     """Subagents and archived sessions are left out, unless a filter or `everything` asks."""
     library = library_of(context)
@@ -55,9 +56,19 @@ def list_sessions(
             if ("subagent" in asked or session.subagent_of not in callers)
             and ("archived" in asked or not session.archived)
         ]
-    sessions = narrow(sessions, filters, library.index, context.cwd)
+    sessions = narrow(sessions, filters, library.index, context.cwd, lenient=lenient)
     key = ORDERS[order]
     return sorted(sessions, key=lambda s: (pinned_first and not s.pinned, key(s)))
+
+
+@reads_index
+def find_session(context: Context, name: str) -> Session:
+    return library_of(context).find(name)
+
+
+@reads_index
+def history_of(context: Context, session: Session) -> History:
+    return library_of(context).history(session)
 
 
 @reads_index

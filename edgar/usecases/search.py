@@ -74,6 +74,8 @@ def scan_tools(
     forms = max(map(raw_forms, terms), key=lambda forms: min(map(len, forms)))
     allowed = [s for s in _allowed(context, query, filters) if s.id in library.catalog.sessions]
     sessions, side_files = library.sessions(), _side_files(context, allowed)
+    # Parents come before their forks, so that copied history is found where it happened.
+    allowed = [session for session, _ in sessions.forest(allowed)]
     jobs = [(library.catalog.sessions[s.id], side_files.get(s.id, []), forms) for s in allowed]
     size = sum(source.stamp[1] for source, _, _ in jobs)
     searched = {(session.agent, session.key) for session in allowed}

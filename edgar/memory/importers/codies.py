@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from pathlib import Path
 
-from edgar.base.project import _plain_remote
+from edgar.base.project import plain_remote
 from edgar.memory.importers.harvest import (
     OTHER_PROJECT,
     Harvest,
@@ -115,6 +115,6 @@ def _is_this_project(harvest: Harvest, vault: Path) -> bool:
     listed = registry.get("projects") if isinstance(registry, dict) else None
     entry = next((e for e in listed or () if field(e, "slug") == vault.name), None)
     folder, remote = field(entry, "working_dir"), field(entry, "git_remote")
-    if remote and _plain_remote(remote) == project.remote:
+    if remote and plain_remote(remote) == project.remote:
         return True
     return harvest.is_ours(folder) if folder else vault.name == project.root.name.lower()

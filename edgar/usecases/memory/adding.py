@@ -136,6 +136,10 @@ def propose_batch(
 def _admit(context: Context, action: str, proposal: Proposal) -> Added:
     if not proposal.replaces:
         fact_text(proposal.text, proposal.kind or "fact")  # Refuse before any file is made.
+    if context.config.semantic:
+        from edgar.memory.semantic import prepare
+
+        prepare(context)  # The first time it downloads, which no other writer should wait for.
     with changing(context, action) as operation:
         result, fact, nearest = gate.admit(operation, proposal, hold=action == "propose")
         if result == "banned":

@@ -1,0 +1,191 @@
+"""Everything the browser can do. Keys, footer, palette, help and the manual all come from here."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+LIST, TRANSCRIPT, MEMORY, REVIEW, STATS, BAR = "list transcript memory review stats bar".split()  # noqa: SIM905
+SESSIONS = (LIST, TRANSCRIPT)
+PANES = (*SESSIONS, MEMORY, REVIEW, STATS)
+ANYWHERE = (*PANES, BAR)
+TITLES = {
+    (LIST,): "Session list",
+    (TRANSCRIPT,): "Transcript",
+    SESSIONS: "Sessions",
+    (MEMORY,): "Memory",
+    (REVIEW,): "Review",
+    (MEMORY, REVIEW): "Memory and Review",
+    (BAR,): "Input bar",
+}
+
+
+class Action(NamedTuple):
+    id: str
+    #: Textual's names, or the characters themselves, parted by commas.
+    keys: str
+    places: tuple[str, ...]
+    help: str
+    #: Its word in the footer. Without one it is only in the palette and the help.
+    label: str = ""
+
+    @property
+    def section(self) -> str:
+        return TITLES.get(self.places, "Everywhere")
+
+
+# Where two actions have one key, the first that applies wins.
+ACTIONS = (
+    Action(
+        "open", "enter,l,right", (LIST,), "Read the session, at the match if there is one", "read"
+    ),
+    Action("select", "space", (LIST,), "Select several, to tag, pin, archive or trash them"),
+    Action("select_all", "*", (LIST,), "Select all that are listed, or none"),
+    Action("sort", "o", (LIST,), "Sort by time, title, turns, project or tag"),
+    Action("filter", "F", (LIST,), "Filter by tag, agent, pin or another mark"),
+    Action("show_all", "A", (LIST,), "Show or hide subagents and archived sessions"),
+    Action("fold", "enter,space,l,right", (TRANSCRIPT,), "Unfold or fold the block", "unfold"),
+    Action("fold_all", "Z", (TRANSCRIPT,), "Unfold or fold all tool calls and thinking"),
+    Action("next_turn", "]", (TRANSCRIPT,), "Go to the next turn"),
+    Action("previous_turn", "[", (TRANSCRIPT,), "Go to the previous turn"),
+    Action("outline", "o", (TRANSCRIPT,), "Jump to a turn, from an outline", "outline"),
+    Action("next_match", "n", (TRANSCRIPT,), "Go to the next match of the search"),
+    Action("previous_match", "N", (TRANSCRIPT,), "Go to the previous match"),
+    Action(
+        "copy", "c,y", (TRANSCRIPT,), "Copy the block, or the code fence, under the cursor", "copy"
+    ),
+    Action("view", "v", (TRANSCRIPT,), "Open the block in the pager"),
+    Action("view_in_editor", "e", (TRANSCRIPT,), "Open a copy of the block in the editor"),
+    Action("remember_prompt", "m", (TRANSCRIPT,), "Start a fact from the prompt under the cursor"),
+    Action("leave", "h,left", (TRANSCRIPT,), "Go back to the list"),
+    Action(
+        "fork", "f", SESSIONS, "Fork at the turn under the cursor; in the list, the last", "fork"
+    ),
+    Action("resume", "r", SESSIONS, "Continue the session in its agent", "resume"),
+    Action(
+        "resume_in", "R", SESSIONS, "Continue in an agent of your choice, from the cursor's turn"
+    ),
+    Action("scope", "a", SESSIONS, "Switch between this project and all projects", "scope"),
+    Action("scan_tools", "ctrl+t", (*SESSIONS, BAR), "Search tool calls and output too", "tools"),
+    Action("parent", "b", SESSIONS, "Go to the parent, where this fork branches off"),
+    Action(
+        "sibling", "B", SESSIONS, "Go to the next fork of the same parent, or the first of this"
+    ),
+    Action("save", "w", SESSIONS, "Save as a redacted file that others can adopt", "save"),
+    Action("export", "x", SESSIONS, "Export as HTML or Markdown"),
+    Action("adopt", "i", SESSIONS, "Adopt a saved file or a transcript"),
+    Action("rename", "t", SESSIONS, "Rename: give it a title"),
+    Action("tag", "#", SESSIONS, "Add or remove tags"),
+    Action("pin", "p", SESSIONS, "Pin on top and keep, or unpin"),
+    Action("archive", "z", SESSIONS, "Archive, or bring back"),
+    Action("private", "P", SESSIONS, "Make private, hidden from agents and learning; or public"),
+    Action("keep", "", SESSIONS, "Keep beyond the agent's clean-up"),
+    Action("keep_all", "K", SESSIONS, "Keep all sessions, now and from now on"),
+    Action("copy_id", "I", SESSIONS, "Copy the session's id"),
+    Action("trash", "d,delete", SESSIONS, "Send to the trash, after asking"),
+    Action("edit_all", "e", (MEMORY,), "Edit all facts in your editor", "edit all"),
+    Action("reword", "enter", (MEMORY,), "Change the words of this fact", "reword"),
+    Action("forget", "d,delete", (MEMORY,), "Forget this fact", "forget"),
+    Action("pin_fact", "p", (MEMORY,), "Pin the fact first in the brief, or unpin it"),
+    Action("promote", "+", (MEMORY,), "Raise its trust, change its kind or make it global"),
+    Action("check", "c", (MEMORY,), "Check the facts against the repository", "check"),
+    Action("sync", "S", (MEMORY,), "Go through the stale facts, and correct them"),
+    Action("repair", "", (MEMORY,), "Repair renamed citations, duplicates and the index"),
+    Action("show_past", "A", (MEMORY,), "Show or hide replaced, rejected and forgotten facts"),
+    Action("restore_fact", "y", (MEMORY,), "Bring a rejected or forgotten fact back"),
+    Action("memory_status", "i", (MEMORY,), "Show counts, what needs attention, and today's log"),
+    Action("purge", "", (MEMORY,), "Erase this fact's text for good, after asking"),
+    Action("yes", "y", (REVIEW,), "Keep the fact, or grant a request to forget", "yes"),
+    Action("no", "n,enter", (REVIEW,), "Reject it. This can be undone", "no"),
+    Action("skip", "s", (REVIEW,), "Leave it pending, and go to the next", "skip"),
+    Action("edit_first", "e", (REVIEW,), "Change its words, then keep it", "edit"),
+    Action("both", "b", (REVIEW,), "Keep it and the fact that it would replace", "both"),
+    Action("learn", "L", (REVIEW,), "Propose facts from what you typed in this project", "learn"),
+    Action("take_all", "Y", (REVIEW,), "Keep all that are listed, after showing them"),
+    Action("reject_all", "N", (REVIEW,), "Reject all that are listed, after showing them"),
+    Action("stop_review", "q", (REVIEW,), "Leave the rest pending"),
+    Action("evidence", "o", (MEMORY, REVIEW), "Open the session and turn that the fact came from"),
+    Action("import", "I", (MEMORY, REVIEW), "Import facts from a file or another memory"),
+    Action("undo", "u", (MEMORY, REVIEW), "Undo the last change to memory", "undo"),
+    Action("redo", "U,ctrl+r", (MEMORY, REVIEW), "Redo it"),
+    Action("submit", "enter", (BAR,), "Open the result, or run the command", "open or run"),
+    Action("complete", "tab", (BAR,), "Complete the command, or go to the results"),
+    Action("search", "s,ctrl+f", PANES, "Search as you type; in Memory and Review, the facts"),
+    Action("command", "/", PANES, "Type a slash command"),
+    Action("remember", "m", PANES, "Remember something"),
+    Action("down", "down,j", ANYWHERE, "Move down"),
+    Action("up", "up,k", ANYWHERE, "Move up"),
+    Action("page_down", "pagedown,ctrl+d", PANES, "Move a page down"),
+    Action("page_up", "pageup,ctrl+u", PANES, "Move a page up"),
+    Action("first", "home,g", PANES, "Go to the start"),
+    Action("last", "end,G", PANES, "Go to the end"),
+    Action("other_pane", "tab,shift+tab", PANES, "Go to the other pane"),
+    Action("back", "escape", ANYWHERE, "Go back, stop a scan, or clear the search", "back"),
+    Action("sessions", "1", PANES, "Show Sessions"),
+    Action("memory", "2", PANES, "Show Memory"),
+    Action("review", "3", PANES, "Show Review"),
+    Action("stats", "4", PANES, "Show Stats"),
+    Action("theme", "T", PANES, "Choose a theme, with a live preview"),
+    Action("palette", "ctrl+p,:", ANYWHERE, "Find any action by name"),
+    Action("help", "?,f1", ANYWHERE, "List the keys", "help"),
+    Action("quit", "q,ctrl+q", ANYWHERE, "Quit", "quit"),
+)
+
+_NAMED_KEYS = {
+    *("enter", "space", "tab", "escape", "backspace", "delete", "insert", "comma"),
+    *("up", "down", "left", "right", "home", "end", "pageup", "pagedown"),
+    *(f"f{number}" for number in range(1, 25)),
+}
+_SHOWN_AS = {"escape": "esc", "up": "↑", "down": "↓", "left": "←", "right": "→", "delete": "del"}
+
+
+def shown(key: str) -> str:
+    return _SHOWN_AS.get(key, key.replace("ctrl+", "^"))
+
+
+class Keymap:
+    """The table with the person's own keys, which win over the ones they collide with."""
+
+    def __init__(self, chosen: dict[str, str]) -> None:
+        self.problems: list[str] = []
+        self.keys = {action.id: _split(action.keys) for action in ACTIONS}
+        places = {action.id: set(action.places) for action in ACTIONS}
+        for name, text in chosen.items():
+            keys = _split(text)
+            if name not in self.keys:
+                self.problems.append(f"`keys.{name}` is not an action. docs/keys.md lists them.")
+            elif wrong := next((key for key in keys if not _is_key(key)), None):
+                self.problems.append(
+                    f"`keys.{name}`: `{wrong}` is not a key, as `x` or `ctrl+x` are."
+                )
+            else:
+                for other in self.keys:
+                    if places[other] & places[name]:
+                        self.keys[other] = [key for key in self.keys[other] if key not in keys]
+                self.keys[name] = keys
+
+    def action(self, place: str, *names: str | None) -> Action | None:
+        """The action of a key, given its name and its character."""
+        if place == BAR and any(name and len(name) == 1 for name in names):
+            return None  # It is text.
+        for action in ACTIONS:
+            if place in action.places and any(name in self.keys[action.id] for name in names):
+                return action
+        return None
+
+    def working_keys(self, action: Action, place: str) -> list[str]:
+        return [key for key in self.keys[action.id] if self.action(place, key) is action]
+
+    def key(self, action_id: str) -> str:
+        """For hints."""
+        return shown(next(iter(self.keys[action_id]), "(palette)"))
+
+
+def _split(keys: str) -> list[str]:
+    return [key.strip() for key in keys.split(",") if key.strip()]
+
+
+def _is_key(key: str) -> bool:
+    *modifiers, name = [key] if len(key) == 1 else key.split("+")
+    return (len(name) == 1 or name in _NAMED_KEYS) and {"ctrl", "shift", "alt"}.issuperset(
+        modifiers
+    )

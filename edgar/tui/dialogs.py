@@ -1,0 +1,190 @@
+"""The four dialogs: choose, type, agree and read."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple, TypeVar
+
+from textual import events
+from textual.app import ComposeResult
+from textual.containers import Vertical
+from textual.screen import ModalScreen
+from textual.strip import Strip
+from textual.widgets import Input, Static
+
+from edgar.base.text import one_line
+from edgar.tui.look import Run, wrapped
+from edgar.tui.widgets import Rows, Sheet, Themed
+
+Result = TypeVar("Result")
+
+_MOVES = {"up": "up", "down": "down", "pageup": "page_up", "pagedown": "page_down"}
+_READING_MOVES = {
+    **_MOVES,
+    "k": "up",
+    "j": "down",
+    "space": "page_down",
+    "end": "last",
+    "home": "first",
+}
+
+
+class Box(Vertical, Themed):
+    pass
+
+
+class Dialog(ModalScreen[Result | None]):
+    """The browser hands it each key in order. Escape closes it with None."""
+
+    def __init__(self, title: str, hint: str) -> None:
+        super().__init__()
+        self.box = Box(classes="dialog")
+        self._titles = one_line(title, 70), hint
+
+    def on_mount(self) -> None:
+        self.box.title_border(*self._titles)
+
+    def press(self, key: str) -> bool:
+        """Returns whether it took the key. Any other goes to its input."""
+        raise NotImplementedError
+
+    def typed(self) -> None:
+        """Called after a key has gone to its input."""
+
+    def on_click(self, event: events.Click) -> None:
+        if event.widget is self and self.is_active:
+            self.dismiss(None)
+
+
+class Choice(NamedTuple):
+    value: Any
+    text: str
+    before: str = ""
+    after: str = ""
+
+
+class Picker(Dialog[Any]):
+    def __init__(
+        self,
+        title: str,
+        choices: Sequence[Choice],
+        start: int = 0,
+        preview: Callable[[Any], None] | None = None,
+    ) -> None:
+        super().__init__(title, "enter choose · esc close")
+        self._choices, self._start, self._preview = choices, start, preview
+        self._filter = ""
+        self._input = Input(placeholder="Type to filter", compact=True)
+        self.rows = Rows(self._paint, classes="")
+        self.rows.can_focus = False
+        self._before = max((len(choice.before) for choice in choices), default=0)
+
+    def compose(self) -> ComposeResult:
+        with self.box:
+            yield self._input
+            yield self.rows
+
+    def on_mount(self) -> None:
+        self.box.styles.height = len(self._choices) + 3
+        self.rows.show(self._choices, self._start)
+
+    def _paint(self, choice: Choice, width: int) -> list[Strip]:
+        before = choice.before.ljust(self._before + 1) if self._before else ""
+        left = [(before, "key"), (choice.text, "")]
+        return [self.box.look.line(width, left, [(f" {choice.after}", "muted")])]
+
+    def press(self, key: str) -> bool:
+        if key == "enter" and self.rows.current:
+            self.dismiss(self.rows.current.value)
+        elif key in _MOVES:
+            self.rows.move(_MOVES[key])
+            self._show_preview()
+        return key == "enter" or key in _MOVES
+
+    def typed(self) -> None:
+        if (text := self._input.value.casefold()) != self._filter:
+            self._filter = text
+            found = [
+                c
+                for c in self._choices
+                if all(w in " ".join(c[1:]).casefold() for w in text.split())
+            ]
+            self.rows.show(
+                sorted(
+                    found, key=lambda c: not c.text.casefold().startswith(text) and c.before != text
+                )
+            )
+            self._show_preview()
+
+    def _show_preview(self) -> None:
+        if self._preview and self.rows.current:
+            self._preview(self.rows.current.value)
+
+    def on_rows_clicked(self, event: Rows.Clicked) -> None:
+        event.stop()
+        if self.is_active:
+            self.dismiss(self.rows.items[event.index].value)
+
+
+class Ask(Dialog[str]):
+    def __init__(self, title: str, value: str = "", verb: str = "accept") -> None:
+        super().__init__(title, f"enter {verb} · esc cancel")
+        self._input = Input(one_line(value), compact=True, select_on_focus=False)
+        self._whole = Static(classes="whole")
+
+    def compose(self) -> ComposeResult:
+        with self.box:
+            yield self._whole
+            yield self._input
+
+    def on_mount(self) -> None:
+        self._input.cursor_position = len(self._input.value)
+        self.typed()
+
+    def typed(self) -> None:
+        """The input has one line, so text that is longer is shown whole above it."""
+        self._whole.display = len(self._input.value) > 60
+        self._whole.update(self.box.look.text((self._input.value[:2000], "muted")))
+
+    def press(self, key: str) -> bool:
+        if key == "enter":
+            self.dismiss(self._input.value.strip())
+        return key == "enter"
+
+
+class Notice(Dialog[str]):
+    """Text to read. With `answers`, it returns the key that was pressed among them."""
+
+    def __init__(
+        self,
+        title: str,
+        lines: Sequence[Sequence[Run]],
+        answers: Sequence[str] = (),
+        hint: str = "",
+    ) -> None:
+        super().__init__(title, hint or "↑↓ scroll · esc close")
+        self._lines, self._answers = lines, answers
+        self.sheet = Sheet(classes="")
+
+    def compose(self) -> ComposeResult:
+        with self.box:
+            yield self.sheet
+
+    def on_mount(self) -> None:
+        self.sheet.show(self._write)
+
+    def _write(self, width: int) -> list[Strip]:
+        lines = [
+            strip for runs in self._lines for strip in wrapped(self.box.look.text(*runs), width)
+        ]
+        self.box.styles.height = len(lines) + 2
+        return lines
+
+    def press(self, key: str) -> bool:
+        if key in self._answers:
+            self.dismiss(key)
+        elif key in _READING_MOVES:
+            self.sheet.move(_READING_MOVES[key])
+        elif key in ("enter", "q", "n", "question_mark"):
+            self.dismiss(None)
+        return True

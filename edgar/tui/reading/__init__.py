@@ -1,0 +1,1 @@
+"""The transcript: from messages to items, to lines, to the few that are on screen."""

@@ -1,0 +1,56 @@
+"""Rich's Markdown, made to lose none of a reply's text."""
+
+from __future__ import annotations
+
+from functools import cache, lru_cache
+from typing import ClassVar
+
+from markdown_it import MarkdownIt
+from rich.console import JustifyMethod
+from rich.markdown import Heading, Markdown
+from rich.style import Style
+from rich.theme import Theme
+
+from edgar.tui.look import Look
+
+
+class _LeftHeading(Heading):
+    LEVEL_ALIGN: ClassVar[dict[str, JustifyMethod]] = {f"h{n}": "left" for n in range(1, 7)}
+
+
+class Reply(Markdown):
+    elements: ClassVar = {**Markdown.elements, "heading_open": _LeftHeading}
+
+    def __init__(self, text: str, look: Look) -> None:
+        super().__init__("", look.theme.code_style, hyperlinks=False)
+        self.parsed = _parser().parse(text)
+        for token in (inner for outer in self.parsed for inner in outer.children or ()):
+            if token.type == "softbreak":  # Models mean their line ends.
+                token.type = "hardbreak"
+
+
+@cache
+def _parser() -> MarkdownIt:
+    """Rich would drop HTML, links' definitions and pictures' addresses, so they are text here."""
+    parser = MarkdownIt("commonmark", {"html": False, "maxNesting": 100})
+    return parser.enable(["table", "strikethrough"]).disable(["image", "reference"])
+
+
+@lru_cache(2)
+def styles_of(look: Look) -> Theme:
+    heading = look["primary"] + Style(bold=True)
+    return Theme(
+        {
+            **{f"markdown.h{level}": heading for level in range(1, 7)},
+            "markdown.code": look["accent"],
+            "markdown.block_quote": look["muted"],
+            "markdown.list": Style(),
+            "markdown.item.bullet": look["primary"],
+            "markdown.item.number": look["primary"],
+            "markdown.hr": look["muted"],
+            "markdown.link": look["primary"],
+            "markdown.link_url": look["muted"],
+            "markdown.table.border": look["muted"],
+            "markdown.table.header": Style(bold=True),
+        }
+    )

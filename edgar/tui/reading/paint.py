@@ -1,0 +1,103 @@
+"""From an item to its lines."""
+
+from __future__ import annotations
+
+from functools import lru_cache
+from typing import Any
+
+from rich.segment import Segment
+from rich.style import Style
+from rich.text import Text
+from textual.strip import Strip
+
+from edgar.base.text import printable
+from edgar.render.code import lexer_for
+from edgar.tui.look import Look, console, wrapped
+from edgar.tui.reading.items import Item
+
+_MARKDOWN_MARKS = frozenset("*_`#|[>~\\&\n")
+_LEAST_CONTRAST = 3.0
+
+
+def paint(item: Item, look: Look, width: int, is_open: bool) -> list[Strip]:
+    depth = min(item.depth, max(0, width // 4 - 2))
+    indent = look.strip([("│ " * depth, "selection")])
+    lines = _lines(item, look, width - indent.cell_length, is_open)
+    return [Strip([*indent, *line]) for line in lines] if depth else lines
+
+
+def _lines(item: Item, look: Look, width: int, is_open: bool) -> list[Strip]:
+    if item.kind == "turn":
+        words = look.strip([("── ", "selection"), *item.head, (" ", "")])
+        return [Strip([*words, *look.strip([("─" * (width - words.cell_length), "selection")])])]
+    if item.inner:
+        head = [("▾ " if is_open else "▸ ", "muted"), *item.head, ("\t", "")]
+        cut = head.index(("\t", ""))
+        tail = look.strip(head[cut + 1 : -1])
+        room = min(width - tail.cell_length, look.strip(head[:cut]).cell_length)
+        return [Strip([*look.line(max(0, room), head[:cut]), *tail])]
+    if item.head:
+        return wrapped(look.text(*item.head), width)
+    if item.kind == "typed":
+        lines = wrapped(look.text((item.text, "typed")), width - 2)
+        marks = ["  " if item.continues else "❯ ", *["  "] * len(lines)]
+        return [
+            Strip([Segment(m, look["typed"]), *line]) for m, line in zip(marks, lines, strict=False)
+        ]
+    if item.kind == "reply":
+        return _markdown(item.text, look, width)
+    if item.kind == "code":
+        lines = wrapped(_highlighted(item.text, item.language, look), width - 2)
+        boxed = (Strip([Segment(" "), *line]).adjust_cell_length(width) for line in lines)
+        return [line.apply_style(look["on surface"]) for line in boxed]
+    return wrapped(look.text((item.text, "accent" if item.kind == "command" else "muted")), width)
+
+
+def _highlighted(code: str, language: str, look: Look) -> Text:
+    from pygments.token import Generic
+
+    if (lexer := lexer_for(language, code)) is None:
+        return Text(code)
+    # Code styles often mark a diff by its background alone.
+    own = {Generic.Inserted: look["success"], Generic.Deleted: look["error"]}
+    style, surface = look.theme.code_style, look.theme.colours["surface"]
+    return Text.assemble(
+        *(
+            (text, own.get(kind) or _token_style(style, kind, surface))
+            for kind, text in lexer.get_tokens(code)
+        )
+    )
+
+
+@lru_cache(512)
+def _token_style(name: str, kind: Any, surface: str) -> Style:
+    from pygments.styles import get_style_by_name
+
+    from edgar.usecases.themes import contrast
+
+    style = get_style_by_name(name)
+    while not style.styles_token(kind):
+        kind = kind.parent
+    found = style.style_for_token(kind)
+    colour = f"#{found['color']}" if found["color"] else None
+    readable = colour and contrast(colour, surface) >= _LEAST_CONTRAST
+    return Style(color=colour if readable else None, bold=found["bold"], italic=found["italic"])
+
+
+def _markdown(text: str, look: Look, width: int) -> list[Strip]:
+    if _MARKDOWN_MARKS.isdisjoint(text):
+        return wrapped(Text(text), width)
+    from edgar.tui.reading.markdown import Reply, styles_of
+
+    with console().use_theme(styles_of(look)):
+        lines = console().render_lines(
+            Reply(text, look), console().options.update_width(width), pad=False
+        )
+    # An entity such as &#x202e; only becomes a character here.
+    strips = [
+        Strip([Segment(printable(s.text), s.style and s.style.update_link(None)) for s in line])
+        for line in lines
+    ]
+    while strips and not strips[0].text.strip():
+        del strips[0]
+    return strips or wrapped(Text(text), width)

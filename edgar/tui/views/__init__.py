@@ -1,0 +1,1 @@
+"""The browser's views. Each has a `do_…` method for each of its actions."""

@@ -1,0 +1,73 @@
+"""A throw-away home with a small invented history."""
+
+from __future__ import annotations
+
+import os
+import tempfile
+import time
+import tomllib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from edgar.base.actor import not_a_person
+from edgar.base.context import Context
+from edgar.base.files import write_file
+from edgar.usecases.demo.records import write_session
+from edgar.usecases.forking import fork_session
+from edgar.usecases.library import library_of
+from edgar.usecases.marking import mark_sessions
+from edgar.usecases.memory.adding import add, propose
+
+# HOME itself stays, so that the person's editor still finds its settings.
+_AGENT_FOLDERS = {
+    "CLAUDE_CONFIG_DIR": "claude",
+    "CODEX_HOME": "codex",
+    "PI_CODING_AGENT_DIR": "pi",
+    "PI_CODING_AGENT_SESSION_DIR": "pi/sessions",
+    "GEMINI_CLI_HOME": "gemini",
+    "XDG_DATA_HOME": "share",
+    "OPENCODE_DB": "opencode.db",
+}
+
+
+@contextmanager
+def demo_context() -> Iterator[Context]:
+    """While it lasts, every agent's folder is an invented one."""
+    before = {name: os.environ.get(name) for name in _AGENT_FOLDERS}
+    with tempfile.TemporaryDirectory(prefix="edgar-demo-", ignore_cleanup_errors=True) as name:
+        root = Path(name).resolve()
+        os.environ.update({name: str(root / folder) for name, folder in _AGENT_FOLDERS.items()})
+        context = Context(root / "edgar", root / "shop")
+        try:
+            _furnish(context, root)
+            yield context
+        finally:
+            library_of(context).index.close()
+            for variable, value in before.items():
+                os.environ.pop(variable)
+                os.environ.update({} if value is None else {variable: value})
+
+
+def _furnish(context: Context, root: Path) -> None:
+    story = tomllib.loads(Path(__file__).with_name("story.toml").read_text("utf-8"))
+    for project in {session["project"] for session in story["sessions"]}:
+        (root / project / ".git").mkdir(parents=True)
+    for name, text in story["files"].items():
+        write_file(context.cwd / name, text.encode())
+    ids = [
+        write_session(root, session, time.time() - session["hours_ago"] * 3600)
+        for session in story["sessions"]
+    ]
+    fork = fork_session(context, f"{ids[0]}@1")
+    mark_sessions(context, [fork.id], title="Try Decimal instead of cents")
+    mark_sessions(context, [ids[1]], add_tags=["ci"])
+    for fact in story["facts"]:
+        details = {"everywhere": fact.get("global", False), "kind": fact.get("kind")}
+        if "by" in fact:
+            with not_a_person(
+                story["sessions"][fact["by"]]["agent"], "it is a demo", ids[fact["by"]]
+            ):
+                propose(context, fact["text"], replaces=fact.get("replaces"), **details)
+        else:
+            add(context, fact["text"], **details)
