@@ -1,10 +1,18 @@
 """The `edgar` command."""
 
+import sys
+
 
 def main() -> None:
+    # An agent waits for its hook at every prompt, so the hook skips the command line's imports.
+    if "hook" in sys.argv[1:6]:
+        from edgar.serve import hook
+
+        if (options := hook.options_in(sys.argv[1:])) is not None:
+            return hook.run(options.get("--home"), options.get("--agent"))
     from edgar.cli.main import run
 
-    run()
+    return run()
 
 
 if __name__ == "__main__":

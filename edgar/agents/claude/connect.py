@@ -1,0 +1,61 @@
+"""Connecting Claude Code."""
+
+from __future__ import annotations
+
+import os
+from pathlib import Path
+from typing import Any
+
+from edgar.agents.claude import claude_home
+from edgar.agents.connection import Connector
+from edgar.agents.settings import Setting, SettingsFile
+
+# Without such a file, `/remember` is an unknown command and no hook sees it. The model gets this
+# text only if the hook did not run.
+_COMMAND = """\
+---
+description: Remember a fact in edgar
+argument-hint: text
+disable-model-invocation: true
+---
+edgar's hook did not run, so the text below was not remembered. Say so, and suggest
+`edgar connect claude`.
+
+$ARGUMENTS
+"""
+
+
+class ClaudeConnector(Connector):
+    name = "claude"
+    steps = (
+        "Restart Claude Code. It asks before it first uses each of edgar's tools.",
+        "Type `/remember TEXT` there to remember something.",
+    )
+
+    def folder(self) -> Path:
+        return claude_home()
+
+    def settings(self) -> list[Setting]:
+        folder = self.folder()
+        state = (folder if os.environ.get("CLAUDE_CONFIG_DIR") else folder.parent) / ".claude.json"
+        wanted = [self.server(state, "mcpServers", type="stdio")]
+        wanted += self.hooks(folder / "settings.json")
+        command = folder / "commands" / "remember.md"
+        # The person's own command of that name lets the hook see the text just as well.
+        if not os.path.lexists(command) or (
+            command.is_file() and b"edgar's hook" in command.read_bytes()
+        ):
+            wanted.append(Setting(command, (), _COMMAND))
+        return wanted
+
+    def own_memory_off(self) -> Setting | None:
+        off = Setting(self.folder() / "settings.json", ("autoMemoryEnabled",), False)
+        return None if SettingsFile(off.path).has(off) else off
+
+    def shows_a_person(self, event: dict[str, Any]) -> bool:
+        attended = os.environ.get("CLAUDE_CODE_SESSION_ATTENDED") != "0"
+        on_screen = os.environ.get("CLAUDE_CODE_ENTRYPOINT") == "cli" and attended
+        return on_screen and not event.get("agent_id")
+
+
+CONNECTOR = ClaudeConnector

@@ -1,0 +1,45 @@
+"""Connecting Codex."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Any
+
+from edgar.agents.codex import codex_home
+from edgar.agents.connection import Connector
+from edgar.agents.settings import Setting, SettingsFile
+from edgar.agents.typing_log import was_just_typed
+
+#: Codex starts a server with next to no environment. These say where memory and sessions are.
+_PASSED_ON = [
+    *("EDGAR_HOME", "XDG_DATA_HOME", "XDG_CACHE_HOME", "XDG_CONFIG_HOME"),
+    *("CLAUDE_CONFIG_DIR", "CODEX_HOME", "PI_CODING_AGENT_DIR", "PI_CODING_AGENT_SESSION_DIR"),
+    *("GEMINI_CLI_HOME", "OPENCODE_DB"),
+]
+
+
+class CodexConnector(Connector):
+    name = "codex"
+    steps = (
+        "Start `codex` and trust edgar's two hooks when it asks. Until then it skips them.",
+        "Type `remember: TEXT` there to remember something.",
+    )
+
+    def folder(self) -> Path:
+        return codex_home()
+
+    def settings(self) -> list[Setting]:
+        server = self.server(self.folder() / "config.toml", "mcp_servers", env_vars=_PASSED_ON)
+        return [server, *self.hooks(self.folder() / "hooks.json")]
+
+    def own_memory_off(self) -> Setting | None:
+        off = Setting(self.folder() / "config.toml", ("features", "memories"), False)
+        return off if SettingsFile(off.path).get(off.keys) is True else None
+
+    def shows_a_person(self, event: dict[str, Any]) -> bool:
+        """The session's header is no proof: `codex exec resume` goes on with any session."""
+        fields = {"session_id": event.get("session_id"), "text": event.get("prompt")}
+        return was_just_typed(self.folder() / "history.jsonl", fields, "ts")
+
+
+CONNECTOR = CodexConnector

@@ -1,0 +1,65 @@
+"""What an adapter says about connecting its agent to edgar, and the parts that they share."""
+
+from __future__ import annotations
+
+import os
+import shlex
+import sys
+from importlib import import_module
+from pathlib import Path
+from typing import Any, ClassVar
+
+from edgar.agents.settings import Setting
+
+SERVER_NAME = "edgar"
+HOOK_EVENTS = ("SessionStart", "UserPromptSubmit")
+HOOK_SECONDS = 15
+
+
+class Connector:
+    name: ClassVar[str]
+    #: What the person still has to do, or should know, once it is connected.
+    steps: ClassVar[tuple[str, ...]] = ()
+
+    def __init__(self, home: Path | None = None) -> None:
+        """`home` is edgar's, if the person chose one."""
+        self._home = home
+
+    def folder(self) -> Path:
+        """Where the agent keeps its settings."""
+        raise NotImplementedError
+
+    def settings(self) -> list[Setting]:
+        raise NotImplementedError
+
+    def own_memory_off(self) -> Setting | None:
+        """The setting that turns off the agent's unreviewed memory, if that is on."""
+        return None
+
+    def shows_a_person(self, event: dict[str, Any]) -> bool:
+        """Whether the prompt of this hook event was typed on the interactive screen."""
+        return False
+
+    def command(self, subcommand: str) -> list[str]:
+        # By Python's full path, as an agent's PATH may lack edgar. -P keeps a project's own
+        # modules from being imported in place of edgar's.
+        start = [Path(sys.executable).as_posix(), "-P", "-m", "edgar", subcommand]
+        home = ["--home", self._home.as_posix()] if self._home else []
+        return [*start, "--agent", self.name, *home]
+
+    def server(self, path: Path, table: str, **more: object) -> Setting:
+        program, *arguments = self.command("mcp")
+        return Setting(path, (table, SERVER_NAME), {"command": program, "args": arguments, **more})
+
+    def hooks(self, path: Path) -> list[Setting]:
+        words = self.command("hook")
+        line = shlex.join(words)
+        if os.name == "nt":
+            line = " ".join(f'"{word}"' if " " in word else word for word in words)
+        group = {"hooks": [{"type": "command", "command": line, "timeout": HOOK_SECONDS}]}
+        return [Setting(path, ("hooks", event), group, "-m edgar hook") for event in HOOK_EVENTS]
+
+
+def connector_for(agent: str, home: Path | None = None) -> Connector:
+    connector: Connector = import_module(f"edgar.agents.{agent}.connect").CONNECTOR(home)
+    return connector

@@ -1,0 +1,41 @@
+"""`mcp` and `hook`, which agents run."""
+
+from __future__ import annotations
+
+import os
+
+import click
+
+from edgar.agents.launching import LAUNCHABLE
+from edgar.base.context import Context
+from edgar.base.errors import UsageError
+from edgar.cli.common import with_context
+from edgar.serve.hook import AGENT_NAMES, run
+
+_AGENT_HELP = "The agent that runs it, if it does not say."
+
+
+@click.command()
+@click.option("--agent", type=click.Choice(LAUNCHABLE), help=_AGENT_HELP)
+@with_context
+def mcp(context: Context, agent: str | None) -> None:
+    """Serve this project's memory and sessions to an agent.
+
+    An MCP server on standard input and output. `edgar connect` sets it up.
+    """
+    from edgar.serve.mcp_server import build_server
+
+    build_server(context, agent).run()
+
+
+@click.command()
+@click.option("--agent", type=click.Choice(AGENT_NAMES), help=_AGENT_HELP)
+@with_context
+def hook(context: Context, agent: str | None) -> None:
+    """Give an agent its brief, and catch /remember.
+
+    Reads one hook event as JSON on standard input. `edgar connect` sets it up.
+    """
+    if os.isatty(0):
+        raise UsageError("Agents run this command. `edgar memory brief` shows what they get.")
+    run(str(context.home.chosen or ""), agent)

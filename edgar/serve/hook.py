@@ -1,0 +1,40 @@
+"""The way into `edgar hook`. Most prompts are of no concern, so it imports next to nothing."""
+
+import os
+import sys
+
+AGENT_NAMES = ("claude", "codex", "pi")
+_OPTIONS = ("--home", "--agent")
+
+
+def options_in(arguments: list[str]) -> dict[str, str] | None:
+    """The options of a call to `edgar hook`. None leaves the arguments to the command line."""
+    options, words, rest = {}, [], iter(arguments)
+    for argument in rest:
+        name, equals, value = argument.partition("=")
+        if name in _OPTIONS:
+            options[name] = value if equals else next(rest, "")
+        else:
+            words.append(argument)
+    if words[:1] != ["hook"] or "--help" in words or "-h" in words or os.isatty(0):
+        return None
+    if words[1:]:  # The usual exit code for this, 2, would make the agent block every prompt.
+        print(f"edgar: `hook` ignores {words[1]!r}. See `edgar hook --help`.", file=sys.stderr)
+    return options
+
+
+def run(home: str | None, agent: str | None) -> None:
+    """Answer the event on standard input. Whatever happens, the agent goes on."""
+    try:
+        event = sys.stdin.buffer.read()
+        if b"SessionStart" in event or b"/remember" in event or b"remember:" in event:
+            from edgar.serve.events import answer
+
+            sys.stdout.write(answer(event, home, agent if agent in AGENT_NAMES else None))
+            sys.stdout.flush()
+    except Exception as error:
+        if os.environ.get("EDGAR_DEBUG"):
+            raise
+        from edgar.base.errors import explain
+
+        print(f"edgar: {explain(error)}", file=sys.stderr)

@@ -1,0 +1,122 @@
+"""The MCP server. No tool takes a project: that is where the agent started it."""
+
+import os
+import threading
+from collections.abc import Callable
+from importlib.metadata import version
+from typing import Annotated, Any, Literal
+
+from mcp.server.mcpserver import Context as Call
+from mcp.server.mcpserver import MCPServer
+from mcp.server.mcpserver.exceptions import ToolError
+from mcp.types import ToolAnnotations
+from pydantic import Field
+
+from edgar.agents.launching import LAUNCHABLE
+from edgar.base.actor import SESSION_VARIABLES, not_a_person
+from edgar.base.context import Context
+from edgar.base.errors import explain
+from edgar.base.text import one_line
+from edgar.usecases import serving
+from edgar.usecases.memory import adding
+from edgar.usecases.starting import running_session
+
+INSTRUCTIONS = (
+    "edgar holds the facts that the user approved for this project, and the project's past "
+    "sessions with every coding agent. Use recall before asking about conventions or past "
+    "decisions, and search_sessions to find earlier work. What you remember or forget waits for "
+    "the user's review."
+)
+Kind = Literal["fact", "preference", "lesson", "decision", "reference", "thread"]
+Limit = Annotated[int, Field(description=f"The most results, up to {serving.MOST_RESULTS}.")]
+Replaced = Annotated[int | None, Field(description="The id of a fact that this one corrects.")]
+Cited = Annotated[
+    list[str] | None, Field(description="Project files that it rests on: PATH or PATH:12-20.")
+]
+
+
+class Tools:
+    """Each public method is a tool, and its docstring is what the model reads."""
+
+    def __init__(self, context: Context, agent: str | None) -> None:
+        self._home, self._cwd, self._agent = context.home.chosen, context.cwd, agent
+        self._one_at_a_time = threading.Lock()
+
+    def recall(self, call: Call, query: str, limit: Limit = 10) -> str:
+        """Look up facts that the user approved, by words or a question. Each comes with its id."""
+        return self._answer(call, lambda context: serving.recall_text(context, query, limit))
+
+    def remember(
+        self,
+        call: Call,
+        text: str,
+        kind: Kind | None = None,
+        replaces: Replaced = None,
+        cites: Cited = None,
+    ) -> str:
+        """Propose one short, lasting fact about this project. It waits for the user's review."""
+
+        def propose(context: Context) -> str:
+            cited = cites or ()
+            return adding.propose(context, text, kind=kind, cites=cited, replaces=replaces).message
+
+        return self._answer(call, propose)
+
+    def forget(self, call: Call, id: int, reason: str = "") -> str:
+        """Ask that a wrong or outdated fact be forgotten. It stays until the user agrees."""
+        return self._answer(call, lambda c: adding.request_forget(c, id, reason).message)
+
+    def search_sessions(self, call: Call, query: str, limit: Limit = 10) -> str:
+        """Search what was said in this project's past sessions, with any agent. Best first."""
+        return self._answer(call, lambda context: serving.search_text(context, query, limit))
+
+    def read_session(self, call: Call, session: str, message: int = 0, offset: int = 0) -> str:
+        """Read one page of a session, from a message number that search_sessions gave."""
+        return self._answer(call, lambda c: serving.session_page(c, session, message, offset))
+
+    def _answer(self, call: Call, work: Callable[[Context], str]) -> str:
+        agent = self._agent or _client_name(call)
+        started_in = os.environ.get("CLAUDE_PROJECT_DIR") if agent == "claude" else None
+        try:
+            # A context for each call: calls run on any thread, and settings may have changed.
+            context = Context(self._home, started_in or self._cwd)
+            serving.require_project(context, known_agent=agent in LAUNCHABLE)
+            session = _session(call, context, agent)
+            with self._one_at_a_time, not_a_person(agent, "it came from an MCP call", session):
+                return work(context)
+        except Exception as error:
+            raise ToolError(explain(error)) from None
+
+
+def build_server(context: Context, agent: str | None = None) -> MCPServer[Any]:
+    server: MCPServer[Any] = MCPServer(
+        "edgar", instructions=INSTRUCTIONS, version=version("edgar-tui"), log_level="WARNING"
+    )
+    tools = Tools(context, agent)
+    proposing = (tools.remember, tools.forget)
+    for tool in (tools.recall, *proposing, tools.search_sessions, tools.read_session):
+        hints = ToolAnnotations(
+            read_only_hint=tool not in proposing,
+            destructive_hint=False,
+            idempotent_hint=True,
+            open_world_hint=False,
+        )
+        # Claude Code would hide the tools behind a search.
+        meta = {"anthropic/alwaysLoad": True}
+        server.add_tool(tool, annotations=hints, meta=meta, structured_output=False)
+    return server
+
+
+def _client_name(call: Call) -> str:
+    """A client names itself, so an unknown one must not pass for `person` or `import`."""
+    given = call.session.client_params.client_info.name if call.session.client_params else ""
+    words = given.lower().replace("_", "-").split("-")
+    return next((agent for agent in LAUNCHABLE if agent == words[0]), "mcp")
+
+
+def _session(call: Call, context: Context, agent: str) -> str | None:
+    meta: dict[str, Any] = dict(call.request_context.meta or {})
+    session = meta.get("threadId") or running_session(context, agent, os.getppid())
+    if not session and agent == "claude":  # Right until `/clear`, where no hook is set up.
+        session = os.environ.get(SESSION_VARIABLES[agent])
+    return one_line(str(session), 200) if session else None

@@ -1,0 +1,239 @@
+"""Setting agents up to use edgar's memory, and taking exactly that back."""
+
+from __future__ import annotations
+
+import difflib
+import hashlib
+import os
+import time
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from edgar.agents.connection import Connector, connector_for
+from edgar.agents.launching import LAUNCHABLE, is_installed
+from edgar.agents.settings import Made, Setting, SettingsFile
+from edgar.base.context import Context
+from edgar.base.errors import EdgarError, UsageError
+from edgar.base.files import locked, write_file
+from edgar.base.redact import redact
+from edgar.base.text import one_line
+from edgar.library.marks import read_versioned, write_versioned
+
+FORMAT_VERSION = 1
+#: What can be switched on and off separately: the connection, and turning off auto-memory.
+_CONNECTION, _OWN_MEMORY = "connection", "own memory"
+
+
+class Change(NamedTuple):
+    """What connecting or disconnecting does to one agent's files, or would do."""
+
+    agent: str
+    #: A unified diff. Empty if nothing changes.
+    diff: str
+    files: list[Path]
+    backups: list[Path]
+    #: What is left to the person.
+    steps: list[str]
+
+    def as_json(self) -> dict[str, object]:
+        paths = {name: [str(path) for path in getattr(self, name)] for name in ("files", "backups")}
+        return {**self._asdict(), **paths}
+
+
+def present_agents() -> list[str]:
+    found = [a for a in LAUNCHABLE if is_installed(a) or connector_for(a).folder().is_dir()]
+    if not found:
+        raise EdgarError(f"No agent was found. Install one, or name it: {', '.join(LAUNCHABLE)}.")
+    return found
+
+
+def connected_agents(context: Context) -> list[str]:
+    """Those that `connect` has changed, and that were not disconnected since."""
+    return [agent for agent in LAUNCHABLE if _read_ledger(context).get(agent)]
+
+
+def connect(context: Context, agent: str, *, dry_run: bool = False) -> Change:
+    def change(files: _Files, connector: Connector) -> list[str]:
+        files.bring_about(_CONNECTION, connector.settings())
+        return list(connector.steps)
+
+    return _carry_out(context, agent, change, dry_run)
+
+
+def turn_off_own_memory(context: Context, agent: str, *, dry_run: bool = False) -> Change:
+    """Stop the agent from writing memories that nobody reviews. Those it has are left alone."""
+
+    def change(files: _Files, connector: Connector) -> list[str]:
+        if (setting := connector.own_memory_off()) is None:
+            return []
+        files.bring_about(_OWN_MEMORY, [setting])
+        return ["Its memories are still on disk. `edgar memory import` offers them for review."]
+
+    return _carry_out(context, agent, change, dry_run)
+
+
+def disconnect(context: Context, agent: str, *, dry_run: bool = False) -> Change:
+    def change(files: _Files, connector: Connector) -> list[str]:
+        files.claim(connector.settings())
+        return [*files.take_back(_OWN_MEMORY, []), *files.take_back(_CONNECTION, [])]
+
+    return _carry_out(context, agent, change, dry_run)
+
+
+class _Files:
+    """One agent's files, and the ledger's entries for them, by path."""
+
+    def __init__(self, entries: dict[str, Any]) -> None:
+        self.entries = entries
+        self.opened: dict[Path, SettingsFile] = {}
+
+    def open(self, path: Path) -> SettingsFile:
+        if path not in self.opened:
+            self.opened[path] = SettingsFile(path)
+        return self.opened[path]
+
+    def made(self, purpose: str) -> Iterator[Made]:
+        """The last first."""
+        for name, entry in self.entries.items():
+            for item in reversed(entry["made"]):
+                if item["purpose"] == purpose:
+                    setting = Setting(Path(name), tuple(item["keys"]), item["value"], item["among"])
+                    yield Made(setting, item["replaced"], item["depth"])
+
+    def bring_about(self, purpose: str, wanted: list[Setting]) -> None:
+        self.take_back(purpose, [s for s in wanted if self.open(s.path).has(s)])
+        for setting in wanted:
+            if not (file := self.open(setting.path)).has(setting):
+                self._record(purpose, file.apply(setting))
+
+    def claim(self, settings: list[Setting]) -> None:
+        """What `connect` would write is edgar's, also where the ledger was lost."""
+        known = [made.setting for made in self.made(_CONNECTION)]
+        for setting in settings:
+            if setting not in known and self.open(setting.path).has(setting):
+                self._record(_CONNECTION, Made(setting, [], 0))
+                self.entries[str(setting.path)]["created"] |= not setting.keys
+
+    def take_back(self, purpose: str, keeping: list[Setting]) -> list[str]:
+        """Returns a line for each setting that the person has edited, and that therefore stays."""
+        left = []
+        for made in list(self.made(purpose)):
+            setting = made.setting
+            if setting in keeping:
+                continue
+            file = self.open(setting.path)
+            if not file.revert(made) and purpose == _CONNECTION and _remains(file, setting):
+                what = f"`{'.'.join(setting.keys)}` in " if setting.keys else ""
+                left.append(f"{what}{setting.path} was edited since, so it stays. Remove it there.")
+            items = self.entries[str(setting.path)]["made"]
+            items[:] = [item for item in items if tuple(item["keys"]) != setting.keys]
+        return left
+
+    def _record(self, purpose: str, made: Made) -> None:
+        path, keys, value, among = made.setting
+        missing = [str(folder) for folder in path.parents if not folder.exists()]
+        fresh = {"made": [], "created": not os.path.lexists(path), "folders": missing}
+        item = {"keys": list(keys), "value": value, "among": among, "purpose": purpose}
+        item |= {"replaced": made.replaced, "depth": made.depth}
+        self.entries.setdefault(str(path), fresh)["made"].append(item)
+
+
+def _remains(file: SettingsFile, setting: Setting) -> bool:
+    found = file.get(setting.keys) if setting.keys else file.text
+    return bool(found) and setting.among in str(found)
+
+
+def _carry_out(
+    context: Context, agent: str, change: Callable[[_Files, Connector], list[str]], dry_run: bool
+) -> Change:
+    if agent not in LAUNCHABLE:
+        raise UsageError(f"`{one_line(agent, 40)}` is not an agent. Use {', '.join(LAUNCHABLE)}.")
+
+    def prepare() -> tuple[dict[str, Any], _Files, Change]:
+        ledger = _read_ledger(context)
+        files = _Files(ledger.setdefault(agent, {}))
+        steps = change(files, connector_for(agent, context.home.chosen))
+        for path, file in files.opened.items():
+            _restore_layout(file, files.entries.get(str(path)))
+        changed = [file for file in files.opened.values() if file.text != file.before]
+        diff = "".join(map(_diff, changed))
+        return ledger, files, Change(agent, diff, [file.path for file in changed], [], steps)
+
+    planned = prepare()[2]
+    if dry_run or not (planned.files or agent in connected_agents(context)):
+        return planned
+    # Worked out anew under the lock: a running agent rewrites its files all the time.
+    with locked(context.home.data / "connections.lock"):
+        ledger, files, done = prepare()
+        _write(context, ledger, files, done)
+    return done
+
+
+def _write(context: Context, ledger: dict[str, Any], files: _Files, change: Change) -> None:
+    changed = [files.opened[path] for path in change.files]
+    for file in changed:
+        if file.original is not None and not os.access(file.path, os.W_OK):
+            raise EdgarError(f"{file.path} is read-only, so nothing was changed. Allow writing.")
+    for file in changed:
+        if file.original is not None:
+            change.backups.append(_back_up(context, change.agent, file.path, file.original))
+            files.entries[str(file.path)].setdefault("backup", str(change.backups[-1]))
+    emptied = {name: entry for name, entry in files.entries.items() if not entry["made"]}
+    # What is added is noted before it is written, and what is removed after, so that
+    # `disconnect` can finish whatever was cut short.
+    if len(emptied) < len(files.entries):
+        write_versioned(_ledger_path(context), FORMAT_VERSION, {"agents": ledger})
+    for file in changed:
+        if file.is_blank() and emptied.get(str(file.path), {}).get("created"):
+            file.path.unlink()
+        else:
+            file.save()
+    for folder in sorted({f for entry in emptied.values() for f in entry["folders"]}, reverse=True):
+        with suppress(OSError):  # Something else is in it by now.
+            os.rmdir(folder)
+    for name in emptied:
+        del files.entries[name]
+    write_versioned(_ledger_path(context), FORMAT_VERSION, {"agents": ledger})
+
+
+def _restore_layout(file: SettingsFile, entry: dict[str, Any] | None) -> None:
+    """Where only spacing would differ from the file as it first was, go back to that."""
+    if entry and not entry["made"] and "backup" in entry and not entry["created"]:
+        with suppress(OSError, ValueError, EdgarError):
+            first = Path(entry["backup"]).read_bytes().decode("utf-8-sig")
+            same = "".join(first.split()) == "".join(file.text.split())
+            if (same and file.means_the_same(first)) or (file.is_blank() and not first.strip()):
+                file.text = first
+
+
+def _back_up(context: Context, agent: str, path: Path, content: bytes) -> Path:
+    stamp = f"{time.strftime('%Y%m%d-%H%M%S')}-{hashlib.sha256(content).hexdigest()[:6]}"
+    backup = context.home.data / "settings-backups" / agent / f"{stamp}-{path.name}"
+    write_file(backup, content)
+    return backup
+
+
+def _diff(file: SettingsFile) -> str:
+    """Redacted, as the lines around a change may hold keys."""
+    old, new = (text.splitlines() for text in (file.before, file.text))
+    name = str(file.path)
+    lines = difflib.unified_diff(old, new, name, name, n=1, lineterm="")
+    return "".join(f"{redact(line)}\n" for line in lines)
+
+
+def _ledger_path(context: Context) -> Path:
+    return context.home.data / "connections.json"
+
+
+def _read_ledger(context: Context) -> dict[str, Any]:
+    path = _ledger_path(context)
+    remedy = "Move it away; edgar still recognises its own hooks and servers"
+    ledger = read_versioned(path, FORMAT_VERSION, remedy).get("agents", {})
+    try:
+        for entries in ledger.values():
+            list(_Files(entries).made(_CONNECTION))
+    except (AttributeError, LookupError, TypeError):
+        raise EdgarError(f"{path} is damaged. {remedy}.") from None
+    return dict(ledger)
