@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import io
 import os
 import sys
@@ -113,7 +114,11 @@ def run() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="replace")
-    sys.exit(_exit_code())
+    # Collecting garbage while starting and while leaving would be a tenth of a quick command.
+    gc.set_threshold(100_000)
+    code = _exit_code()
+    gc.freeze()
+    sys.exit(code)
 
 
 def _exit_code() -> int:

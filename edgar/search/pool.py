@@ -21,12 +21,15 @@ WORTH_WORKERS_BYTES = 24 * 2**20
 _START = "import sys; sys.path[:] = sys.argv[1:]; from edgar.search.pool import serve; serve()"
 
 
+def cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
 def run_all(
     function: Callable[..., Result], jobs: Sequence[tuple[Any, ...]], total_bytes: int
 ) -> Generator[tuple[int, Result], None, None]:
     """Yield (job number, result), roughly in order. Closing the generator stops the work."""
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    workers = min(cores or 1, _MOST_WORKERS, len(jobs))
+    workers = min(cores(), _MOST_WORKERS, len(jobs))
     left = set(range(len(jobs)))
     if workers > 1 and total_bytes >= WORTH_WORKERS_BYTES:
         yield from _in_workers(function, jobs, workers, total_bytes, left)
@@ -48,7 +51,7 @@ def _in_workers(
 
     size = max(1, min(32, len(jobs) * 2**23 // total_bytes))
     batches = iter([range(n, min(n + size, len(jobs))) for n in range(0, len(jobs), size)])
-    done: queue.Queue[list[tuple[int, Result]] | None] = queue.Queue(4 * workers)
+    done: queue.Queue[list[tuple[int, Result]] | None] = queue.Queue(16 * workers)
 
     def feed(process: subprocess.Popen[bytes]) -> None:
         assert process.stdin and process.stdout

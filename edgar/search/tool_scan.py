@@ -1,23 +1,27 @@
-"""Searching what the index leaves out, by scanning the files. Runs in worker processes."""
+"""Searching what the index leaves out, by scanning the files."""
 
 from __future__ import annotations
 
-import os
 import re
+import threading
 import zlib
 from bisect import bisect_right
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator, Iterator
 from contextlib import suppress
-from typing import IO, TYPE_CHECKING, NamedTuple
+from typing import IO, TYPE_CHECKING, Any, NamedTuple
 
+from edgar.agents import AGENTS
+from edgar.base.errors import EdgarError
+from edgar.search.pool import cores
 from edgar.search.tokens import fold
-from edgar.transcript.source import Source
+from edgar.transcript.source import Source, open_stream
 
 if TYPE_CHECKING:
     from edgar.transcript.history import History
 
-_PIECE_BYTES = 2**18
+_PIECE_BYTES = 2**19
 _OVERLAP = 512
+_BATCH = 16
 #: The kinds that the index has, or that are neither a tool's nor attached.
 _SKIPPED_KINDS = ("typed", "reply", "image", "context", "thinking", "summary")
 
@@ -45,40 +49,84 @@ def raw_forms(text: str) -> list[bytes]:
     return [*(case.encode() for case in cases), *(f"\\u{digits}".encode() for digits in escaped)]
 
 
-def offsets_of(source: Source, side_files: list[str], forms: list[bytes]) -> list[int] | None:
-    """Where the transcript may hold the text. None stands for anywhere: a side file has it."""
-    from edgar.agents import AGENTS
-    from edgar.base.errors import EdgarError
-    from edgar.transcript.source import open_stream
+class Scanner:
+    """Finds the raw forms in files. Hyperscan and reading both let other threads run."""
 
-    for path in side_files:
-        with suppress(OSError), open(path, "rb", buffering=0) as side:
-            if next(_find(side, forms), None) is not None:
-                return None
-    with suppress(OSError, EdgarError):
-        plain = os.path.splitext(source.path)[1] == ".jsonl"
-        with (
-            open_stream(source.path) if plain else AGENTS[source.agent].reader.open(source) as file
-        ):
-            return sorted(_find(file, forms))
-    return []
+    def __init__(self, forms: list[bytes]) -> None:
+        self._forms = forms
+        self._local = threading.local()
+        self._stopped = False
+
+    def scan_all(
+        self, jobs: list[tuple[Source, list[str]]]
+    ) -> Generator[list[int] | None, None, None]:
+        """Yield `offsets_of` each job, in order, from all cores. Closing it stops the work."""
+        from concurrent.futures import ThreadPoolExecutor
+
+        batches = [jobs[start : start + _BATCH] for start in range(0, len(jobs), _BATCH)]
+        pool = ThreadPoolExecutor(cores())
+        try:
+            for results in pool.map(
+                lambda batch: [self.offsets_of(*job) for job in batch], batches
+            ):
+                yield from results
+        finally:
+            self._stopped = True
+            pool.shutdown(cancel_futures=True)
+
+    def offsets_of(self, source: Source, side_files: list[str]) -> list[int] | None:
+        """Where the transcript may hold the text. None stands for anywhere: a side file has it."""
+        for path in side_files:
+            with suppress(OSError), open(path, "rb", buffering=0) as side:
+                if next(self._find(side), None) is not None:
+                    return None
+        with suppress(OSError, EdgarError):
+            plain = source.path.endswith(".jsonl")
+            opened = open_stream(source.path) if plain else AGENTS[source.agent].reader.open(source)
+            with opened as file:
+                return sorted(self._find(file))
+        return []
+
+    def _find(self, file: IO[bytes]) -> Iterator[int]:
+        """One offset for each line, and piece of a long line, that has a form."""
+        position = 0
+        while not self._stopped:
+            file.seek(position)
+            piece = file.read(_PIECE_BYTES + _OVERLAP)
+            lowered = piece.lower() if self._may_hold(piece) else b""
+            for form in self._forms:
+                start = lowered.find(form)
+                while start >= 0:
+                    yield position + start
+                    line_end = lowered.find(b"\n", start)
+                    start = lowered.find(form, line_end + 1) if line_end >= 0 else -1
+            if len(piece) <= _PIECE_BYTES:
+                return
+            position += _PIECE_BYTES
+
+    def _may_hold(self, piece: bytes) -> bool:
+        """Eight times as quick as `lower` and `find`, on the machines that Hyperscan supports."""
+        if not hasattr(self._local, "database"):
+            self._local.database = _compile(self._forms)
+        if self._local.database is None:
+            return True
+        found: list[object] = []
+        self._local.database.scan(piece, lambda *match: found.append(match))
+        return bool(found)
 
 
-def _find(file: IO[bytes], forms: list[bytes]) -> Iterator[int]:
-    """One offset for each line, and piece of a long line, that has a form."""
-    position = 0
-    while True:
-        file.seek(position)
-        piece = file.read(_PIECE_BYTES + _OVERLAP).lower()
-        for form in forms:
-            start = piece.find(form)
-            while start >= 0:
-                yield position + start
-                line_end = piece.find(b"\n", start)
-                start = piece.find(form, line_end + 1) if line_end >= 0 else -1
-        if len(piece) <= _PIECE_BYTES:
-            return
-        position += _PIECE_BYTES
+def _compile(forms: list[bytes]) -> Any:
+    try:
+        import hyperscan
+    except ImportError:
+        return None
+    database = hyperscan.Database()
+    patterns = [b"".join(b"\\x%02x" % byte for byte in form) for form in forms]
+    try:
+        database.compile(patterns, flags=hyperscan.HS_FLAG_CASELESS | hyperscan.HS_FLAG_SINGLEMATCH)
+    except hyperscan.error:  # A processor without the instructions that it needs.
+        return None
+    return database
 
 
 def confirm(

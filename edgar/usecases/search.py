@@ -63,8 +63,7 @@ def scan_tools(
 
     Call it after a use case that has brought the index up to date.
     """
-    from edgar.search.pool import run_all
-    from edgar.search.tool_scan import confirm, offsets_of, raw_forms
+    from edgar.search.tool_scan import Scanner, confirm, raw_forms
 
     library, query = library_of(context), Query(text)
     terms = [term.text.strip("*") or term.text for term in query.terms]
@@ -76,15 +75,13 @@ def scan_tools(
     sessions, side_files = library.sessions(), _side_files(context, allowed)
     # Parents come before their forks, so that copied history is found where it happened.
     allowed = [session for session, _ in sessions.forest(allowed)]
-    jobs = [(library.catalog.sessions[s.id], side_files.get(s.id, []), forms) for s in allowed]
-    size = sum(source.stamp[1] for source, _, _ in jobs)
+    jobs = [(library.catalog.sessions[s.id], side_files.get(s.id, [])) for s in allowed]
     searched = {(session.agent, session.key) for session in allowed}
     seen = set()
-    with closing(run_all(offsets_of, jobs, size)) as results:
-        for number, offsets in results:
+    with closing(Scanner(forms).scan_all(jobs)) as results:
+        for session, offsets in zip(allowed, results, strict=True):
             if cancelled():
                 return
-            session = allowed[number]
             # What a session inherits is scanned with the file that holds it, if that is searched.
             inherits = session.base_key and (session.base_agent, session.base_key) not in searched
             if offsets == [] and not inherits:

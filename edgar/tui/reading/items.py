@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache, partial
+from typing import NamedTuple
 
 from edgar.base.context import Context
 from edgar.base.text import count, one_line, printable
@@ -20,6 +21,11 @@ from edgar.tui.look import Run
 from edgar.tui.reading.pieces import chunks, split_reply
 from edgar.usecases import browsing
 from edgar.usecases.library import library_of
+
+
+class ForkKeys(NamedTuple):
+    parent: str
+    sibling: str
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,7 +51,11 @@ class Item:
 
 class Items:
     def __init__(
-        self, context: Context, session: Session, history: History, fork_keys: str = ""
+        self,
+        context: Context,
+        session: Session,
+        history: History,
+        fork_keys: ForkKeys | None = None,
     ) -> None:
         self.history = history
         self._context = context
@@ -60,7 +70,7 @@ class Items:
             self._add_notes(children, fork_keys)
 
     @classmethod
-    def of(cls, context: Context, session: Session, fork_keys: str) -> Items:
+    def of(cls, context: Context, session: Session, fork_keys: ForkKeys) -> Items:
         return cls(context, session, browsing.history_of(context, session), fork_keys)
 
     def __len__(self) -> int:
@@ -95,7 +105,7 @@ class Items:
         call = self.history.partner(position, results[0]) if results else None
         return call[0] if call else position
 
-    def _add_notes(self, children: list[Session], fork_keys: str) -> None:
+    def _add_notes(self, children: list[Session], fork_keys: ForkKeys) -> None:
         session, history = self._session, self.history
         problems = [*history.problems, *session.problems.splitlines()]
         if damaged := len(set(history.file.scan.damaged)):
@@ -103,14 +113,15 @@ class Items:
         self._notes[0] += [_note(f"! {problem}", "warning") for problem in dict.fromkeys(problems)]
         if session.parent:
             parent = library_of(self._context).sessions().by_id.get(session.parent)
-            name = one_line((parent and parent.title) or session.parent, 32)
-            turn = f" after turn {session.parent_turn}" if session.parent_turn else ""
+            name = one_line((parent and parent.title) or session.parent, 26)
+            turn = f" at turn {session.parent_turn}" if session.parent_turn else ""
             position = history.inherited or history.end_of_turn(session.inherited_turns)
-            self._notes[position].append(_note(f"↳ Forked from “{name}”{turn} · {fork_keys}"))
+            keys = f"{fork_keys.parent} parent · {fork_keys.sibling} sibling"
+            self._notes[position].append(_note(f"↳ Fork of “{name}”{turn} · {keys}"))
         forks = [c.parent_turn for c in children if c.parent_turn and c.listed]
         for parts in sorted(set(forks)):
-            words = f"↳ {count(forks.count(parts), 'fork')} from here · {fork_keys.split('· ')[1]}"
-            self._notes[history.end_of_turn(parts)].append(_note(words.replace("sibling", "opens")))
+            words = f"↳ {count(forks.count(parts), 'fork')} from here · {fork_keys.sibling} opens"
+            self._notes[history.end_of_turn(parts)].append(_note(words))
         if not len(history) and not self._notes[0]:
             self._notes[0].append(_note("No messages yet.", "muted"))
 

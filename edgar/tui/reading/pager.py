@@ -172,6 +172,13 @@ class Pager:
             return self._seek(self._cursor, step)
         return self._seek(self._cursor._replace(number=self._cursor.number - (step > 0)), step)
 
+    def match_from_the_other_end(self, step: int) -> bool:
+        return self._seek(Place(0, -1) if step > 0 else self._after_the_end(), step)
+
+    def _after_the_end(self) -> Place:
+        position = len(self._layout.items) - 1
+        return Place(position, len(self._layout.at(position)))
+
     def _seek(self, start: Place, step: int, only_position: int | None = None) -> bool:
         layout, spans = self._layout, self._highlighter.spans
         places = layout.stops(start, step)
@@ -238,8 +245,7 @@ class Pager:
 
     def _show_end(self) -> Spot:
         layout = self._layout
-        last = layout.first_from(len(layout.items) - 1)
-        last = last._replace(number=len(layout.at(last.position)) - 1)
+        last = next(layout.places(self._after_the_end(), -1))
         end = Spot(last, len(layout.lines(last)) - 1)
         self._top = self._from(end, 1 - self._height)
         return end

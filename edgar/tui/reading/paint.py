@@ -61,12 +61,11 @@ def _highlighted(code: str, language: str, look: Look) -> Text:
     # Code styles often mark a diff by its background alone.
     own = {Generic.Inserted: look["success"], Generic.Deleted: look["error"]}
     style, surface = look.theme.code_style, look.theme.colours["surface"]
-    return Text.assemble(
-        *(
-            (text, own.get(kind) or _token_style(style, kind, surface))
-            for kind, text in lexer.get_tokens(code)
-        )
-    )
+    text = Text()
+    for kind, piece in lexer.get_tokens(code):
+        text.append(piece, own.get(kind) or _token_style(style, kind, surface))
+    text.remove_suffix("\n")  # The lexer adds one.
+    return text
 
 
 @lru_cache(512)

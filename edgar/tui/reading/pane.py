@@ -59,10 +59,10 @@ class TranscriptPane(Themed, can_focus=True):
         look, size, key = self.look, self._room(), self.browser.keymap.key
 
         def open_pager() -> Pager:
-            from edgar.tui.reading.items import Items
+            from edgar.tui.reading.items import ForkKeys, Items
             from edgar.tui.reading.pager import Pager
 
-            items = Items.of(context, session, f"{key('parent')} parent · {key('sibling')} sibling")
+            items = Items.of(context, session, ForkKeys(key("parent"), key("sibling")))
             if self._pager and not moved:
                 self._pager.follow(items)
                 return self._pager

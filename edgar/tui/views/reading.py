@@ -58,7 +58,9 @@ class Reading:
                 f"Search for something first, with {self._browser.keymap.key('search')}."
             )
         if not await self._do(lambda pager: pager.next_match(step)):
-            self._browser.say(f"No match further {'down' if step > 0 else 'up'} in this session.")
+            found = await self._do(lambda pager: pager.match_from_the_other_end(step))
+            wrapped = f"Went on from the {'start' if step > 0 else 'end'}."
+            self._browser.say(wrapped if found else "Nothing in this transcript matches.")
 
     async def _item(self) -> Item:
         if item := await self._do(lambda pager: pager.item):

@@ -47,7 +47,7 @@ def paint(
         (branch, "muted"),
         (session.title or "(no title)", "muted" if session.archived else ""),
     ]
-    marks: Run = (" ".join(labels(session, listing.expiring)), "accent")
+    marks: Run = (", ".join(labels(session, listing.expiring)), "accent")
     about = [session.agent, *([session.project_name[:18]] if listing.all_projects else [])]
     age = f" {ago(session.updated):>3}"
     if hit:
@@ -60,7 +60,7 @@ def paint(
         numbers = f" {' '.join(reversed(about)):>6} {session.turns:>3}t{age}"
         return [look.line(width, title, [(" ", ""), marks, (numbers, "muted")])]
     below = branch.replace("├", "│").replace("└", " ") + "  " * selected
-    details = f"{below}{' · '.join([*about, count(session.turns, 'turn')])} "
+    details = f"{below}{' · '.join([*about, count(session.turns, 'turn')])}  "
     return [
         look.line(width, title, [(age, "muted")]),
         look.line(width, [(details, "muted"), marks]),

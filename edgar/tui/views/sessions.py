@@ -262,6 +262,8 @@ class SessionsView(View):
             await self.browser.live.catch_up()
         name, named_turn = browsing.split_turn(name)
         self._guest = session = await to_thread(browsing.find_session, self.context, name)
+        if session.project != str(self.context.project.root):
+            self.all_projects = True
         await self.browser.show_view("sessions")
         self.browser.bar.set("")
         await self.reload.now()

@@ -1,0 +1,190 @@
+"""edgar beside fast-resume and ripgrep, in one run, as ratios. Linux only.
+
+    python -m tests.bench.speed SCRATCH_FOLDER
+
+It installs edgar and its peers into that folder, and writes 1.4 GB of invented history there.
+Each time is the median of runs that alternate with the peer's, with the files in the page cache.
+"""
+
+import argparse
+import json
+import os
+import shutil
+import statistics
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+from tests.bench import browser_probe
+
+ROOT = Path(__file__).parents[2]
+PARSE = """
+import orjson, sys, time
+start = time.perf_counter()
+for line in open(sys.argv[1], "rb"):
+    orjson.loads(line)
+print(time.perf_counter() - start)
+"""
+WORDS = ("cache", "migration", "the", "latency")
+CORPORA = {"full": (2000, 0), "tenth": (200, 0), "giant": (3, 200)}
+
+
+class Lab:
+    def __init__(self, folder):
+        self.folder = folder
+        self.python, self.edgar, self.fr = (
+            str(folder / "venv/bin" / n) for n in ("python", "edgar", "fr")
+        )
+        if not (folder / "venv").exists():
+            subprocess.run([sys.executable, "-m", "venv", folder / "venv"], check=True)
+        install = [self.python, "-m", "pip", "install", "--quiet"]
+        subprocess.run([*install, "fast-resume", ROOT], check=True)
+        self.rg = shutil.which("rg") or self._install_ripgrep()
+        for name, (sessions, giant_mb) in CORPORA.items():
+            if not (folder / name / "needles.json").exists():
+                options = [f"--sessions={sessions}", f"--giant-mb={giant_mb}"]
+                generator = Path(__file__).with_name("make_corpus.py")
+                subprocess.run([sys.executable, generator, folder / name, *options], check=True)
+
+    def _install_ripgrep(self):
+        if shutil.which("micromamba"):
+            prefix = self.folder / "ripgrep"
+            subprocess.run(
+                ["micromamba", "create", "-qy", "-p", prefix, "-c", "conda-forge", "ripgrep"],
+                check=True,
+            )
+            return str(prefix / "bin/rg")
+        subprocess.run(["apt-get", "install", "-y", "ripgrep"], check=True)
+        return shutil.which("rg")
+
+    def run(self, corpus, *argv, forgetting=None):
+        """Return the seconds, the MB of its largest process, and the output."""
+        home = self.folder / corpus
+        if forgetting:
+            shutil.rmtree(home / ".cache" / forgetting, ignore_errors=True)
+        quiet = {
+            "stdin": subprocess.DEVNULL,
+            "stdout": subprocess.PIPE,
+            "stderr": subprocess.DEVNULL,
+        }
+        start = time.perf_counter()
+        process = subprocess.Popen(
+            argv, env={"HOME": str(home), "LANG": "C.UTF-8"}, cwd=home, **quiet
+        )
+        output = process.stdout.read()
+        _, status, usage = os.wait4(process.pid, 0)
+        seconds = time.perf_counter() - start
+        process.returncode = os.waitstatus_to_exitcode(status)
+        if process.returncode:
+            sys.exit(f"{argv} ended with {process.returncode}")
+        return seconds, usage.ru_maxrss / 1000, output
+
+
+def medians(runs, *jobs):
+    """Each job returns numbers. Returns the median of each number of each job."""
+    for job in jobs:
+        job()
+    rounds = [[job() for job in jobs] for _ in range(runs)]
+    return [
+        [statistics.median(column) for column in zip(*results, strict=True)]
+        for results in zip(*rounds, strict=True)
+    ]
+
+
+def row(work, ours, peers, target, unit="s"):
+    verdict = "met" if ours / peers <= target else "MISSED"
+    print(
+        f"{work:44} {ours:8.3f} {unit} / {peers:8.3f} {unit} = {ours / peers:5.2f}×  ≤ {target}× {verdict}",
+        flush=True,
+    )
+
+
+def indexing(lab):
+    ours, peers, tenth = medians(
+        7,
+        lambda: lab.run("full", lab.edgar, "index", forgetting="edgar")[:2],
+        lambda: lab.run("full", lab.fr, "--list", "--limit", "1", forgetting="fast-resume")[:2],
+        lambda: lab.run("tenth", lab.edgar, "index", forgetting="edgar")[:2],
+    )
+    home = lab.folder / "full"
+    size = sum(path.stat().st_size for path in (home / ".cache/edgar").iterdir())
+    corpus = json.loads((home / "needles.json").read_text())["stats"]["bytes"]
+    row("Cold index / fast-resume", ours[0], peers[0], 1.25)
+    row("  its largest process / 150 MB", ours[1], 150, 1, "MB")
+    row("  its size / the corpus", size / 1e6, corpus / 1e6, 0.1, "MB")
+    row("  2,000 sessions / 200: time", ours[0], tenth[0], 11)
+    row("  2,000 sessions / 200: memory", ours[1], tenth[1], 2, "MB")
+
+
+def searching(lab):
+    needles = json.loads((lab.folder / "full/needles.json").read_text())["needles"]
+    found = 0
+    for needle in needles:
+        tools = ["--tools"] * (needle["place"] == "tool_output")
+        hits = json.loads(
+            lab.run("full", lab.edgar, "search", needle["query"], *tools, "--json")[2]
+        )
+        found += bool(hits) and hits[0]["session"] == needle["session_id"]
+    print(f"Needles found as the first hit: {found} of {len(needles)}")
+    queries = []
+    for word in (*WORDS, needles[0]["query"]):
+        (ours,), (peers,) = medians(
+            11,
+            lambda word=word: lab.run("full", lab.edgar, "search", word, "--json")[:1],
+            lambda word=word: lab.run("full", lab.fr, "--json", "--limit", "20", word)[:1],
+        )
+        queries.append((ours, peers))
+    row("Search, worst of 5 words / fast-resume", *max(queries, key=lambda q: q[0] / q[1]), 3)
+    keystrokes = json.loads(lab.run("full", lab.python, "-P", browser_probe.__file__)[2])
+    slow = statistics.quantiles(keystrokes, n=20)[-1]
+    query = statistics.median(peers for _, peers in queries)
+    row(f"Keystroke, p95 of {len(keystrokes)} / fast-resume", slow, query, 1)
+    word = next(needle["query"] for needle in needles if needle["place"] == "tool_output")
+    (ours,), (peers,) = medians(
+        11,
+        lambda: lab.run("full", lab.edgar, "search", "--tools", word, "--json")[:1],
+        lambda: lab.run("full", lab.rg, "-liF", word, ".claude", ".codex")[:1],
+    )
+    row("Search --tools / rg -liF", ours, peers, 4)
+
+
+def browsing(lab):
+    home, start = lab.folder / "full", browser_probe.start_seconds
+    lab.run("full", lab.edgar, "index")
+    (ours,), (peers,) = medians(
+        11,
+        lambda: [start([lab.edgar], home, r"(claude|codex) · \S+ · \d+ turn")],
+        lambda: [start([lab.python, "-c", browser_probe.EMPTY_APP], home, "ready")],
+    )
+    row("Start to a visible list / empty Textual app", ours, peers, 1.5)
+    giant, other, *_ = json.loads(lab.run("giant", lab.edgar, "list", "--json")[2])
+    (first, end, memory), (parse,) = medians(
+        3,
+        lambda: browser_probe.giant_timings(
+            lab.edgar, lab.folder / "giant", other["id"], giant["turns"]
+        ),
+        lambda: [float(lab.run("giant", lab.python, "-c", PARSE, giant["path"])[2])],
+    )
+    row("200 MB session: first screen / orjson", first, parse, 1)
+    row("  jump to its end / orjson", end, parse, 1)
+    row("  memory / 200 MB", memory, 200, 1, "MB")
+
+
+def remembering(lab):
+    subprocess.run([lab.python, "-P", Path(__file__).with_name("memory_scale.py")], check=True)
+
+
+def main():
+    parts = {part.__name__: part for part in (indexing, searching, browsing, remembering)}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("--only", choices=parts)
+    options = parser.parse_args()
+    lab = Lab(options.folder.resolve())
+    for name in [options.only] if options.only else parts:
+        parts[name](lab)
+
+
+if __name__ == "__main__":
+    main()
