@@ -5,6 +5,7 @@ from __future__ import annotations
 import sys
 import time
 from collections.abc import Callable
+from contextlib import closing
 from functools import wraps
 from typing import Any
 
@@ -86,7 +87,8 @@ def with_sessions(command: Callable[..., None]) -> Callable[..., None]:
                 click.echo(f"\rIndexing {bar} {done:,} of {total:,}", err=True, nl=False)
 
         library.progress = progress if sys.stderr.isatty() else None
-        command(context, **arguments)
+        with closing(library.index):
+            command(context, **arguments)
         for problem in library.problems:
             warn(problem)
 

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable, Iterator
-from typing import Any
+from itertools import islice
+from typing import Any, NamedTuple
 
 from edgar.search.dates import date_test
 from edgar.search.hits import Highlighter, Hit
@@ -30,6 +32,31 @@ _SLOT_IN_SESSION = (1 << _SLOT_BITS) - 1
 _DATE_WEIGHT = 0.4
 _RETRIEVER_WEIGHT = 0.8
 _VERBATIM_WEIGHT = 1.5
+_ASKING_WEIGHT = 0.85  # A question is seldom the answer to one.
+_REPEAT_WEIGHT = 0.97
+#: How many documents past the limit have their text looked at.
+_SECOND_LOOK = 60
+
+
+class _Document(NamedTuple):
+    #: Within its session.
+    slot: int
+    position: int
+    turn: int
+    typed: bool
+    chain: int
+    text: str
+
+    @property
+    def is_title(self) -> bool:
+        return self.slot == TITLE_SLOT
+
+
+class _Found(NamedTuple):
+    weak: bool
+    score: float
+    session: Session
+    document: _Document
 
 
 class Documents:
@@ -98,51 +125,56 @@ class Search:
         return matcher.cut_short
 
     def _best(self, scores: dict[int, float], weak: set[int]) -> list[Hit]:
-        # Equal scores go to the newest session, and there to the first message.
-        age = {number: place for place, number in enumerate(self._allowed)}
-        order = sorted(scores, key=lambda s: (s in weak, -scores[s], age[s >> _SLOT_BITS], s))
-        verbatim = fold(self._query.text.strip("?*"))
-        found: list[tuple[bool, float, Session, Any, int]] = []
-        seen: set[tuple[object, ...]] = set()
-        for slot in order:
-            if len(found) >= self._limit + min(self._limit, 50):
-                break
-            if (row := self._document(slot)) is None or self._is_echo(slot, scores):
-                continue
-            score = scores[slot]
-            if slot & _SLOT_IN_SESSION == TITLE_SLOT and slot + FIRST_SLOT in scores:
-                # The first prompt matches too. It is the same place, and says more.
-                first = self._document(slot + FIRST_SLOT)
-                if first and first[0] == row[0]:
-                    slot, row = slot + FIRST_SLOT, first
-            session, row = self._original(self._allowed[slot >> _SLOT_BITS], slot, row)
-            same = (
-                (self._sessions.family(session), slot & _SLOT_IN_SESSION, row[3]),
-                (session.id, row[0]),
-            )
-            if seen.isdisjoint(same):
-                seen.update(same)
-                literal = not verbatim.isalnum() and verbatim in fold(row[4])
-                score *= _VERBATIM_WEIGHT if literal else 1
-                found.append((slot in weak, score, session, row, slot))
-        found.sort(key=lambda item: (item[0], -item[1]))
+        found = list(islice(self._distinct(scores, weak), self._limit + _SECOND_LOOK))
+        found.sort(key=lambda item: (item.weak, -item.score))
+        if self._query.is_question:
+            # One session's many passable hits should not crowd out another's best.
+            taken: Counter[Session] = Counter()
+            for place, item in enumerate(found):
+                found[place] = item._replace(
+                    score=item.score * _REPEAT_WEIGHT ** min(10, taken[item.session])
+                )
+                taken[item.session] += 1
+            found.sort(key=lambda item: (item.weak, -item.score))
         # A whole word outranks a fragment, and the scores have to say so too.
-        floor = min((item[1] for item in found if not item[0]), default=0.0)
-        top_weak = max((item[1] for item in found if item[0]), default=0.0)
+        floor = min((item.score for item in found if not item.weak), default=0.0)
+        top_weak = max((item.score for item in found if item.weak), default=0.0)
         shrink = min(1.0, 0.9 * floor / top_weak) if floor and top_weak else 1.0
         return [
             Hit(
                 session,
-                turn,
-                position,
-                self.highlighter.snippet(text),
-                round(score * (shrink if is_weak else 1), 4),
-                "title" if slot & _SLOT_IN_SESSION == TITLE_SLOT else "typed" if typed else "reply",
+                document.turn,
+                document.position,
+                self.highlighter.snippet(document.text),
+                round(score * (shrink if is_weak else 1), 6),
+                "title" if document.is_title else "typed" if document.typed else "reply",
             )
-            for is_weak, score, session, (position, turn, typed, _, text), slot in found[
-                : self._limit
-            ]
+            for is_weak, score, session, document in found[: self._limit]
         ]
+
+    def _distinct(self, scores: dict[int, float], weak: set[int]) -> Iterator[_Found]:
+        """The best documents, each once, with what their text adds to their score."""
+        # Equal scores go to the newest session, and there to the first message.
+        age = {number: place for place, number in enumerate(self._allowed)}
+        verbatim = fold(self._query.text.strip("?*"))
+        seen: set[tuple[object, ...]] = set()
+        for slot in sorted(scores, key=lambda s: (s in weak, -scores[s], age[s >> _SLOT_BITS], s)):
+            if (document := self._document(slot)) is None or self._is_echo(slot, scores):
+                continue
+            if document.is_title and slot + FIRST_SLOT in scores:
+                # The first prompt matches too. It is the same place, and says more.
+                first = self._document(slot + FIRST_SLOT)
+                document = first if first and first.position == document.position else document
+            session, document = self._original(self._allowed[slot >> _SLOT_BITS], document)
+            in_family = self._sessions.family(session), document.slot, document.chain
+            if seen.isdisjoint(same := (in_family, (session.id, document.position))):
+                seen.update(same)
+                score = scores[slot]
+                if not verbatim.isalnum() and verbatim in fold(document.text):
+                    score *= _VERBATIM_WEIGHT
+                elif self._query.is_question and document.text.endswith("?"):
+                    score *= _ASKING_WEIGHT
+                yield _Found(slot in weak, score, session, document)
 
     def _is_echo(self, slot: int, scores: dict[int, float]) -> bool:
         """A fork's title is often its first prompt again, which is found where it was typed."""
@@ -152,23 +184,21 @@ class Search:
         root = self._sessions.by_id.get(self._sessions.family(session), session)
         return root is not session and root.number << _SLOT_BITS | FIRST_SLOT in scores
 
-    def _original(self, session: Session, slot: int, row: Any) -> tuple[Session, Any]:
+    def _original(self, session: Session, document: _Document) -> tuple[Session, _Document]:
         """History that was copied into a fork is shown where it was first said."""
         seen = {session.id}
         while (parent := self._sessions.by_id.get(session.parent or "")) and parent.id not in seen:
-            if parent.number not in self._allowed:
+            earlier = self._document(parent.number << _SLOT_BITS | document.slot)
+            if parent.number not in self._allowed or not earlier or earlier.chain != document.chain:
                 break
-            earlier = self._document(parent.number << _SLOT_BITS | slot & _SLOT_IN_SESSION)
-            if earlier is None or earlier[3] != row[3]:
-                break
-            session, row = parent, earlier
+            session, document = parent, earlier
             seen.add(parent.id)
-        return session, row
+        return session, document
 
-    def _document(self, slot: int) -> Any:
+    def _document(self, slot: int) -> _Document | None:
         query = "SELECT position, turn, typed, chain, text FROM documents WHERE id BETWEEN ? AND ?"
         rows = self._index.rows(query, (slot << SLOT_SHIFT, (slot + 1 << SLOT_SHIFT) - 1))
-        return rows[0] if rows else None
+        return _Document(slot & _SLOT_IN_SESSION, *rows[0]) if rows else None
 
 
 def said_in(index: Index, session: Session) -> list[Any]:

@@ -48,7 +48,7 @@ class Matcher:
     def excluded(self, query: Query) -> set[int]:
         documents: set[int] = set()
         for term in query.excluded:
-            words = self._vocabulary.same_stem(term.tokens[0]) if term.is_word else None
+            words = self._vocabulary.forms(term.tokens[0]) if term.is_word else None
             documents.update(self._any_of(words) if words else self._phrase(term, False).exact)
         return documents
 
@@ -68,7 +68,7 @@ class Matcher:
         return [whole]
 
     def _word(self, word: str, in_question: bool, unfinished: bool = False) -> Match:
-        words = self._vocabulary.same_stem(word)
+        words = self._vocabulary.forms(word)
         exact, loose = self._any_of(words), []
         if len(exact) >= _PLENTY and not self._thorough:
             self.cut_short |= not in_question

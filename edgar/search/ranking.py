@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from bisect import bisect_left
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 
 from edgar.search.index import SESSION_SHIFT, SLOT_SHIFT, TITLE_SLOT
@@ -16,8 +16,8 @@ MOST_CANDIDATES = 2500
 _FRAGMENT_WEIGHT = 0.5
 _TITLE_WEIGHT = 1.5
 # An answer often repeats none of the words of the question before it.
-_NEIGHBOUR_WEIGHTS = {-1: 0.5, 1: 0.25, -2: 0.25, 2: 0.125}
-_SESSION_WEIGHT = 0.5
+_NEIGHBOUR_WEIGHTS = {-1: 0.6, 1: 0.3, -2: 0.3, 2: 0.15}
+_SESSION_WEIGHT = 0.8
 _SLOT_IN_SESSION = (1 << SESSION_SHIFT - SLOT_SHIFT) - 1
 # By length class: each is √2 times as long as the one before, and 7 is about 220 characters.
 _LENGTH_WEIGHTS = [2.2 / (1 + 1.2 * (0.8 + 0.2 * min(8, 2 ** ((n - 7) / 2)))) for n in range(16)]
@@ -38,7 +38,7 @@ class Ranking:
         self._matches = matches
         self._sizes = sizes
         self._held = [{*match.exact, *match.loose} for match in matches]
-        self._in_sessions = [{key >> SESSION_SHIFT for key in held} for held in self._held]
+        self._in_sessions = [Counter([key >> SESSION_SHIFT for key in held]) for held in self._held]
         self._excluded = excluded
         self._is_question = is_question
         self._limit = limit
@@ -73,6 +73,7 @@ class Ranking:
 
     def _score(self, candidates: set[int]) -> None:
         total = sum(self._sizes.values()) + 1
+        usual_size = total / max(1, len(self._sizes))
         own: dict[int, float] = defaultdict(float)
         strong: set[int] = set()
         of_session: dict[int, float] = defaultdict(float)
@@ -93,8 +94,11 @@ class Ranking:
             gains.append(gain)
             if len(self._matches) > 1:
                 weight = _rarity(len(sessions), max(len(self._sizes), len(sessions)))
-                for number in sessions:
-                    of_session[number] += weight
+                for number in sessions.keys() & self._sizes.keys():
+                    expected = 1.2 * (0.25 + 0.75 * self._sizes[number] / usual_size)
+                    of_session[number] += (
+                        weight * 2.2 * sessions[number] / (sessions[number] + expected)
+                    )
         self.weak = own.keys() - strong
         self.scores = dict(own)
         if len(self._matches) > 1:

@@ -21,19 +21,19 @@ Progress = Callable[[int, int], None]
 def sync(context: Context, index: Index, progress: Progress | None = None) -> Catalog:
     """Where nothing changed, this only lists folders, and imports no reader."""
     index.follow_replacement()
+    generation = index.generation()
     catalog = Catalog(context, known_projects(index))
-    if _is_current(index, catalog):
-        _remember_projects(catalog)
-        return catalog
-    from edgar.search.update import Update
+    if not _is_current(index, catalog):
+        from edgar.search.update import Update
 
-    with index.updating():
-        searched: set[str] | None = None
-        # A new project can hold edgar-harness sessions.
-        while searched is None or not searched.issuperset(harness_projects(known_projects(index))):
-            catalog = Catalog(context, known_projects(index))
-            searched = set(catalog.harness_projects)
+        with index.updating():
+            if index.generation() != generation:  # Another process has seen newer files.
+                catalog = Catalog(context, known_projects(index))
             Update(index, catalog, context.config.keep_all, progress).run()
+            # A new project can hold edgar-harness sessions.
+            while set(harness_projects(known_projects(index))) - set(catalog.harness_projects):
+                catalog = Catalog(context, known_projects(index))
+                Update(index, catalog, context.config.keep_all, progress).run()
     _remember_projects(catalog)
     return catalog
 

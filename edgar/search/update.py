@@ -21,9 +21,9 @@ from edgar.transcript.scan import SAID
 from edgar.transcript.source import Source
 
 # The first batch is small, so that the browser has the newest sessions at once.
-_FIRST_BATCH_SECONDS = 0.05
-_BATCH_SECONDS = 0.5
-_BATCH_CHARACTERS = 4_000_000
+_FIRST_BATCH_SESSIONS = 50
+_BATCH_CHARACTERS = 6_000_000
+_REPORT_SECONDS = 0.2
 
 
 class Update:
@@ -36,7 +36,7 @@ class Update:
         self._keep_all = keep_all
         self._progress = progress
         self._done = self._total = 0
-        self._next_flush = time.monotonic() + _FIRST_BATCH_SECONDS
+        self._next_report = time.monotonic() + _REPORT_SECONDS
 
     def run(self) -> None:
         stale, gone = differences(self._index, self._catalog)
@@ -144,11 +144,14 @@ class Update:
         self._store.add(stamp_of(source, self._catalog), result)
         self._done += 1
         now = time.monotonic()
-        if now > self._next_flush or self._store.pending_characters > _BATCH_CHARACTERS:
+        # Few large batches are quickest, but the last one is written while the other cores idle.
+        left = max(0.1, 1 - self._done / max(1, self._total))
+        full = self._store.pending_characters > _BATCH_CHARACTERS * left
+        if full or self._done == _FIRST_BATCH_SESSIONS:
             self._store.flush()
-            self._next_flush = now + _BATCH_SECONDS
-            if self._progress:
-                self._progress(min(self._done, self._total), self._total)
+        if self._progress and (now > self._next_report or self._done == _FIRST_BATCH_SESSIONS):
+            self._next_report = now + _REPORT_SECONDS
+            self._progress(min(self._done, self._total), self._total)
 
     def _catch_up_kept(self, changed: list[Source]) -> None:
         catalog = self._catalog

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator
 
 from edgar.base.words import stems
 from edgar.search.index import Index
+from edgar.search.irregular import irregular_forms
 from edgar.search.tokens import tokens
 
 _MOST_PIECES = 200
@@ -53,7 +54,11 @@ class Vocabulary:
                 return
             yield text[start:position]
 
-    def same_stem(self, word: str) -> list[str]:
+    def forms(self, word: str) -> list[str]:
+        """The word, and those that differ from it only by inflection."""
+        return list({form for base in irregular_forms(word) for form in self._same_stem(base)})
+
+    def _same_stem(self, word: str) -> list[str]:
         if len(word) < 3 or not (word.isascii() and word.isalpha()):
             return [word]
         stem = stems([word])[word]

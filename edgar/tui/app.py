@@ -38,6 +38,7 @@ class Browser(App[None], inherit_bindings=False):
     TITLE = "edgar"
     ENABLE_COMMAND_PALETTE = False
     ALLOW_SELECT = False
+    AUTO_FOCUS = "Rows.pane, Input"
     HORIZONTAL_BREAKPOINTS: ClassVar = [(0, "narrow"), (WIDE_COLUMNS, "wide")]  # type: ignore[misc]
 
     def __init__(self, context: Context, start: str | None = None, *, demo: bool = False) -> None:
@@ -261,5 +262,6 @@ def _raise(error: Exception) -> None:
 def run_browser(context: Context, start: str | None = None, *, demo: bool = False) -> None:
     browser = Browser(context, start, demo=demo)
     browser.run()
+    library_of(context).index.close()
     if browser.failure:
         raise browser.failure

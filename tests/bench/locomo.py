@@ -3,7 +3,8 @@
     python -m tests.bench.locomo PATH/TO/locomo10.json [--semantic]
 
 Each conversation becomes one project, and each of its sessions a Claude Code transcript in which
-the first speaker types and the second replies. Questions of categories 1 to 4 are asked verbatim.
+the first speaker types and the second replies. Questions of categories 1 to 4 are asked verbatim,
+for the default 20 hits.
 """
 
 import argparse
@@ -58,7 +59,7 @@ def measure(sample, home, names, semantic):
         evidence = set(re.findall(r"D\d+:\d+", " ".join(question["evidence"]))) & session_of.keys()
         if question["category"] > 4 or not evidence:
             continue
-        hits = search_sessions(context, question["question"], limit=100).hits
+        hits = search_sessions(context, question["question"]).hits
         found = {places[hit.session.id, hit.message] for hit in hits[:10]}
         sessions = list(dict.fromkeys(hit.session.id for hit in hits))[:5]
         yield (

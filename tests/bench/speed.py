@@ -94,10 +94,8 @@ def medians(runs, *jobs):
 
 def row(work, ours, peers, target, unit="s"):
     verdict = "met" if ours / peers <= target else "MISSED"
-    print(
-        f"{work:44} {ours:8.3f} {unit} / {peers:8.3f} {unit} = {ours / peers:5.2f}×  ≤ {target}× {verdict}",
-        flush=True,
-    )
+    figures = f"{ours:8.3f} {unit} / {peers:8.3f} {unit} = {ours / peers:5.2f}×"
+    print(f"{work:44} {figures}  ≤ {target}× {verdict}", flush=True)
 
 
 def indexing(lab):

@@ -5,6 +5,7 @@ from __future__ import annotations
 import zlib
 
 from edgar.agents.codex.decode import CALLS, OUTPUTS, arguments_of, decode, event_of, payload_of
+from edgar.agents.content import text_and_images
 from edgar.base.when import read_time
 from edgar.transcript.model import Json, Message, as_text
 from edgar.transcript.reader import Reader, Spill, Usage, no_spill, tokens
@@ -89,12 +90,23 @@ class CodexReader(Reader):
                 self.note_edits(number, as_text(item.get("name")), arguments_of(item))
             self.state.pop("twin", None)
         elif kind == "message" and item.get("role") in ("user", "assistant"):
-            if not (record.get("metadata") or {}).get("compaction_output"):
+            is_summary = (record.get("metadata") or {}).get("compaction_output")
+            if not is_summary and not self._repeats_reply(item):
                 self._feed_twin(record, from_event=False)
         elif kind in _ITEM_TYPES:
             self.add_messages(record)
         else:
             self.note_unknown(kind)
+
+    def _repeats_reply(self, item: Json) -> bool:
+        """Most items only repeat the event before them, which shows without decoding them."""
+        twin, content = self.state.get("twin"), item.get("content")
+        if not (twin and twin["event"] and twin["role"] == item["role"] == "assistant"):
+            return False
+        if len(content or ()) != 1 or twin["mark"] != _mark(text_and_images(content)[0]):
+            return False
+        del self.state["twin"]
+        return True
 
     def _feed_event(self, record: Json, kind: object, event: Json) -> None:
         if kind == "token_count":
@@ -131,7 +143,7 @@ class CodexReader(Reader):
         state = self.state
         for message in self.messages(record, no_spill):
             text = "".join([b.text for b in message.blocks if b.kind != "image"])
-            mark = zlib.crc32(text.strip().encode())
+            mark = _mark(text)
             twin = state.get("twin")
             paired = twin and twin["role"] == message.role and twin["event"] != from_event
             if from_event and message.role == "user":
@@ -208,6 +220,10 @@ class CodexReader(Reader):
         model = as_text(record["payload"].get("model")) or self.state.get("model", "")
         time = read_time(record.get("timestamp"))
         return Usage(key, time, model, max(0, sent - cached), cached, output)
+
+
+def _mark(text: str) -> int:
+    return zlib.crc32(text.strip().encode())
 
 
 def _is_bare_header(record: Json) -> bool:

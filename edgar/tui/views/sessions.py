@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import asyncio
 import threading
 from asyncio import to_thread
 from collections.abc import Sequence
@@ -45,7 +46,6 @@ class SessionsView(View):
         self.rows: Rows[Row] = Rows(self._paint)
         self.transcript = TranscriptPane(browser.keyboard)
         self.preview = Latest(browser.keyboard, self._preview)
-        self.listing = Listing([], Highlighter(), {}, False)
         #: None until the person chooses: then it is this project, if that has sessions.
         self.all_projects: bool | None = None
         self.order = "updated"
@@ -59,8 +59,11 @@ class SessionsView(View):
         self._scanned: list[Hit] = []
         self._scan: threading.Event | None = None
         self._moved = False
+        # Fetched before there is a screen, so that its very first paint has the list.
+        self.listing = self._fetch("", False)
 
     def compose(self) -> ComposeResult:
+        self.rows.items, self.rows.row_height = self.listing.rows, self._row_height()
         yield from (self.rows, self.transcript)
 
     @property
@@ -68,7 +71,7 @@ class SessionsView(View):
         return TRANSCRIPT if self.has_class("reading") else LIST
 
     async def start(self) -> None:
-        await (self.go_to(self._start, catch_up=False) if self._start else self.reload.now())
+        await (self.go_to(self._start, catch_up=False) if self._start else self._show(""))
 
     async def actors(self) -> Sequence[Any]:
         from edgar.tui.views.housekeeping import Housekeeping
@@ -138,6 +141,9 @@ class SessionsView(View):
     async def load(self) -> None:
         text = self.text
         self.listing = await to_thread(self._fetch, text, self.browser.place == BAR)
+        await self._show(text)
+
+    async def _show(self, text: str) -> None:
         rows, before = self.listing.rows, self.rows.current
         index = 0
         # While the first index is built, a cursor that was never moved stays on the newest.
@@ -199,6 +205,10 @@ class SessionsView(View):
         return paint(self.look, self.listing, row, width, selected, tall)
 
     async def _preview(self) -> None:
+        if not self._previewed:  # Reading a first transcript would hold up the list's first paint.
+            painted = asyncio.Event()
+            self.call_after_refresh(painted.set)
+            await painted.wait()
         if (row := self.rows.current) is None:
             return
         session, highlighter = row.session, self.listing.highlighter
