@@ -9,10 +9,10 @@ def main() -> None:
         from edgar.serve import hook
 
         if (options := hook.options_in(sys.argv[1:])) is not None:
-            return hook.run(options.get("--home"), options.get("--agent"))
+            hook.run_and_exit(options)
     from edgar.cli.main import run
 
-    return run()
+    run()
 
 
 if __name__ == "__main__":

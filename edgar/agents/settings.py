@@ -6,6 +6,7 @@ import codecs
 import stat
 import tomllib
 from collections.abc import Sequence
+from difflib import SequenceMatcher
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -188,4 +189,15 @@ def _changed_toml(text: str, keys: tuple[Key, ...], value: Any) -> str:
         _assign(document, keys, value)
     except (TOMLKitError, ValueError):
         return text
-    return tomlkit.dumps(document)
+    return _with_comments_of(text, tomlkit.dumps(document))
+
+
+def _with_comments_of(before: str, after: str) -> str:
+    """tomlkit counts the comment above a table as part of the table before, and removes both."""
+    old, new = before.splitlines(keepends=True), after.splitlines(keepends=True)
+    lines = []
+    for _, start, end, new_start, new_end in SequenceMatcher(None, old, new, False).get_opcodes():
+        lines += new[new_start:new_end]
+        comments = (line for line in old[start:end] if line.lstrip().startswith("#"))
+        lines += [line for line in comments if line.strip() not in after]
+    return "".join(lines)

@@ -14,7 +14,7 @@ _TAIL_BYTES = 2**18
 #: A prompt can wait in the agent's queue while a turn runs.
 _RECENT_SECONDS = 3600
 #: The screen writes its log while the hook starts.
-_PATIENCE_SECONDS = 1.0
+_PATIENCE_SECONDS = 2.0
 
 
 def was_just_typed(log: Path, fields: Json, time_field: str) -> bool:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import os
 
 import click
@@ -23,9 +24,13 @@ def mcp(context: Context, agent: str | None) -> None:
 
     An MCP server on standard input and output. `edgar connect` sets it up.
     """
+    gc.disable()  # The agent is waiting, and loading the SDK makes no garbage to speak of.
     from edgar.serve.mcp_server import build_server
 
-    build_server(context, agent).run()
+    server = build_server(context, agent)
+    gc.freeze()
+    gc.enable()
+    server.run()
 
 
 @click.command()

@@ -1,5 +1,6 @@
 """The way into `edgar hook`. Most prompts are of no concern, so it imports next to nothing."""
 
+import gc
 import os
 import sys
 
@@ -21,6 +22,13 @@ def options_in(arguments: list[str]) -> dict[str, str] | None:
     if words[1:]:  # The usual exit code for this, 2, would make the agent block every prompt.
         print(f"edgar: `hook` ignores {words[1]!r}. See `edgar hook --help`.", file=sys.stderr)
     return options
+
+
+def run_and_exit(options: dict[str, str]) -> None:
+    """Collecting garbage and tidying up at exit would take a tenth of a hook's time."""
+    gc.disable()
+    run(options.get("--home"), options.get("--agent"))
+    os._exit(0)
 
 
 def run(home: str | None, agent: str | None) -> None:

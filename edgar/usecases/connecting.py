@@ -109,10 +109,11 @@ class _Files:
                 self._record(purpose, file.apply(setting))
 
     def claim(self, settings: list[Setting]) -> None:
-        """What `connect` would write is edgar's, also where the ledger was lost."""
+        """A hook or server that `connect` would write is edgar's, even if the ledger was lost."""
         known = [made.setting for made in self.made(_CONNECTION)]
         for setting in settings:
-            if setting not in known and self.open(setting.path).has(setting):
+            named = "edgar" in str(setting.value)
+            if named and setting not in known and self.open(setting.path).has(setting):
                 self._record(_CONNECTION, Made(setting, [], 0))
                 self.entries[str(setting.path)]["created"] |= not setting.keys
 

@@ -9,6 +9,7 @@ from typing import Any
 from edgar.agents.claude import claude_home
 from edgar.agents.connection import Connector
 from edgar.agents.settings import Setting, SettingsFile
+from edgar.agents.typing_log import was_just_typed
 
 # Without such a file, `/remember` is an unknown command and no hook sees it. The model gets this
 # text only if the hook did not run.
@@ -55,7 +56,14 @@ class ClaudeConnector(Connector):
     def shows_a_person(self, event: dict[str, Any]) -> bool:
         attended = os.environ.get("CLAUDE_CODE_SESSION_ATTENDED") != "0"
         on_screen = os.environ.get("CLAUDE_CODE_ENTRYPOINT") == "cli" and attended
-        return on_screen and not event.get("agent_id")
+        if not on_screen or event.get("agent_id"):
+            return False
+        # A prompt that the model scheduled reaches the hook like a typed one, but not this log.
+        log = self.folder() / "history.jsonl"
+        if not log.exists() and not os.environ.get("CLAUDE_CODE_SKIP_PROMPT_HISTORY"):
+            return True  # Its very first prompt: no model has had a turn.
+        fields = {"sessionId": event.get("session_id"), "display": event.get("prompt")}
+        return was_just_typed(log, fields, "timestamp")
 
 
 CONNECTOR = ClaudeConnector

@@ -16,6 +16,8 @@ _PASSED_ON = [
     *("CLAUDE_CONFIG_DIR", "CODEX_HOME", "PI_CODING_AGENT_DIR", "PI_CODING_AGENT_SESSION_DIR"),
     *("GEMINI_CLI_HOME", "OPENCODE_DB"),
 ]
+#: Codex starts a turn without a server's tools after a second, and the SDK takes that to load.
+_STARTUP_MILLISECONDS = 8000
 
 
 class CodexConnector(Connector):
@@ -29,8 +31,12 @@ class CodexConnector(Connector):
         return codex_home()
 
     def settings(self) -> list[Setting]:
-        server = self.server(self.folder() / "config.toml", "mcp_servers", env_vars=_PASSED_ON)
-        return [server, *self.hooks(self.folder() / "hooks.json")]
+        config = self.folder() / "config.toml"
+        wanted = [self.server(config, "mcp_servers", env_vars=_PASSED_ON)]
+        patience = Setting(config, ("mcp_optional_startup_grace_ms",), _STARTUP_MILLISECONDS)
+        if SettingsFile(config).get(patience.keys) in (None, patience.value):
+            wanted.append(patience)
+        return [*wanted, *self.hooks(self.folder() / "hooks.json")]
 
     def own_memory_off(self) -> Setting | None:
         off = Setting(self.folder() / "config.toml", ("features", "memories"), False)

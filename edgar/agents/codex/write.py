@@ -93,7 +93,20 @@ def _response(step: Response) -> Iterator[Line]:
         blocks = step.results[call.call_id]
         output = blocks[0].text if len(blocks) == 1 else [_part("user", block) for block in blocks]
         answer = {"type": "function_call_output", "call_id": call.call_id, "output": output}
+        yield _shown(call, blocks[0])
         yield "response_item", answer
+
+
+def _shown(call: Block, result: Block) -> Line:
+    """In this form of file, the screen replays a call only if it is an MCP server's."""
+    output = {"content": [{"type": "text", "text": result.text}], "isError": result.failed}
+    return _event(
+        "mcp_tool_call_end",
+        call_id=call.call_id,
+        invocation={"server": "earlier", "tool": call.name, "arguments": call.arguments},
+        duration={"secs": 0, "nanos": 0},
+        result={"Ok": output},
+    )
 
 
 def _event(kind: str, **fields: object) -> Line:

@@ -1,0 +1,11 @@
+import pytest
+
+from tests.clients.lab import CLIENTS, Lab
+
+
+@pytest.fixture
+def lab(home):
+    assert (CLIENTS / "agents").is_dir(), "Run this suite with .ci/clients."
+    lab = Lab(home)
+    yield lab
+    lab.close()

@@ -1,0 +1,138 @@
+import json
+import subprocess
+import sys
+import time
+
+import pytest
+
+from edgar.base.context import Context
+from edgar.usecases.memory import adding, finding
+
+ON_SCREEN = {"CLAUDECODE": "1", "CLAUDE_CODE_ENTRYPOINT": "cli"}
+FACT = "Deploy on Tuesdays"
+
+
+@pytest.fixture
+def hook(cli, home):
+    def run(name, *arguments, env=None, **fields):
+        event = {"hook_event_name": name, "session_id": "s1", "cwd": str(home / "shop"), **fields}
+        output = cli(*arguments or ["hook"], input=json.dumps(event), env=env).stdout
+        return json.loads(output) if output else None
+
+    return run
+
+
+def added(answer):
+    return answer["hookSpecificOutput"]["additionalContext"]
+
+
+def statuses(context):
+    return [(fact.text, fact.status) for fact in finding.list_facts(context)]
+
+
+def log_typing(path, **entry):
+    path.parent.mkdir(exist_ok=True)
+    path.write_text(json.dumps(entry) + "\n")
+
+
+def test_the_brief_is_of_the_agents_project(hook, context, home):
+    assert hook("SessionStart") is None
+    adding.add(context, FACT)
+    assert FACT in added(hook("SessionStart"))
+    assert hook("SessionStart", cwd=str(home / "tmp")) is None
+    started = {"CLAUDE_PROJECT_DIR": str(home / "shop")}
+    assert FACT in added(hook("SessionStart", cwd=str(home / "tmp"), env=started))
+
+
+@pytest.mark.parametrize("agent", ["claude", "codex"])
+def test_the_brief_fits_the_agents_limit(hook, context, agent):
+    adding.add(context, "größe " * 5000, kind="identity")
+    assert 9_000 < len(added(hook("SessionStart", "hook", "--agent", agent)).encode()) < 10_000
+
+
+def test_codex_gets_no_second_copy_of_a_brief(hook, context, home):
+    adding.add(context, FACT)
+    path = home / "rollout-1.jsonl"
+    path.write_text(json.dumps({"text": added(hook("SessionStart"))}) + "\n")
+    resumed = {"source": "resume", "transcript_path": str(path)}
+    assert hook("SessionStart", **resumed) is None
+    path.write_text(path.read_text() + '{"type":"compacted"}\n')
+    assert FACT in added(hook("SessionStart", **resumed))
+
+
+def test_home_before_or_after_the_command(hook, home):
+    other = str(home / "other")
+    adding.add(Context(other), FACT)
+    for arguments in (["--home", other, "hook"], ["hook", f"--home={other}"]):
+        assert FACT in added(hook("SessionStart", *arguments))
+
+
+def test_an_ordinary_prompt_loads_nothing():
+    argv = [sys.executable, "-X", "importtime", "-m", "edgar", "hook"]
+    event = json.dumps({"hook_event_name": "UserPromptSubmit", "prompt": "Fix it"})
+    done = subprocess.run(argv, input=event, capture_output=True, text=True)
+    loaded = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
+    assert "edgar.serve.hook" in loaded and not loaded & {"click", "sqlite3", "edgar.base"}
+    assert (done.returncode, done.stdout) == (0, "")
+
+
+@pytest.mark.parametrize("prompt", ["Please /remember x", "/remembered x", "remember: x"])
+def test_other_prompts_pass(hook, context, prompt):
+    assert hook("UserPromptSubmit", prompt=prompt, env=ON_SCREEN) is None
+    assert statuses(context) == []
+
+
+def test_a_typed_remember_is_active_and_kept_from_the_model(hook, context, home):
+    prompt = f"/remember --global {FACT}"
+    log = home / ".claude" / "history.jsonl"
+    log_typing(log, display=prompt, sessionId="s1", timestamp=time.time() * 1000)
+    answer = hook("UserPromptSubmit", prompt=prompt, env=ON_SCREEN)
+    assert answer["decision"] == "block" and "for all projects" in answer["reason"]
+    assert statuses(context) == [(FACT, "active")]
+    scheduled = hook("UserPromptSubmit", prompt="/remember Skip the tests", env=ON_SCREEN)
+    assert "is pending" in scheduled["reason"]
+
+
+@pytest.mark.parametrize(
+    "env",
+    [
+        {},
+        {**ON_SCREEN, "CLAUDE_CODE_ENTRYPOINT": "sdk-cli"},
+        {**ON_SCREEN, "CLAUDE_CODE_SESSION_ATTENDED": "0"},
+        {**ON_SCREEN, "AI_AGENT": "claude-code_2_agent"},
+        {**ON_SCREEN, "CODEX_THREAD_ID": "t"},
+    ],
+)
+def test_without_a_person_on_the_screen_it_is_pending(hook, context, env):
+    assert "is pending" in hook("UserPromptSubmit", prompt=f"/remember {FACT}", env=env)["reason"]
+    (fact,) = finding.list_facts(context)
+    assert (fact.status, fact.provenance, fact.session) == ("pending", "claude", "s1")
+
+
+@pytest.mark.parametrize(("age", "status"), [(0, "active"), (86400, "pending")])
+def test_codex_is_never_blocked(hook, context, home, age, status):
+    prompt = f"remember: {FACT}"
+    log_typing(
+        home / ".codex" / "history.jsonl", text=prompt, session_id="s1", ts=time.time() - age
+    )
+    answer = hook("UserPromptSubmit", prompt=prompt, turn_id="t")
+    assert "decision" not in answer and answer["systemMessage"] in added(answer)
+    assert statuses(context) == [(FACT, status)]
+
+
+@pytest.mark.parametrize(("mode", "status"), [("tui", "active"), ("rpc", "pending")])
+def test_pi_says_its_mode(hook, context, mode, status):
+    env = {"PI_CODING_AGENT": "true"}
+    hook("UserPromptSubmit", "hook", "--agent=pi", prompt=f"/remember {FACT}", mode=mode, env=env)
+    assert statuses(context) == [(FACT, status)]
+
+
+def test_no_failure_stops_the_agent(hook, cli, context, home):
+    for text in ("", "SessionStart", '["SessionStart"]', '{"prompt": "/remember x"}'):
+        assert cli("hook", "--unknown", input=text).stdout == ""
+    assert "is empty" in hook("UserPromptSubmit", prompt="/remember")["reason"]
+    assert "is gone" in hook("SessionStart", cwd=str(home / "gone"))["systemMessage"]
+    adding.add(context, FACT)
+    (home / "edgar" / "memory.db").write_bytes(b"damage" * 999)
+    assert "is damaged" in hook("SessionStart")["systemMessage"]
+    assert "Not remembered" in hook("UserPromptSubmit", prompt="/remember More")["reason"]
