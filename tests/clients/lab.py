@@ -196,18 +196,22 @@ class Lab:
             text = screen.text
             assert "Exited with" not in text, text
             if "Trust all and continue" in text:
-                screen.press("2")
-                if screen.stays("Trust all and continue"):
-                    screen.press("Enter")
+                # Keys that come too early are dropped, so go by what is selected.
+                screen.press("Enter" if "› 2. Trust all" in text else "2")
+                time.sleep(0.5)
             elif "Make auto mode your default" in text:
                 screen.press("Escape")
-                screen.stays("Make auto mode your default")
-            elif re.search(READY[agent], text):
+                time.sleep(1)
+            elif re.search(READY[agent], text) and not (agent == "codex" and self._untrusted()):
                 return screen.stays(READY[agent])  # A question can still come up over the prompt.
             return False
 
         screen.until(ready)
         return screen
+
+    def _untrusted(self):
+        config = (self.home / ".codex/config.toml").read_text()
+        return (self.home / ".codex/hooks.json").exists() and config.count("trusted_hash") < 2
 
 
 class Screen:

@@ -71,6 +71,13 @@ def test_every_block_keeps_its_kind_through_two_agents(context, home, first, sec
     assert history[0].keeps == 0 and not session.damaged and not session.unknown
 
 
+@pytest.mark.parametrize("agent", WRITABLE)
+def test_a_prompt_typed_mid_turn_stays_in_its_turn(context, home, agent):
+    steer = attachment(type="queued_command", prompt="And this")
+    source = write_session(home, [*turns("one"), steer, assistant("That too."), *turns("two")])
+    assert blocks(context, resume(context, f"{source}@2", agent).id) == blocks(context, source)
+
+
 def test_it_says_what_was_left_behind(context, home):
     notes = " ".join(resume(context, write_session(home, AWKWARD), "pi").notes)
     for words in ("its summary", "1 reasoning block", "1 injected note", "1 tool call without"):

@@ -81,7 +81,7 @@ class PiReader(Reader):
         self.link(first, record_id, record.get("parentId", False))
         entry = self.entries[first]
         if entry[FLAGS] & PROMPT and entry[PARENT] >= 0:
-            if self.entries[entry[PARENT]][FLAGS] & RESULT:
+            if self.entries[entry[PARENT]][FLAGS] & RESULT or record.get("edgarMidTurn"):
                 entry[FLAGS] &= ~PROMPT  # Typed while a tool ran.
         elif kind == "session_info":
             scan.title = as_text(record.get("name"))

@@ -58,8 +58,10 @@ def _entries(session: NewSession) -> Iterator[Json]:
 
 def _input(step: Input) -> Iterator[Json]:
     spoken = [block for block in step.blocks if block.kind in ("typed", "image")]
-    if step.opens_turn or any(block.kind == "typed" for block in spoken):
+    if step.opens_turn:
         yield _message("user", spoken)
+    elif any(block.kind == "typed" for block in spoken):
+        yield {**_message("user", spoken), "edgarMidTurn": True}
     else:
         spoken = []
     for block in step.blocks:
