@@ -109,7 +109,7 @@ class Session:
 
     def _append(self, role: str, block: model.Block, opens_turn: bool = False) -> None:
         record = write.message_line(
-            [model.Message(role, [block], time.time(), opens_turn=opens_turn)]
+            role, [model.Message(role, [block], time.time(), opens_turn=opens_turn)]
         )
         self._write(record if current_actor().person else {**record, "scripted": True})
 

@@ -6,12 +6,12 @@ import gc
 import io
 import os
 import sys
-from importlib import import_module
 
 import click
 
 from edgar.base.errors import UsageError, explain
 from edgar.cli.common import choose_home, warn
+from edgar.cli.lazy import LazyGroup
 
 #: Help's sections, most used first: each command, and the module of `edgar.cli` that has it.
 SECTIONS = {
@@ -45,42 +45,36 @@ SECTIONS = {
         "completion": "completion",
     },
 }
-_MODULES = {name: module for section in SECTIONS.values() for name, module in section.items()}
 
 
-class Root(click.Group):
-    def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(_MODULES)
-
-    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in _MODULES:
-            return None
-        members = vars(import_module(f"edgar.cli.{_MODULES[cmd_name]}")).values()
-        return next(m for m in members if isinstance(m, click.Command) and m.name == cmd_name)
-
+class Root(LazyGroup):
     def resolve_command(
         self, ctx: click.Context, args: list[str]
     ) -> tuple[str | None, click.Command | None, list[str]]:
-        if args[0] in _MODULES or ctx.resilient_parsing:
+        """A first word that is no command is a session to open."""
+        if args[0] in self.modules or ctx.resilient_parsing:
             return super().resolve_command(ctx, args)
         from difflib import get_close_matches
 
-        if near := get_close_matches(args[0], _MODULES, 1, 0.7):
+        near = get_close_matches(args[0], self.modules, 1, 0.7)
+        if near and args[0].isalpha() and not os.path.exists(args[0]):
             ctx.fail(f"There is no command `{args[0]}`. Did you mean `{near[0]}`?")
         return super().resolve_command(ctx, ["browse", *args])
 
-    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        for title, names in SECTIONS.items():
-            commands = [(name, self.get_command(ctx, name)) for name in names]
-            with formatter.section(title):
-                formatter.write_dl(
-                    [(f"{name:10}", c.get_short_help_str(64)) for name, c in commands if c]
-                )
+    def invoke(self, ctx: click.Context) -> None:
+        try:
+            super().invoke(ctx)
+            sys.stdout.flush()
+        except BrokenPipeError:
+            # The reader has had enough. Python would complain again when it flushes at exit.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 @click.group(
     "edgar",
     cls=Root,
+    package="edgar.cli",
+    sections=SECTIONS,
     invoke_without_command=True,
     subcommand_metavar="[ID | COMMAND ...]",
     context_settings={"help_option_names": ["-h", "--help"]},
@@ -106,7 +100,7 @@ def root(ctx: click.Context) -> None:
 
     ID is a session's id, a unique prefix of it, or a transcript's path.
     """
-    if ctx.invoked_subcommand is None and (browse := Root().get_command(ctx, "browse")):
+    if ctx.invoked_subcommand is None and (browse := root.get_command(ctx, "browse")):
         ctx.invoke(browse)
 
 
@@ -124,7 +118,6 @@ def run() -> None:
 def _exit_code() -> int:
     try:
         code = root.main(prog_name="edgar", standalone_mode=False)
-        sys.stdout.flush()
     except click.exceptions.NoArgsIsHelpError as error:
         error.show()
         return error.exit_code
@@ -134,10 +127,6 @@ def _exit_code() -> int:
         return error.exit_code
     except (click.Abort, KeyboardInterrupt):
         return 130
-    except BrokenPipeError:
-        # The reader has had enough. Python would complain again when it flushes at exit.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 0
     except Exception as error:
         if os.environ.get("EDGAR_DEBUG"):
             raise

@@ -95,7 +95,7 @@ def _project_test(value: str, cwd: Path) -> Test:
 def _file_test(value: str, index: Index) -> Test:
     wanted = value.replace("\\", "/").removeprefix("./").rstrip("/")
     patterns = (wanted, f"*/{wanted}", f"{wanted}/*", f"*/{wanted}/*")
-    rows = index.rows("SELECT number, path, cwd FROM edits JOIN sessions USING (number)")
+    rows = index.rows("SELECT number, edits.path, cwd FROM edits JOIN sessions USING (number)")
     numbers = set()
     for number, path, cwd in rows:
         whole = path if path.startswith("/") or path[1:2] == ":" else f"{cwd}/{path}"

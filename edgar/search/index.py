@@ -81,7 +81,7 @@ class Index:
 
     def generation(self) -> object:
         with self._lock:
-            return self._inode, self.db.total_changes, self.rows("PRAGMA data_version")
+            return self.rows("PRAGMA data_version"), self.db.total_changes, self._inode
 
     @contextmanager
     def transaction(self, mode: str = "IMMEDIATE") -> Iterator[sqlite3.Connection]:

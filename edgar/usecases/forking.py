@@ -63,11 +63,11 @@ def fork_session(context: Context, name: str) -> Created:
     )
     link = {"type": "fork", "parent": session.id, "at_turn": at_turn, "cut": cut}
     message = (
-        f"Forked {count(history.turns, 'turn')} into {session_id}. "
+        f"Forked {count(history.turns, 'turn')} into {session_id}.\n"
         "Your working files are not rewound."
     )
     path = create_transcript(context, session_id, [head, link])
-    return Created(session_id, path, " ".join([message, *history.problems]))
+    return Created(session_id, path, "\n".join([message, *history.problems]))
 
 
 def start_session(context: Context, title: str = "", model: str = "") -> Created:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import codecs
 import os
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -147,7 +148,7 @@ def _problems(history: History) -> tuple[str, ...]:
 def _damage(file: TranscriptFile) -> str:
     scan = file.scan
     if not scan.damaged and not scan.torn:
-        return ""
+        return _wrong_encoding(file)
     first, line = min(scan.damaged, default=scan.offset), 1
     with file.stream() as stream:
         stream.seek(0)
@@ -158,6 +159,20 @@ def _damage(file: TranscriptFile) -> str:
     others = len(set(scan.damaged)) + scan.torn - 1
     state = "damaged" if scan.damaged else "cut short"
     return f"line {line} is {state}" + (f" (and {others} more)" if others else "")
+
+
+def _wrong_encoding(file: TranscriptFile) -> str:
+    """The reader replaces bytes that are not UTF-8, which would pass for a whole copy."""
+    decoder, line = codecs.getincrementaldecoder("utf-8")(), 1
+    with file.stream() as stream:
+        stream.seek(0)
+        while piece := stream.read(2**20):
+            try:
+                line += decoder.decode(piece).count("\n")
+            except UnicodeDecodeError as error:
+                line += piece.count(b"\n", 0, error.start)
+                return f"line {line} has characters that are not UTF-8"
+    return ""
 
 
 def _write(

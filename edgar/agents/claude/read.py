@@ -39,7 +39,16 @@ _TITLES = {
 }
 _OTHER_TYPES = {
     *("agent-name", "mode", "permission-mode", "queue-operation", "file-history-snapshot"),
-    *("cost-state", "tools-used", "atis-latch", "progress", "tag", "pr-link", "agent-color"),
+    *(
+        "cost-state",
+        "tools-used",
+        "call-started",
+        "atis-latch",
+        "progress",
+        "tag",
+        "pr-link",
+        "agent-color",
+    ),
     *("api-request", "api-request-shape", "api-request-blob", "api-request-route"),
 }
 _OUTPUT_TAGS = ("local-command-stdout", "local-command-stderr", "bash-stdout", "bash-stderr")

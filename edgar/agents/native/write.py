@@ -59,19 +59,18 @@ def turn_finished(input_tokens: int = 0, output_tokens: int = 0) -> Json:
 def conversation(messages: Iterable[Message], finished_turns: int) -> Iterator[Json]:
     """Write a whole history, with the events that edgar-harness counts turns by."""
     turn = 0
-    for group, unanswered in _groups(messages):
-        if group and group[0].opens_turn:
+    for opens_turn, line in _lines(messages):
+        if opens_turn:
             if turn:
                 yield turn_finished()
             turn += 1
-        yield message_line(group, unanswered)
+        yield line
     if 0 < turn <= finished_turns:
         yield turn_finished()
 
 
-def message_line(group: list[Message], unanswered: Iterable[str] = ()) -> Json:
-    """One line for messages of one role. `meta.parts` lets edgar split it up again."""
-    role = group[0].role if group else "tool"
+def message_line(role: str, group: list[Message], unanswered: Iterable[str] = ()) -> Json:
+    """One line for several messages. `meta.parts` lets edgar split it up again."""
     content: list[Json] = []
     parts = []
     for message in group:
@@ -125,32 +124,33 @@ def append(path: Path, records: Iterable[Json], lock: Path) -> None:
             raise
 
 
-def _groups(messages: Iterable[Message]) -> Iterator[tuple[list[Message], list[str]]]:
-    """In this format a response's calls share one line, and the next holds all their results."""
+def _lines(messages: Iterable[Message]) -> Iterator[tuple[bool, Json]]:
+    """In this format a response's calls share one line, and the next holds all their results.
+
+    Yields each line with whether it opens a turn.
+    """
     response: list[Message] = []
-    results: list[Message] = []
-    between: list[Message] = []
+    #: The results, and whatever was injected before the last of them came.
+    answers: list[Message] = []
     waiting: dict[str, None] = {}
 
-    def flush() -> Iterator[tuple[list[Message], list[str]]]:
+    def flush() -> Iterator[tuple[bool, Json]]:
         if response:
-            yield response[:], []
-        if results or waiting:
-            yield results[:], list(waiting)
-        yield from (([message], []) for message in between)
-        for gathered in (response, results, between, waiting):
+            yield False, message_line("assistant", response)
+        if answers or waiting:
+            yield False, message_line("tool", answers, waiting)
+        for gathered in (response, answers, waiting):
             gathered.clear()
 
     for message in messages:
-        if message.role == "tool" and (waiting or not between):
-            results.append(message)
-        elif message.role == "assistant" and not between and (waiting or not results):
+        if message.role == "assistant":
+            yield from flush() if answers else ()
             response.append(message)
-        elif waiting and message.role != "assistant" and not message.opens_turn:
-            between.append(message)
+        elif message.role == "tool" or (waiting and not message.opens_turn):
+            answers.append(message)
         else:
             yield from flush()
-            {"assistant": response, "tool": results}.get(message.role, between).append(message)
+            yield message.opens_turn, message_line(message.role, [message])
         for block in message.blocks:
             if block.kind == "tool_call":
                 waiting[block.call_id] = None

@@ -1,0 +1,25 @@
+"""Take the README's screenshot from the demo: `python docs/screenshot.py`."""
+
+import asyncio
+import re
+from pathlib import Path
+
+from edgar.tui.app import Browser
+from edgar.usecases.demo import demo_context
+
+
+async def main():
+    with demo_context() as context:
+        browser = Browser(context, demo=True)
+        async with browser.run_test(size=(124, 36)) as pilot:
+            await pilot.press("enter", "]", "j", "enter", "g", *"j" * 8)
+            await browser.keyboard.idle()
+            await pilot.pause(1)
+            picture = browser.export_screenshot(title="edgar")
+    # The fonts would be fetched from the network.
+    picture = re.sub(r"@font-face \{.*?\}", "", picture, flags=re.DOTALL)
+    Path(__file__).with_name("screenshot.svg").write_text(picture, "utf-8")
+
+
+if __name__ == "__main__":
+    asyncio.run(main())

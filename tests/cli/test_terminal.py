@@ -1,0 +1,81 @@
+"""The browser and the shell on a real pseudo-terminal."""
+
+import os
+import sys
+
+import pytest
+
+from tests.transcripts import Transcript, secret
+
+if os.name != "posix":
+    pytest.skip("needs a pseudo-terminal", allow_module_level=True)
+
+from tests.terminal import Terminal
+
+
+@pytest.fixture
+def editor(home):
+    """An editor that asks on the terminal what to put in place of "cents"."""
+    (home / "editor.py").write_text(
+        "import sys, pathlib\n"
+        "path, word = pathlib.Path(sys.argv[1]), input('EDITOR ASKS: ')\n"
+        "path.write_text(path.read_text().replace('cents', word))\n"
+        "sys.exit(word == 'fail')\n"
+    )
+    return f"{sys.executable} {home / 'editor.py'}"
+
+
+def test_the_editor_round_trip_inside_the_browser(cli, editor):
+    cli("memory", "add", "Prices are cents")
+    with Terminal(EDITOR=editor) as terminal:
+        terminal.shows("Sessions").type("2e").shows("EDITOR ASKS").type("fail\r")
+        terminal.shows("exit code 1").type("/edit\r").shows("EDITOR ASKS").type("yen\r")
+        assert terminal.shows("Saved: 1 changed").type("q").exit_code() == 0
+    assert [fact["text"] for fact in cli.json("memory", "list")] == ["Prices are yen"]
+
+
+def test_keys_that_come_all_at_once_are_taken_in_order(cli):
+    cli("memory", "propose", "Cats purr")
+    with Terminal() as terminal:
+        terminal.shows("Sessions").type("/remember Find the dqf file\r3y2").shows(
+            "Memory · 2 facts"
+        )
+        terminal.shows("Review (0)")
+    assert [fact["status"] for fact in cli.json("memory", "list")] == ["active", "active"]
+
+
+def test_no_color_is_respected_and_no_transcript_acts_on_the_terminal():
+    Transcript().prompt("a\x1b]0;owned\x07b").reply("c\x1b]52;c;AAAA\x07d")
+    with Terminal(NO_COLOR="1", COLORTERM="truecolor") as terminal:
+        terminal.shows("❯ ab").shows("cd")
+        cells = [cell for row in terminal.screen.buffer.values() for cell in row.values()]
+        colours = {colour for cell in cells for colour in (cell.fg, cell.bg)} - {"default"}
+        assert all(colour[:2] == colour[2:4] == colour[4:] for colour in colours)
+        assert "owned" not in terminal.raw and "AAAA" not in terminal.raw
+
+
+def test_a_block_opens_in_the_pager(home):
+    (home / "pager.py").write_text("import sys\ninput('PAGED ' + open(sys.argv[1]).read())\n")
+    transcript = Transcript().turns("one")
+    with Terminal(transcript.id, PAGER=f"{sys.executable} {home / 'pager.py'}") as terminal:
+        terminal.shows("answer one").type("jv").shows("PAGED answer one").type("\r").shows("unfold")
+
+
+def test_the_shell_completes_reviews_edits_and_keeps_a_clean_history(cli, home, editor):
+    transcript, token = Transcript().turns("one", "two"), secret()
+    cli("memory", "propose", "Prices are cents")
+    with Terminal("shell", EDITOR=editor) as terminal:
+        terminal.shows("edgar>").type("/rev").shows("Say yes").type("\t").shows("> /review").type(
+            "\r"
+        ).shows("[y/N]").type("y\r")
+        terminal.shows("1 accepted").type("/edit\r").shows("EDITOR ASKS").type("yen\r").shows(
+            "1 changed"
+        )
+        terminal.type(f"/remember The key is {token}\r").shows("redacted")
+        terminal.type(f"/open {transcript.id[:8]}\r").shows("answer two").type("/fork 1\r").shows(
+            "Forked 1 turn"
+        )
+        assert terminal.type("/quit\r").exit_code() == 0
+    assert token not in (home / "edgar/history").read_text()
+    with Terminal("shell") as terminal:
+        terminal.shows("edgar>").type("\x1b[A\x1b[A").shows("edgar> /fork 1")

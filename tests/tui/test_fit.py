@@ -1,0 +1,95 @@
+"""Keys, themes and settings."""
+
+import pytest
+
+from edgar.base.context import Context
+from edgar.tui.actions import ACTIONS, BAR, MEMORY, REVIEW, STATS, TRANSCRIPT, Keymap
+from edgar.usecases.memory.adding import add, propose
+from edgar.usecases.themes import bundled_folder, contrast, load_themes
+from tests.transcripts import Transcript
+
+WAYS_IN = {TRANSCRIPT: ["enter"], MEMORY: ["2"], REVIEW: ["3"], STATS: ["4"], BAR: ["s"]}
+
+
+def configure(home, text, encoding="utf-8"):
+    (home / "edgar/themes").mkdir(parents=True, exist_ok=True)
+    (home / "edgar/config.toml").write_bytes(text.encode(encoding))
+
+
+@pytest.mark.parametrize("filled", [True, False], ids=["filled", "empty"])
+@pytest.mark.parametrize("place", ["list", *WAYS_IN])
+async def test_every_action_works_or_says_why_not(browse, context, place, filled, monkeypatch):
+    monkeypatch.setenv("PATH", "")  # No agent, editor or clipboard to start.
+    if filled:
+        Transcript().turns("one", "two")
+        add(context, "Prices are cents")
+        for text in ("Cats purr", "Logs go to Loki", "Builds need Node", "Deploy on Fridays"):
+            propose(context, text)
+    async with browse() as browser:
+        for action in ACTIONS:
+            if place in action.places and action.id != "quit":
+                await browser.press("escape", "escape", "1", "escape", *WAYS_IN.get(place, ()))
+                browser.app.keyboard.later(lambda action=action: browser.app.perform(action.id))
+                await browser.press()
+                assert not browser.app.failure, action.id
+                assert "Sessions only" not in browser.screen or place == BAR, action.id
+
+
+def test_every_key_reaches_its_action():
+    keymap = Keymap({})
+    for action in ACTIONS:
+        assert not action.keys or any(keymap.working_keys(action, p) for p in action.places), (
+            action.id
+        )
+
+
+async def test_keys_can_be_remapped_and_the_footer_and_help_follow(browse, home):
+    configure(home, '[keys]\r\nfork = "ctrl+b,a"\r\nfrok = "x"\r\nsave = "hyper+w"', "utf-16")
+    Transcript().turns("one")
+    async with browse(size=(200, 50)) as browser:
+        await browser.shows("^b fork", "`keys.frok` is not an action", "`hyper+w` is not a key")
+        await browser.press("?")
+        await browser.shows("^b a ")
+        await browser.press("escape", "f", "a")
+        await browser.shows("Forked 1 turn", "2 sessions")
+
+
+async def test_the_palette_runs_an_action_of_another_view(browse):
+    async with browse() as browser:
+        await browser.press("ctrl+p", *"check the facts", "enter")
+        await browser.shows("[2 Memory]", "No active facts")
+
+
+async def test_a_theme_is_previewed_then_remembered(browse, home):
+    configure(home, "# mine\nbrief_budget = 900\n")
+    async with browse() as browser:
+        await browser.press("T", *"light")
+        assert browser.app.theme == "edgar-light"
+        await browser.press("escape")
+        assert browser.app.theme == "edgar-dark"
+        await browser.press("T", *"paper", "enter")
+    assert Context().config.theme == "paper"
+    assert "# mine" in (home / "edgar/config.toml").read_text()
+
+
+async def test_bad_themes_and_settings_are_named_and_edgar_starts(browse, home):
+    configure(home, 'theme = "mine"\nkeep_all = "yes"\n')
+    theme = (bundled_folder() / "dark.toml").read_text()
+    (home / "edgar/themes/mine.toml").write_text(theme.replace('accent = "#', 'accent = "'))
+    (home / "edgar/themes/good.toml").write_text(theme)
+    async with browse(size=(200, 50)) as browser:
+        await browser.shows("mine.toml: `colors.accent`", "config.toml: `keep_all`")
+        assert "good" in browser.app.own_themes.by_name
+
+
+def test_bundled_themes_are_readable(context):
+    from pygments.styles import get_all_styles
+
+    themes = load_themes(context).by_name
+    assert len(themes) >= 6
+    for theme in themes.values():
+        colours = dict(theme.colours)
+        grounds = [colours.pop(name) for name in ("background", "surface", "selection")]
+        least = min(contrast(colour, ground) for colour in colours.values() for ground in grounds)
+        assert least >= (6.5 if theme.name == "high-contrast" else 4.5), theme.name
+        assert theme.code_style in get_all_styles()
