@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import zlib
 from collections.abc import Sequence
+from itertools import count
 from typing import Any, NamedTuple
 
 from edgar.agents import AGENTS
@@ -84,12 +85,12 @@ def digest(history: History, title: str, known: Sequence[Known] = (), start: int
         key = zlib.crc32(given_title.encode())
         turn = refs[first].turn if refs else 0
         documents.append((_id(TITLE_SLOT, given_title), first, turn, 0, 0, 0, key, given_title))
-    for number, text in enumerate(texts):
-        ref = refs[position := positions[kept + number]]
-        chain = zlib.crc32(text.encode(), chain)
-        document_id = _id(FIRST_SLOT + kept + number, text)
-        place, typed, time = place_of(ref, history), ref.flags & TYPED, fresh[number][1]
-        documents.append((document_id, position, ref.turn, place, typed, time, chain, text))
+    for slot, position, text, (_, time) in zip(
+        count(FIRST_SLOT + kept), positions[kept:], texts, fresh
+    ):
+        ref, chain = refs[position], zlib.crc32(text.encode(), chain)
+        place, typed = place_of(ref, history), ref.flags & TYPED
+        documents.append((_id(slot, text), position, ref.turn, place, typed, time, chain, text))
     row = describe(history, given_title)
     row["documents"] = len(positions)
     if not row["listed"]:
@@ -156,7 +157,8 @@ def place_of(ref: Ref, history: History | None = None) -> int:
 
 
 def _id(slot: int, text: str) -> int:
-    return slot << SLOT_SHIFT | min(15, (len(text) ** 2 >> 9).bit_length())
+    size = len(text)
+    return slot << SLOT_SHIFT | ((size * size >> 9).bit_length() if size < 4096 else 15)
 
 
 def _said(ref: Ref) -> tuple[str, float]:

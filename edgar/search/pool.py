@@ -49,9 +49,9 @@ def _in_workers(
     import subprocess
     import threading
 
-    size = max(1, min(32, len(jobs) * 2**23 // total_bytes))
+    size = max(1, min(32, len(jobs) * 2**22 // total_bytes))
     batches = iter([range(n, min(n + size, len(jobs))) for n in range(0, len(jobs), size)])
-    done: queue.Queue[list[tuple[int, Result]] | None] = queue.Queue(16 * workers)
+    done: queue.Queue[list[tuple[int, Result]] | None] = queue.Queue(32 * workers)
 
     def feed(process: subprocess.Popen[bytes]) -> None:
         assert process.stdin and process.stdout
@@ -115,6 +115,8 @@ def serve() -> None:
             os._exit(0)
 
     threading.Thread(target=receive, daemon=True).start()
+    if hasattr(os, "nice"):
+        os.nice(5)  # The parent stores the results, and draws the screen.
     gc.disable()  # Parsed records form no cycles, and collecting would take a tenth of the time.
     while True:
         function, jobs = requests.get()

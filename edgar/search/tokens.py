@@ -4,9 +4,12 @@ from __future__ import annotations
 
 import re
 from functools import cache
+from itertools import groupby
+from operator import add
 
 from edgar.base.words import CJK
 
+_NOT_ASCII = re.compile(r"[^\x00-\x7f]+")
 _CJK_RANGES = [(CJK[start], CJK[start + 2]) for start in range(0, len(CJK), 3)]
 
 
@@ -38,7 +41,7 @@ def fold(text: str) -> str:
 
 def prepared(text: str) -> str:
     """Return text that SQLite's `ascii` tokenizer cuts into the right words."""
-    return text if text.isascii() else re.sub(r"[^\x00-\x7f]+", _prepare_run, text)
+    return text if text.isascii() else _NOT_ASCII.sub(_prepare_run, text)
 
 
 def tokens(text: str) -> list[str]:
@@ -72,19 +75,11 @@ def _prepare_run(found: re.Match[str]) -> str:
     run = run.translate(_CLASSES)
     if not run or max(run) < _CJK_RANGES[0][0]:
         return run
-    return "".join(_pairs(piece) if n % 2 else piece for n, piece in enumerate(_split_cjk(run)))
-
-
-def _split_cjk(run: str) -> list[str]:
-    """Every second piece is CJK. A character class this large takes milliseconds to compile."""
-    pieces, inside, start = [], False, 0
-    for position, character in enumerate(run):
-        if is_cjk(character) != inside:
-            pieces.append(run[start:position])
-            inside, start = not inside, position
-    return [*pieces, run[start:]]
+    # Not a regular expression: a class this large takes milliseconds to compile.
+    pieces = ((inside, "".join(group)) for inside, group in groupby(run, is_cjk))
+    return "".join([_pairs(piece) if inside else piece for inside, piece in pieces])
 
 
 def _pairs(run: str) -> str:
     """Each character starts a token of two, so a phrase of tokens finds a word of any length."""
-    return f" {' '.join([run[start : start + 2] for start in range(len(run))])} "
+    return f" {' '.join(map(add, run, run[1:]))} {run[-1]} "

@@ -145,7 +145,7 @@ class Update:
         self._done += 1
         now = time.monotonic()
         # Few large batches are quickest, but the last one is written while the other cores idle.
-        left = max(0.1, 1 - self._done / max(1, self._total))
+        left = max(0.25, 1 - self._done / max(1, self._total))
         full = self._store.pending_characters > _BATCH_CHARACTERS * left
         if full or self._done == _FIRST_BATCH_SESSIONS:
             self._store.flush()

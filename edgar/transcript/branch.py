@@ -13,7 +13,7 @@ def live_branch(entries: list[Entry], leaf: int, only_prompts_branch: bool) -> l
     Where `only_prompts_branch`, records such as parallel tool results may hang off to one side
     without being a rewind. They stay, and a late one does not decide which branch is live.
     """
-    if all(entry[PARENT] == number - 1 for number, entry in enumerate(entries)):
+    if [entry[PARENT] for entry in entries] == list(range(-1, len(entries) - 1)):
         return list(range(leaf + 1))
     if only_prompts_branch and leaf == len(entries) - 1:
         leaf = _newest_branch(entries)

@@ -17,6 +17,7 @@ from edgar.transcript.scan import (
     LENGTH,
     OFFSET,
     PARENT,
+    REPLY,
     SAID,
     SILENT,
     Scan,
@@ -140,6 +141,13 @@ class Reader:
         number = self.add(flags_of(message), part)
         self.note(number, message)
         return number
+
+    def add_reply(self, text: object, time: object) -> bool:
+        """A short cut for a record that is one reply. Returns whether it is one."""
+        if type(text) is not str or not text or text.isspace():
+            return False
+        self.said[self.add(REPLY)] = text, read_time(time)
+        return True
 
     def add_messages(self, record: Json) -> list[Message]:
         messages = self.messages(record, self._note_spill)

@@ -23,7 +23,7 @@ with atheris.instrument_imports(include=["edgar"]):
     from edgar.transcript.file import TranscriptFile
     from edgar.transcript.history import History
     from edgar.transcript.jsonl import Records
-    from edgar.transcript.scan import Scan
+    from edgar.transcript.scan import SAID, Scan
     from edgar.transcript.source import Source
 
     READERS = {name: agent.reader for name, agent in AGENTS.items()}
@@ -85,6 +85,8 @@ def check(data):
     assert load_scan(digest(history, "").scan).entries == file.scan.entries
     messages = [redacted(message) for message in history]
     assert not any("can no longer be read" in m.blocks[0].text for m in messages), content
+    for number, (text, _) in file.said.items():
+        assert not file.flags(number) & SAID or file.message(number).said == text, content
     list(pieces(messages))
     list(write.encode(write.conversation(messages, history.finished_turns)))
     history.sent_to_model()

@@ -103,7 +103,7 @@ class ClaudeReader(Reader):
             self.state["branch"] = record.get("gitBranch")
             self.note_branch(record.get("gitBranch"))
         parent_id = record.get("parentUuid", False)
-        if not self._add_tool_traffic(record):
+        if not self._add_single_block(record):
             self._add_anything(record)
             if record.get("subtype") == "compact_boundary":
                 parent_id = record.get("logicalParentUuid") or False
@@ -114,8 +114,8 @@ class ClaudeReader(Reader):
                 self.demote(number)
         self.link(first, record_id, parent_id)
 
-    def _add_tool_traffic(self, record: Json) -> bool:
-        """Nine records in ten are one call or one result, which need no decoding here."""
+    def _add_single_block(self, record: Json) -> bool:
+        """Nine records in ten are one call, result or reply, which need no decoding here."""
         try:
             (part,) = record["message"]["content"]
             kind = part["type"]
@@ -127,6 +127,9 @@ class ClaudeReader(Reader):
             self.add(RESULT)
             if recorded := _spilled_to(record, part):
                 self.scan.spills.append(recorded)
+        elif kind == "text" and record["type"] == "assistant" and not _is_filler(record):
+            self.scan.model = as_text(record["message"].get("model")) or self.scan.model
+            return self.add_reply(part.get("text"), record.get("timestamp"))
         else:
             return False
         return True
@@ -216,9 +219,13 @@ class ClaudeReader(Reader):
         return []
 
 
+def _is_filler(record: Json) -> bool:
+    return record["message"].get("model") == "<synthetic>" or bool(record.get("isApiErrorMessage"))
+
+
 def _assistant_blocks(record: Json) -> list[Block]:
     message = record["message"]
-    filler = message.get("model") == "<synthetic>" or record.get("isApiErrorMessage")
+    filler = _is_filler(record)
     blocks = []
     for part in parts_of(message.get("content")):
         kind = as_text(part.get("type"))

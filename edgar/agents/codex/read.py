@@ -5,7 +5,6 @@ from __future__ import annotations
 import zlib
 
 from edgar.agents.codex.decode import CALLS, OUTPUTS, arguments_of, decode, event_of, payload_of
-from edgar.agents.content import text_and_images
 from edgar.base.when import read_time
 from edgar.transcript.model import Json, Message, as_text
 from edgar.transcript.reader import Reader, Spill, Usage, no_spill, tokens
@@ -33,7 +32,8 @@ class CodexReader(Reader):
         if kind == "response_item":
             self._feed_item(record, payload)
         elif kind == "event_msg":
-            self._feed_event(record, *event_of(payload))
+            if payload.get("type") != "token_count":
+                self._feed_event(record, *event_of(payload))
         elif kind == "turn_context":
             self.scan.model = as_text(payload.get("model")) or self.scan.model
             self.scan.cwd = self.scan.cwd or as_text(payload.get("cwd"))
@@ -103,14 +103,13 @@ class CodexReader(Reader):
         twin, content = self.state.get("twin"), item.get("content")
         if not (twin and twin["event"] and twin["role"] == item["role"] == "assistant"):
             return False
-        if len(content or ()) != 1 or twin["mark"] != _mark(text_and_images(content)[0]):
+        (part,) = content if type(content) is list and len(content) == 1 else (None,)
+        if type(part) is not dict or twin["mark"] != _mark(as_text(part.get("text"))):
             return False
         del self.state["twin"]
         return True
 
     def _feed_event(self, record: Json, kind: object, event: Json) -> None:
-        if kind == "token_count":
-            return
         if kind in ("user_message", "UserMessage", "agent_message", "AgentMessage"):
             self._feed_twin(record, from_event=True)
         elif kind in ("exec_command_end", "CommandExecution"):
