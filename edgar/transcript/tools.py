@@ -10,7 +10,17 @@ from edgar.transcript.model import Block, Json, as_text
 _EDITORS = {"edit", "multiedit", "write", "notebookedit", "replace", "write_file", "edit_file"}
 _PATH_KEYS = ("file_path", "filePath", "path", "notebook_path", "absolute_path")
 _COMMAND_KEYS = ("command", "cmd")
-_SUBJECT_KEYS = (*_PATH_KEYS, "pattern", "query", "url", "description", "message", "task", "prompt")
+_SUBJECT_KEYS = (
+    *_PATH_KEYS,
+    "pattern",
+    "query",
+    "url",
+    "description",
+    "message",
+    "task",
+    "prompt",
+    "text",
+)
 _CHANGE_KEYS = (
     ("old_string", "new_string"),
     ("oldString", "newString"),

@@ -27,6 +27,8 @@ class Action(NamedTuple):
     help: str
     #: Its word in the footer. Without one it is only in the palette and the help.
     label: str = ""
+    #: Its word is the first to go where the footer is short of room.
+    spare: bool = False
 
     @property
     def section(self) -> str:
@@ -38,10 +40,17 @@ ACTIONS = (
     Action(
         "open", "enter,l,right", (LIST,), "Read the session, at the match if there is one", "read"
     ),
-    Action("select", "space", (LIST,), "Select several, to tag, pin, archive or trash them"),
+    Action(
+        "select",
+        "space",
+        (LIST,),
+        "Select several, to tag, pin, archive or trash them",
+        "select",
+        True,
+    ),
     Action("select_all", "*", (LIST,), "Select all that are listed, or none"),
-    Action("sort", "o", (LIST,), "Sort by time, title, turns, project or tag"),
-    Action("filter", "F", (LIST,), "Filter by tag, agent, pin or another mark"),
+    Action("sort", "o", (LIST,), "Sort by time, title, turns, project or tag", "sort", True),
+    Action("filter", "F", (LIST,), "Filter by tag, agent, pin or another mark", "filter", True),
     Action("show_all", "A", (LIST,), "Show or hide subagents and archived sessions"),
     Action("fold", "enter,space,l,right", (TRANSCRIPT,), "Unfold or fold the block", "unfold"),
     Action("fold_all", "Z", (TRANSCRIPT,), "Unfold or fold all tool calls and thinking"),
@@ -53,46 +62,61 @@ ACTIONS = (
     Action(
         "copy", "c,y", (TRANSCRIPT,), "Copy the block, or the code fence, under the cursor", "copy"
     ),
-    Action("view", "v", (TRANSCRIPT,), "Open the block in the pager"),
+    Action("view", "v", (TRANSCRIPT,), "Open the block in the pager", "pager", True),
     Action("view_in_editor", "e", (TRANSCRIPT,), "Open a copy of the block in the editor"),
     Action("remember_prompt", "m", (TRANSCRIPT,), "Start a fact from the prompt under the cursor"),
     Action("leave", "h,left", (TRANSCRIPT,), "Go back to the list"),
-    Action(
-        "fork", "f", SESSIONS, "Fork at the turn under the cursor; in the list, the last", "fork"
-    ),
+    Action("fork", "f", SESSIONS, "Fork at the cursor's turn; in the list, the last", "fork"),
     Action("resume", "r", SESSIONS, "Continue the session in its agent", "resume"),
     Action(
-        "resume_in", "R", SESSIONS, "Continue in an agent of your choice, from the cursor's turn"
+        "resume_in",
+        "R",
+        SESSIONS,
+        "Continue in any agent, from the cursor's turn",
+        "resume in",
+        True,
     ),
     Action("scope", "a", SESSIONS, "Switch between this project and all projects", "scope"),
     Action("scan_tools", "ctrl+t", (*SESSIONS, BAR), "Search tool calls and output too", "tools"),
     Action("parent", "b", SESSIONS, "Go to the parent, where this fork branches off"),
-    Action(
-        "sibling", "B", SESSIONS, "Go to the next fork of the same parent, or the first of this"
-    ),
+    Action("sibling", "B", SESSIONS, "Go to a sibling fork, or to a fork from this turn"),
     Action("save", "w", SESSIONS, "Save as a redacted file that others can adopt", "save"),
-    Action("export", "x", SESSIONS, "Export as HTML or Markdown"),
+    Action("export", "x", SESSIONS, "Export as HTML or Markdown", "export", True),
     Action("adopt", "i", SESSIONS, "Adopt a saved file or a transcript"),
-    Action("rename", "t", SESSIONS, "Rename: give it a title"),
-    Action("tag", "#", SESSIONS, "Add or remove tags"),
-    Action("pin", "p", SESSIONS, "Pin on top and keep, or unpin"),
-    Action("archive", "z", SESSIONS, "Archive, or bring back"),
-    Action("private", "P", SESSIONS, "Make private, hidden from agents and learning; or public"),
+    Action("rename", "t", SESSIONS, "Rename: give it a title", "rename", True),
+    Action("tag", "#", SESSIONS, "Add or remove tags", "tag", True),
+    Action("pin", "p", SESSIONS, "Pin on top and keep, or unpin", "pin", True),
+    Action("archive", "z", SESSIONS, "Archive, or bring back", "archive", True),
+    Action("private", "P", SESSIONS, "Hide from agents and learning, or stop hiding"),
     Action("keep", "", SESSIONS, "Keep beyond the agent's clean-up"),
     Action("keep_all", "K", SESSIONS, "Keep all sessions, now and from now on"),
     Action("copy_id", "I", SESSIONS, "Copy the session's id"),
-    Action("trash", "d,delete", SESSIONS, "Send to the trash, after asking"),
+    Action("trash", "d,delete", SESSIONS, "Send to the trash, after asking", "trash", True),
     Action("edit_all", "e", (MEMORY,), "Edit all facts in your editor", "edit all"),
     Action("reword", "enter", (MEMORY,), "Change the words of this fact", "reword"),
     Action("forget", "d,delete", (MEMORY,), "Forget this fact", "forget"),
-    Action("pin_fact", "p", (MEMORY,), "Pin the fact first in the brief, or unpin it"),
-    Action("promote", "+", (MEMORY,), "Raise its trust, change its kind or make it global"),
+    Action("pin_fact", "p", (MEMORY,), "Pin the fact first in the brief, or unpin it", "pin", True),
+    Action(
+        "promote",
+        "+",
+        (MEMORY,),
+        "Raise its trust, change its kind or make it global",
+        "promote",
+        True,
+    ),
     Action("check", "c", (MEMORY,), "Check the facts against the repository", "check"),
-    Action("sync", "S", (MEMORY,), "Go through the stale facts, and correct them"),
+    Action("sync", "S", (MEMORY,), "Go through the stale facts, and correct them", "sync", True),
     Action("repair", "", (MEMORY,), "Repair renamed citations, duplicates and the index"),
     Action("show_past", "A", (MEMORY,), "Show or hide replaced, rejected and forgotten facts"),
     Action("restore_fact", "y", (MEMORY,), "Bring a rejected or forgotten fact back"),
-    Action("memory_status", "i", (MEMORY,), "Show counts, what needs attention, and today's log"),
+    Action(
+        "memory_status",
+        "i",
+        (MEMORY,),
+        "Show counts, what needs attention, and today's log",
+        "status",
+        True,
+    ),
     Action("purge", "", (MEMORY,), "Erase this fact's text for good, after asking"),
     Action("yes", "y", (REVIEW,), "Keep the fact, or grant a request to forget", "yes"),
     Action("no", "n,enter", (REVIEW,), "Reject it. This can be undone", "no"),
@@ -100,11 +124,27 @@ ACTIONS = (
     Action("edit_first", "e", (REVIEW,), "Change its words, then keep it", "edit"),
     Action("both", "b", (REVIEW,), "Keep it and the fact that it would replace", "both"),
     Action("learn", "L", (REVIEW,), "Propose facts from what you typed in this project", "learn"),
-    Action("take_all", "Y", (REVIEW,), "Keep all that are listed, after showing them"),
+    Action(
+        "take_all", "Y", (REVIEW,), "Keep all that are listed, after showing them", "take all", True
+    ),
     Action("reject_all", "N", (REVIEW,), "Reject all that are listed, after showing them"),
     Action("stop_review", "q", (REVIEW,), "Leave the rest pending"),
-    Action("evidence", "o", (MEMORY, REVIEW), "Open the session and turn that the fact came from"),
-    Action("import", "I", (MEMORY, REVIEW), "Import facts from a file or another memory"),
+    Action(
+        "evidence",
+        "o",
+        (MEMORY, REVIEW),
+        "Open the session and turn that the fact came from",
+        "source",
+        True,
+    ),
+    Action(
+        "import",
+        "I",
+        (MEMORY, REVIEW),
+        "Import facts from a file or another memory",
+        "import",
+        True,
+    ),
     Action("undo", "u", (MEMORY, REVIEW), "Undo the last change to memory", "undo"),
     Action("redo", "U,ctrl+r", (MEMORY, REVIEW), "Redo it"),
     Action("submit", "enter", (BAR,), "Open the result, or run the command", "open or run"),
@@ -124,7 +164,7 @@ ACTIONS = (
     Action("memory", "2", PANES, "Show Memory"),
     Action("review", "3", PANES, "Show Review"),
     Action("stats", "4", PANES, "Show Stats"),
-    Action("theme", "T", PANES, "Choose a theme, with a live preview"),
+    Action("theme", "T", PANES, "Choose a theme, with a live preview", "theme", True),
     Action("palette", "ctrl+p,:", ANYWHERE, "Find any action by name"),
     Action("help", "?,f1", ANYWHERE, "List the keys", "help"),
     Action("quit", "q,ctrl+q", ANYWHERE, "Quit", "quit"),

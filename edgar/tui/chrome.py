@@ -66,15 +66,18 @@ class Header(Buttons):
 class Footer(Buttons):
     def buttons(self, width: int) -> list[tuple[str, list[Run]]]:
         browser = self.browser
-        place, buttons = browser.place, []
+        place, buttons = browser.place, {}
         for action in ACTIONS:
             keys = browser.keymap.working_keys(action, place) if place in action.places else []
             if keys and (label := browser.footer_label(action)):
-                buttons.append((action.id, [(f" {shown(keys[0])} ", "key"), (f"{label} ", "")]))
+                buttons[action] = [(f" {shown(keys[0])} ", "key"), (f"{label} ", "")]
         # Help and the way out stay, whatever else has to go.
-        while len(buttons) > 3 and sum(len(t) for _, runs in buttons for t, _ in runs) > width:
-            del buttons[-3]
-        return buttons
+        going = sorted(
+            (a for a in buttons if a.id not in ("back", "help", "quit")), key=lambda a: a.spare
+        )
+        while going and sum(len(text) for runs in buttons.values() for text, _ in runs) > width:
+            del buttons[going.pop()]
+        return [(action.id, runs) for action, runs in buttons.items()]
 
 
 class Status(Themed):

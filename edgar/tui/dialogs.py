@@ -13,7 +13,7 @@ from textual.strip import Strip
 from textual.widgets import Input, Static
 
 from edgar.base.text import one_line
-from edgar.tui.look import Run, wrapped
+from edgar.tui.look import Run
 from edgar.tui.widgets import Rows, Sheet, Themed
 
 Result = TypeVar("Result")
@@ -174,9 +174,12 @@ class Notice(Dialog[str]):
         self.sheet.show(self._write)
 
     def _write(self, width: int) -> list[Strip]:
-        lines = [
-            strip for runs in self._lines for strip in wrapped(self.box.look.text(*runs), width)
-        ]
+        lines = []
+        for runs in self._lines:
+            is_label = len(runs) > 1 and runs[0][1] in ("key", "muted") and runs[0][0].endswith(" ")
+            lines += self.box.look.hanging(
+                runs[0] if is_label else ("", ""), runs[is_label:], width
+            )
         self.box.styles.height = len(lines) + 2
         return lines
 

@@ -136,7 +136,7 @@ class General:
             lines += [[(section, "heading")]]
             for action in actions:
                 names = " ".join(map(shown, keys[action.id][:2])) or "(palette)"
-                lines.append([(f" {names:12}", "key"), (action.help, "")])
+                lines.append([(f" {names:13} ", "key"), (action.help, "")])
             lines.append([])
         lines += [[("Searching", "heading")]]
         lines += [[(f" {form:23}", "key"), (meaning, "")] for form, meaning in _SEARCH_FORMS]

@@ -62,6 +62,13 @@ class Look:
     def strip(self, runs: Iterable[Run]) -> Strip:
         return Strip([Segment(_flat(text), self[style]) for text, style in runs])
 
+    def hanging(self, label: Run, runs: Iterable[Run], width: int) -> list[Strip]:
+        """Text wrapped beside a label."""
+        first = self.strip([label])
+        lines = wrapped(self.text(*runs), width - first.cell_length)
+        blank = Strip.blank(first.cell_length)
+        return [Strip([*(blank if number else first), *line]) for number, line in enumerate(lines)]
+
     def marked(self, strip: Strip, highlighter: Highlighter, style: str = "match") -> Strip:
         """The line with the matches of a search picked out."""
         if not (spans := highlighter.spans(strip.text)):

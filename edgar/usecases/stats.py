@@ -7,6 +7,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import closing
 from datetime import date
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from edgar.base.context import Context
@@ -45,18 +46,20 @@ class Stats(NamedTuple):
         yield [(" · ".join(f"{compact(total[kind])} {kind}" for kind in TOKEN_KINDS), "plain")]
         if prompts:
             yield []
-            yield [("Prompts by day", "heading"), (f"  at most {max(prompts.values()):,}", "plain")]
+            yield [("Prompts by day", "heading"), (f"  peak {max(prompts.values()):,}", "plain")]
             *columns, dates = day_chart(prompts, max(24, width - 2))
             yield from ([(row, "chart")] for row in columns)
             yield [(dates, "plain")]
         for group in ("project", "agent", "model") if total else ():
             ranked = self.ranked(group)
             yield from ([], [(f"Tokens by {group}", "heading")])
+            folders = Counter(os.path.basename(name) for name, _ in ranked if group == "project")
             for name, tokens in ranked[:_MOST_ROWS]:
-                name = one_line(os.path.basename(name) or name if group == "project" else name)
+                if namesakes := folders[os.path.basename(name)]:
+                    name = os.path.join(*Path(name).parts[-min(2, namesakes) :])
                 chart = bar(tokens.total(), ranked[0][1].total(), max(4, min(60, width - 36)))
                 yield [
-                    (f"{padded(name, 26)} {compact(tokens.total()):>5} ", "plain"),
+                    (f"{padded(one_line(name), 26)} {compact(tokens.total()):>5} ", "plain"),
                     (chart, "chart"),
                 ]
             if rest := ranked[_MOST_ROWS:]:

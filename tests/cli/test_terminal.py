@@ -79,3 +79,12 @@ def test_the_shell_completes_reviews_edits_and_keeps_a_clean_history(cli, home, 
     assert token not in (home / "edgar/history").read_text()
     with Terminal("shell") as terminal:
         terminal.shows("edgar>").type("\x1b[A\x1b[A").shows("edgar> /fork 1")
+
+
+def test_one_key_hands_the_terminal_to_the_agent_and_takes_it_back(home):
+    (home / "tmp/claude").write_text('#!/bin/sh\necho "AGENT GOT $*"\nread answer\n')
+    (home / "tmp/claude").chmod(0o700)
+    transcript = Transcript().turns("one")
+    with Terminal(PATH=str(home / "tmp")) as terminal:
+        terminal.shows("answer one").type("r").shows("AGENT GOT").shows(transcript.id).type("\r")
+        terminal.shows("Back from Claude Code")

@@ -86,7 +86,7 @@ class Items:
         if position < len(history):
             message = self._message(position)
             if message.opens_turn:
-                clock = time.strftime("%a %d %b %H:%M", time.localtime(message.time))
+                clock = time.strftime("%a %d %b %Y, %H:%M", time.localtime(message.time))
                 head = [
                     (f"Turn {message.turn}", "heading"),
                     (f"  {clock}" * bool(message.time), "muted"),

@@ -13,7 +13,7 @@ from edgar.base.errors import EdgarError
 from edgar.base.text import one_line
 from edgar.memory.model import Citation, Evidence, Fact
 from edgar.tui.dialogs import Ask, Choice, Picker
-from edgar.tui.look import Look, Run, wrapped
+from edgar.tui.look import Look, Run
 from edgar.tui.views.base import View
 from edgar.tui.widgets import Rows, Sheet
 
@@ -175,11 +175,5 @@ def grounds(
 
 
 def _card_lines(look: Look, card: list[CardLine], width: int) -> list[Strip]:
-    lines = []
-    for label, runs in card:
-        indent = _LABEL_WIDTH if label else 0
-        for number, line in enumerate(wrapped(look.text(*runs), width - indent)):
-            lines.append(
-                Strip([*look.strip([((label * (not number)).ljust(indent), "muted")]), *line])
-            )
-    return lines
+    labelled = (((label and label.ljust(_LABEL_WIDTH), "muted"), runs) for label, runs in card)
+    return [line for label, runs in labelled for line in look.hanging(label, runs, width)]

@@ -151,9 +151,11 @@ class Housekeeping:
 
     async def do_sort(self) -> None:
         orders = list(browsing.ORDERS)
-        picker = Picker("Sort by", [Choice(o, o) for o in orders], orders.index(self._view.order))
+        picker = Picker(
+            "Sort by", [Choice(o, o) for o in orders], orders.index(self._view.lister.order)
+        )
         if order := await self._browser.ask(picker):
-            self._view.order = order
+            self._view.lister.order = order
             await self._view.reload.now()
 
     async def do_filter(self) -> None:

@@ -7,9 +7,9 @@ from typing import NamedTuple
 from rich.cells import cell_len
 from textual.strip import Strip
 
-from edgar.base.text import count
+from edgar.base.text import count, one_line
 from edgar.base.when import ago
-from edgar.render.rows import branch_lines
+from edgar.render.rows import branch_lines, padded
 from edgar.search.hits import Highlighter, Hit
 from edgar.search.sessions import Session
 from edgar.tui.look import Look, Run
@@ -51,15 +51,16 @@ def paint(
     about = [session.agent, *([session.project_name[:18]] if listing.all_projects else [])]
     age = f" {ago(session.updated):>3}"
     if hit:
-        place = f" {' · '.join(about)} · turn {hit.turn}" if width > 60 else f" {session.agent}"
+        place = f" {' · '.join(about)} · turn {hit.turn} ·" if width > 60 else f" {session.agent}"
         return [
             look.line(width, title, [(place + age, "muted")]),
             _snippet(look, listing, hit, width),
         ]
     if not tall:
-        numbers = f" {' '.join(reversed(about)):>6} {session.turns:>3}t{age}"
+        project = f"{padded(one_line(session.project_name), 12)} " * listing.all_projects
+        numbers = f" {project}{session.agent:8}{session.turns:>3}t{age}"
         return [look.line(width, title, [(" ", ""), marks, (numbers, "muted")])]
-    below = branch.replace("├", "│").replace("└", " ") + "  " * selected
+    below = branch.replace("├", "│").replace("└", " ") + "  " * (1 + selected)
     details = f"{below}{' · '.join([*about, count(session.turns, 'turn')])}  "
     return [
         look.line(width, title, [(age, "muted")]),

@@ -9,30 +9,28 @@ from collections.abc import Sequence
 from contextlib import closing
 from typing import TYPE_CHECKING, Any
 
-from rich.text import Text
 from textual import events
 from textual.app import ComposeResult
 from textual.strip import Strip
 
 from edgar.base.errors import EdgarError
 from edgar.base.text import count
-from edgar.search.filters import Filter
-from edgar.search.hits import Highlighter, Hit
+from edgar.search.hits import Hit
 from edgar.search.query import Query
 from edgar.search.sessions import Session
 from edgar.tui.actions import BAR, LIST, TRANSCRIPT, Action
 from edgar.tui.keyboard import Latest
 from edgar.tui.reading.pane import TranscriptPane
 from edgar.tui.views.base import View
-from edgar.tui.views.session_rows import Listing, Row, paint
+from edgar.tui.views.listing import MOST_HITS, Lister
+from edgar.tui.views.session_rows import Row, paint
 from edgar.tui.widgets import Rows
 from edgar.usecases import browsing
-from edgar.usecases.library import FOREIGN, library_of
+from edgar.usecases.library import FOREIGN
 
 if TYPE_CHECKING:
     from edgar.tui.app import Browser
 
-_MOST_HITS = 100
 _MOST_SCANNED = 500
 
 
@@ -46,21 +44,15 @@ class SessionsView(View):
         self.rows: Rows[Row] = Rows(self._paint)
         self.transcript = TranscriptPane(browser.keyboard)
         self.preview = Latest(browser.keyboard, self._preview)
-        #: None until the person chooses: then it is this project, if that has sessions.
-        self.all_projects: bool | None = None
-        self.order = "updated"
-        self.everything = False
+        self.lister = Lister(self.context)
         self.selected: set[str] = set()
         self._start = start
-        #: A session that was opened by name, and is listed whatever the filters say.
-        self._guest: Session | None = None
         self._listed_text = ""
         self._previewed: tuple[object, ...] = ()
-        self._scanned: list[Hit] = []
         self._scan: threading.Event | None = None
         self._moved = False
         # Fetched before there is a screen, so that its very first paint has the list.
-        self.listing = self._fetch("", False)
+        self.listing = self.lister.fetch("", False)
 
     def compose(self) -> ComposeResult:
         self.rows.items, self.rows.row_height = self.listing.rows, self._row_height()
@@ -95,52 +87,9 @@ class SessionsView(View):
         turn = self.transcript.frame.turn if self.place == TRANSCRIPT else 0
         return name_of(self.current) + (f"@{turn}" if turn else "")
 
-    def _here(self) -> list[Filter]:
-        return [("root", str(self.context.project.root), True)]
-
-    def _fetch(self, text: str, typing: bool) -> Listing:
-        query = Query(text)
-        # A project that is named in the query is not looked for inside this one.
-        wide = self.all_projects or any(name == "project" for name, _, _ in query.filters)
-        listing = self._fetch_in(text, query, typing, bool(wide))
-        if not listing.rows and not wide and self.all_projects is None:
-            return self._fetch_in(text, query, typing, True)
-        return listing
-
-    def _fetch_in(self, text: str, query: Query, typing: bool, wide: bool) -> Listing:
-        scope, highlighter = [] if wide else self._here(), Highlighter()
-        if query.terms:
-            from edgar.usecases.search import literal_highlighter, search_sessions
-
-            hits, highlighter = search_sessions(
-                self.context, text, scope, limit=_MOST_HITS, typing=typing
-            )
-            if scanned := list(self._scanned):
-                highlighter.patterns += literal_highlighter(text).patterns
-            rows = [Row(hit.session, [], hit) for hit in (*scanned, *hits)]
-        else:
-            sessions = browsing.list_sessions(
-                self.context,
-                [*scope, *query.filters],
-                order=self.order,
-                everything=self.everything,
-                pinned_first=True,
-                lenient=True,
-            )
-            known = library_of(self.context).sessions()
-            if self._guest and not text and all(s.id != self._guest.id for s in sessions):
-                guest = (
-                    self._guest
-                    if self._guest.number == FOREIGN
-                    else known.by_id.get(self._guest.id)
-                )
-                sessions[:0] = [guest] if guest and guest.listed else []
-            rows = [Row(session, way) for session, way in known.forest(sessions)]
-        return Listing(rows, highlighter, browsing.days_left(row.session for row in rows), wide)
-
     async def load(self) -> None:
         text = self.text
-        self.listing = await to_thread(self._fetch, text, self.browser.place == BAR)
+        self.listing = await to_thread(self.lister.fetch, text, self.browser.place == BAR)
         await self._show(text)
 
     async def _show(self, text: str) -> None:
@@ -153,7 +102,13 @@ class SessionsView(View):
                 (n for n, row in enumerate(rows) if row.key == before.key), self.rows.index
             )
         self._listed_text = text
-        self.rows.empty = await to_thread(self._why_empty) if not rows else Text()
+        if not rows:
+            why = [("\nLooking for sessions…", "muted")]
+            if self.browser.live.caught_up:
+                why = await to_thread(
+                    self.lister.why_empty, self.listing, text, self.browser.keymap.key
+                )
+            self.rows.empty = self.look.text(*why)
         self.set_class(not rows, "empty")
         if not rows and self.place == TRANSCRIPT:
             self.read(False)
@@ -171,34 +126,16 @@ class SessionsView(View):
     def _title(self) -> None:
         rows = self.listing.rows
         scope = "All projects" if self.listing.all_projects else "This project"
-        notes = [f"by {self.order}"] * (self.order != "updated") + ["all shown"] * self.everything
+        notes = [f"by {self.lister.order}"] * (self.lister.order != "updated") + [
+            "all shown"
+        ] * self.lister.everything
         notes += [f"{len(self.selected)} selected"] * bool(self.selected)
         is_search = bool(rows and rows[0].hit)
-        more = "+" if is_search and len(rows) == _MOST_HITS else ""
+        more = "+" if is_search and len(rows) == MOST_HITS else ""
         total = (
             f"{len(rows)}+ hits" if more else count(len(rows), "hit" if is_search else "session")
         )
         self.rows.title_border(" · ".join([scope, total, *notes]))
-
-    def _why_empty(self) -> Text:
-        from edgar.usecases.doctor import places
-
-        key, look = self.browser.keymap.key, self.look
-        if not self.browser.live.caught_up:
-            return look.text(("\nLooking for sessions…", "muted"))
-        if library_of(self.context).visible():
-            wider = "" if self.listing.all_projects else f"\n{key('scope')} looks in all projects."
-            tools = f"\n{key('scan_tools')} scans tool calls and output too." if self.text else ""
-            hidden = "" if self.text else f"\n{key('show_all')} shows archived sessions."
-            return look.text(("\nNothing found.\n", "heading"), (wider + tools + hidden, "muted"))
-        looked = "".join(f"\n  {place.agent:9}{place.folder}" for place in places(self.context))
-        return look.text(
-            ("\nNo sessions yet.", "heading"),
-            (" Quit and run ", ""),
-            ("edgar demo", "key"),
-            (" to try it on an invented history.\n\nedgar looked in:", ""),
-            (looked, "muted"),
-        )
 
     def _paint(self, row: Row, width: int) -> list[Strip]:
         selected, tall = row.session.id in self.selected, self.rows.row_height > 1
@@ -254,7 +191,7 @@ class SessionsView(View):
     def search(self, text: str) -> None:
         if text != self.text:
             self.stop_scan()
-            self._scanned = []
+            self.lister.scanned = []
             self.remove_class("reading")
         super().search(text)
 
@@ -271,9 +208,9 @@ class SessionsView(View):
         if catch_up:
             await self.browser.live.catch_up()
         name, named_turn = browsing.split_turn(name)
-        self._guest = session = await to_thread(browsing.find_session, self.context, name)
+        self.lister.guest = session = await to_thread(browsing.find_session, self.context, name)
         if session.project != str(self.context.project.root):
-            self.all_projects = True
+            self.lister.all_projects = True
         await self.browser.show_view("sessions")
         self.browser.bar.set("")
         await self.reload.now()
@@ -333,14 +270,14 @@ class SessionsView(View):
         self.read(False)
 
     async def do_scope(self) -> None:
-        self.all_projects, self._guest = not self.listing.all_projects, None
+        self.lister.all_projects, self.lister.guest = not self.listing.all_projects, None
         self.stop_scan()
-        self._scanned = []
+        self.lister.scanned = []
         self.read(False)
         await self.reload.now()
 
     async def do_show_all(self) -> None:
-        self.everything = not self.everything
+        self.lister.everything = not self.lister.everything
         await self.reload.now()
 
     async def do_select(self) -> None:
@@ -361,8 +298,8 @@ class SessionsView(View):
         self.stop_scan()
         stop = self._scan = threading.Event()
         found: list[Hit] = []
-        self._scanned, self._listed_text = found, ""
-        scope = [] if self.listing.all_projects else self._here()
+        self.lister.scanned, self._listed_text = found, ""
+        scope = [] if self.listing.all_projects else self.lister.here()
 
         def scan() -> None:
             with closing(scan_tools(self.context, self.text, scope, stop.is_set)) as hits:
@@ -375,7 +312,10 @@ class SessionsView(View):
         await self.slowly("Scanning tool calls and output… esc stops.", to_thread(scan))
         if not stop.is_set():
             self._scan = None
-            self.browser.say(f"{count(len(found), 'hit')} in tool calls, output and attachments.")
+            rest = " It stopped there." * (len(found) >= _MOST_SCANNED)
+            self.browser.say(
+                f"{count(len(found), 'hit')} in tool calls, output and attachments.{rest}"
+            )
 
     def stop_scan(self) -> bool:
         scan, self._scan = self._scan, None
