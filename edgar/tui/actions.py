@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-LIST, TRANSCRIPT, MEMORY, REVIEW, STATS, BAR = "list transcript memory review stats bar".split()  # noqa: SIM905
+LIST, TRANSCRIPT, MEMORY, REVIEW, STATS, BAR = "list transcript memory review stats bar".split()
 SESSIONS = (LIST, TRANSCRIPT)
 PANES = (*SESSIONS, MEMORY, REVIEW, STATS)
 ANYWHERE = (*PANES, BAR)

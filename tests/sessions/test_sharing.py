@@ -114,6 +114,8 @@ def test_files_as_people_save_them_are_adopted_alike(context, saved, encoding, n
         (lambda data: data.replace("é".encode(), b"\xe9"), "not UTF-8"),
         (lambda data: data.replace(b'"format":1', b'"format":99'), "newer edgar"),
         (lambda data: data.splitlines(True)[0], "no messages"),
+        (lambda data: data.replace(b'"message"', b'"Message"', 1), "line 2 is damaged"),
+        (lambda data: data.replace(b"\n", b"\r"), "CR alone"),
         (lambda data: b"", "empty"),
         (lambda data: b"# Notes\n", "not a session"),
         (

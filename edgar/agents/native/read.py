@@ -69,6 +69,8 @@ class EdgarReader(Reader):
             upto = min(int(record["upto"]), 2**31)
             if self.add_messages(record):
                 scan.compactions[str(len(self.entries) - 1)] = {"upto": upto}
+        elif "role" in record and "content" in record:
+            raise ValueError("a message whose type was harmed")
         elif kind not in _QUIET_TYPES:
             self.note_unknown(kind)
 
