@@ -2,12 +2,23 @@
 
 from __future__ import annotations
 
+import re
 from typing import NamedTuple, Protocol
 
 from edgar.base.errors import EdgarError, UsageError
 from edgar.base.redact import redact
 from edgar.base.text import one_line, printable
 from edgar.memory.model import KINDS, LONG_KINDS, MAX_CHARACTERS, MAX_LONG_CHARACTERS, Evidence
+
+#: What a reviewer cannot see and a model reads. Joiners stay in the scripts and emoji that need
+#: them, and tags in a flag, which is the group.
+_INVISIBLE = (
+    r"(\U0001f3f4[\U000e0061-\U000e007a]{4,6}\U000e007f)"
+    r"|[\xad\u200b\u2060-\u2064\ufeff\U000e0000-\U000e007f]"
+    r"|(?<![^\x00-\x7f])[\u200c-\u200f]+(?![^\x00-\x7f])"
+    r"|(?<![^\s!-/:-~])(?<![#*])[\ufe00-\ufe0f\U000e0100-\U000e01ef]+"
+    r"|(?<=[\ufe00-\ufe0f\U000e0100-\U000e01ef])[\ufe00-\ufe0f\U000e0100-\U000e01ef]+"
+)
 
 
 class Block(Protocol):
@@ -65,7 +76,9 @@ def evidence_of(quotes: tuple[Quote, ...]) -> list[Evidence]:
 
 
 def clean(text: str) -> str:
-    """Text as it is stored: nothing for a terminal to act on, no ragged ends, no secrets."""
+    """Text as it is stored: nothing invisible or for a terminal, no ragged ends, no secrets."""
+    if not text.isascii():
+        text = re.sub(_INVISIBLE, r"\1", text)
     lines = printable(text.replace("\r\n", "\n").replace("\r", "\n")).split("\n")
     return redact("\n".join(line.rstrip() for line in lines).strip())
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -28,6 +28,8 @@ To cancel, save an empty file or leave without saving.
 _HEADING = re.compile(r"#{1,6}\s*(project|global)[\s:#]*", re.IGNORECASE)
 _BULLET = re.compile(r"(?:[-*+•]|\d{1,9}[.)])(?:\s+(.*)|(?=\[\d)(.*))?", re.DOTALL)
 _ID = re.compile(r"\\?\[\s*#?([0-9]{1,18})\s*\\?\](?:\s+(.*)|(?![(\[])(.*))", re.DOTALL)
+#: Chinese and Japanese wrap between any two characters, where there was no space.
+_UNSPACED = re.compile(r"[\u3001-\u30ff\u3400-\u9fff\uff01-\uff60]{2}")
 #: No editor wraps narrower than this, so a shorter line was ended on purpose.
 _NARROWEST_WRAP = 30
 
@@ -64,7 +66,20 @@ def parse(buffer: str, shown: Mapping[int, str]) -> tuple[list[Line], list[Probl
     for number, line in enumerate(buffer.split("\n"), 1):
         reader.read(number, line.rstrip())
     reader.finish()
-    return reader.lines, sorted(reader.problems)
+    return reader.lines, sorted([*reader.problems, *_swallowed(reader.lines, shown)])
+
+
+def _swallowed(lines: list[Line], shown: Mapping[int, str]) -> Iterator[Problem]:
+    """A fact that lost its bullet or its line break would be forgotten, and garble another."""
+    missing = shown.keys() - {line.id for line in lines}
+    for line in lines if missing else ():
+        before = "" if line.id is None else shown.get(line.id, "")
+        for tag in re.finditer(r"\[([0-9]{1,18})\]", line.text):
+            if (id := int(tag[1])) in missing and tag[0] not in before:
+                following = line.text[tag.end() : tag.end() + 200]
+                if following.split()[:1] == shown[id].split()[:1]:
+                    said = f'[{id}] has run into this fact. Start a line for it with "- ".'
+                    yield Problem(line.number, said)
 
 
 def _bullet(fact: Fact) -> str:
@@ -99,8 +114,10 @@ class _Item:
         return self.original is not None and self._matched == len(self._wanted)
 
     def extend(self, joint: str, text: str, width: int) -> None:
-        self.pieces += (joint, text)
         self.wrapped |= joint == " "
+        if joint == " " and _UNSPACED.fullmatch(self.pieces[-1][-1:] + text[:1]):
+            joint = ""
+        self.pieces += (joint, text)
         self.width = width
         self._follow(text)
 
@@ -149,10 +166,11 @@ class _Reader:
             item.extend("\n", text[1:].removeprefix(" "), len(line))
             return True
         marked = text.startswith(("<!--", "#")) or bool(_BULLET.fullmatch(text))
+        is_note = item.complete and text.startswith("<!--") and text.endswith("-->")
         if item.goes_on_with(text) and (indented or not (marked or self.after_blank)):
             wraps = True
         elif indented:
-            wraps = not (_BULLET.fullmatch(text) or _HEADING.fullmatch(text))
+            wraps = not (is_note or _BULLET.fullmatch(text) or _HEADING.fullmatch(text))
         else:
             had_no_room = item.width + len(text.split(maxsplit=1)[0]) >= _NARROWEST_WRAP
             wraps = had_no_room and not (marked or self.after_blank or item.complete)

@@ -49,7 +49,7 @@ def admit(operation: Operation, proposal: Proposal, *, hold: bool = False) -> Ad
     if cited:
         operation.cite(id, cited)
     operation.support(id, evidence)
-    return Admission(status, operation.get(id), [n.fact for n in neighbours])
+    return Admission(status, operation.get(id), [n.fact for n in neighbours if n.akin])
 
 
 def place(operation: Operation, text: str, kind: str, project: int, source: str | None) -> int:

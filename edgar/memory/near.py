@@ -16,6 +16,8 @@ TERMS_VERSION = 2
 # These bound the work, so that an add costs the same however much is remembered.
 FACTS_PER_TERM = 200
 CANDIDATES = 30
+#: Below this, two facts have little more than a word in common.
+AKIN = similarity.NEAR / 2
 
 
 class Neighbour(NamedTuple):
@@ -23,6 +25,11 @@ class Neighbour(NamedTuple):
     score: float
     #: Close enough that the gate holds a new fact back.
     near: bool
+
+    @property
+    def akin(self) -> bool:
+        """Close enough to be worth a person's look."""
+        return self.score >= AKIN
 
 
 def terms_version() -> str:

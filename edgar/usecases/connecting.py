@@ -11,7 +11,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from edgar.agents.connection import Connector, connector_for
+from edgar.agents.connection import SERVER_NAME, Connector, connector_for
 from edgar.agents.launching import LAUNCHABLE, is_installed
 from edgar.agents.settings import Made, Setting, SettingsFile
 from edgar.base.context import Context
@@ -56,8 +56,15 @@ def connected_agents(context: Context) -> list[str]:
 
 def connect(context: Context, agent: str, *, dry_run: bool = False) -> Change:
     def change(files: _Files, connector: Connector) -> list[str]:
-        files.bring_about(_CONNECTION, connector.settings())
-        return list(connector.steps)
+        wanted = connector.settings()
+        displaced = [
+            f"Your own `{'.'.join(setting.keys)}` in {setting.path} was replaced. "
+            f"`edgar disconnect {agent}` brings it back."
+            for setting in wanted
+            if _is_someone_elses(files.open(setting.path), setting)
+        ]
+        files.bring_about(_CONNECTION, wanted)
+        return [*displaced, *connector.steps]
 
     return _carry_out(context, agent, change, dry_run)
 
@@ -139,6 +146,12 @@ class _Files:
         item = {"keys": list(keys), "value": value, "among": among, "purpose": purpose}
         item |= {"replaced": made.replaced, "depth": made.depth}
         self.entries.setdefault(str(path), fresh)["made"].append(item)
+
+
+def _is_someone_elses(file: SettingsFile, setting: Setting) -> bool:
+    """Other servers are called `edgar` too, such as those for the SEC's filings."""
+    found = file.get(setting.keys) if setting.keys[-1:] == (SERVER_NAME,) else None
+    return bool(found) and "--agent" not in str(found)
 
 
 def _remains(file: SettingsFile, setting: Setting) -> bool:

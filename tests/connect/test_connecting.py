@@ -171,3 +171,10 @@ def test_one_agents_broken_file_does_not_hold_up_the_rest(cli, context, home):
     write(home, {".codex/config.toml": "= broken", ".gemini/settings.json": "{}"})
     assert "config.toml" in cli("connect", "--yes", code=1, env={"PATH": ""}).stderr
     assert connected_agents(context) == ["gemini"]
+
+
+def test_displacing_another_server_named_edgar_is_said_once(context, home):
+    write(home, THEIRS)
+    assert "Your own `mcpServers.edgar`" in connect(context, "claude").steps[0]
+    for agent in ("claude", "codex"):
+        assert "Your own" not in str(connect(context, agent).steps)

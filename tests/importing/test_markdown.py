@@ -135,3 +135,28 @@ def test_a_wrong_source_gets_its_cause(home, cli, name, content, cause):
     path.parent.mkdir(exist_ok=True)
     path.write_bytes(content)
     assert cause in cli("memory", "import", name.partition("/")[0], code=1).stderr
+
+
+@pytest.mark.parametrize(
+    ("markdown", "facts"),
+    [
+        ("## Don'ts\n### Git\n- Rewrite history", ["Don'ts: Rewrite history"]),
+        ("## Avoid\n- Code with no tests\n- No mocks", ["Avoid: Code with no tests", "No mocks"]),
+        ("## Deprecated\n- Call `fetch2` for HTTP", ["Deprecated: Call `fetch2` for HTTP"]),
+        ("Never do the following.\n\n- Drop a table", ["Never do the following: Drop a table"]),
+        (
+            f"{'Data is precious. ' * 12}You must never:\n- Drop a table",
+            [("Data is precious. " * 12).strip(), "You must never: Drop a table"],
+        ),
+        ("## Billing\n- Uses port 3000", ["Billing: Uses port 3000"]),
+        (
+            "# Python\n## Frontend\n### Tools\n- Use pnpm\n- The frontend is small",
+            ["Frontend: Use pnpm", "The frontend is small"],
+        ),
+        ("## Release steps\n1. Tag it\n1. Push it", ["Release steps: 1. Tag it 2. Push it"]),
+        ("## Rules\n1. Use tabs\n2. Ship daily", ["Use tabs", "Ship daily"]),
+    ],
+    ids=range(9),
+)
+def test_a_statement_keeps_what_gives_it_its_meaning(write, imported, markdown, facts):
+    assert list(imported(write("shop/CLAUDE.md", markdown))[0]) == facts

@@ -11,7 +11,7 @@ from edgar.memory.learning.presets import codex_switches
 from edgar.usecases.memory import learn as learning
 from edgar.usecases.memory.adding import add
 from edgar.usecases.memory.learn import learn
-from tests.learning.labelled import precision_and_recall, prompts
+from tests.learning.labelled import is_proposed, precision_and_recall, prompts
 
 
 @pytest.fixture
@@ -196,3 +196,17 @@ def test_codex_is_told_to_turn_off_just_the_tools_that_it_has():
         "--disable=shell_tool",
         "--config=mcp_servers.db.enabled=false",
     ]
+
+
+@pytest.mark.parametrize(
+    ("prompt", "lasts"),
+    [
+        ("You always say it's fixed", False),
+        ("You should always say what you ran", True),
+        ("From now on the function returns None, so update the callers", False),
+        ("In this project tests live next to the source files", True),
+        ("In this project the login page is blank", False),
+    ],
+)
+def test_reproaches_and_tasks_are_no_rules(prompt, lasts):
+    assert is_proposed(prompt) == lasts

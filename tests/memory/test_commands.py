@@ -70,3 +70,17 @@ def test_stored_text_is_made_safe_on_the_way_out_too(context, memory):
         db.execute("UPDATE facts SET text = ?", (f"Deploy \x1b]0;x\x07with token = {secret}",))
     for command in ("list", "brief", "show 1", "log", "recall deploy", "export", "export --json"):
         assert "Deploy with token = [redacted]" in run(*command.split())
+
+
+@pytest.mark.parametrize("command", ["add", "propose"])
+def test_a_sentence_may_start_like_an_option(command):
+    assert run_json(command, "--force is banned", "--global")["text"] == "--force is banned"
+    assert "--globl" not in run(command, "Ship daily", "--globl")
+    assert len(run_json("list")) == 1
+
+
+def test_nearest_facts_share_more_than_a_word():
+    run("add", "Alice owns billing")
+    related = run_json("add", "The API listens on port 8080")
+    assert run_json("add", "Bob owns search")["nearest"] == []
+    assert run_json("add", "The API runs on port 3000")["nearest"] == [related["id"]]

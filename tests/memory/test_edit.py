@@ -206,3 +206,22 @@ def test_visual_comes_first_and_no_shell_runs_it(editor, monkeypatch):
     monkeypatch.setenv("VISUAL", "no-such-editor -w")
     with pytest.raises(EdgarError, match="`no-such-editor` was not found"):
         editor_command()
+
+
+@pytest.mark.parametrize("joint", [" - ", "\n  "])
+def test_a_fact_that_ran_into_another_is_reported_and_not_forgotten(context, memory, joint):
+    first, second = memory.fill(2)
+    with pytest.raises(EdgarError, match=rf"line \d+: \[{second.id}\] has run into"):
+        edit(context, lambda text: text.replace(f"\n- [{second.id}]", f"{joint}[{second.id}]"))
+    assert memory.texts() == [first.text, second.text]
+
+
+def test_a_comment_under_a_fact_is_no_part_of_it(context, memory):
+    [fact] = memory.fill(1)
+    noted = edit(context, lambda text: text.replace(fact.text, f"{fact.text}\n  <!-- ask Ann -->"))
+    assert noted.message == "Nothing was changed."
+
+
+def test_wrapping_puts_no_space_into_chinese_or_japanese(context, memory):
+    edit(context, lambda text: f"{text}- 提交之前，\n  先运行\n  make check\n")
+    assert memory.texts() == ["提交之前，先运行 make check"]

@@ -222,3 +222,20 @@ def test_the_pulse_follows_changes_but_not_reads(context, memory):
     assert finding.pulse(context) == before
     memory.propose("Deploy on Fridays")
     assert finding.pulse(context) == (before.revision + 1, 1)
+
+
+@pytest.mark.parametrize(
+    "hidden", ["\u200b", "\xad", "\u200d", "\U000e0068\U000e0069", "\U000e0101\ufe02"], ids=ascii
+)
+def test_a_fact_holds_nothing_that_a_reviewer_cannot_see(context, hidden):
+    fact = adding.propose(context, f"Deploy on{hidden} Fridays").fact
+    assert fact.text == "Deploy on Fridays"
+    changing.forget(context, adding.add(context, fact.text).fact.id)
+    with pytest.raises(EdgarError, match="cannot be proposed again"):
+        adding.propose(context, f"Dep{hidden}loy on Fridays")
+
+
+def test_scripts_and_emoji_keep_their_joiners(context):
+    wales = "\U0001f3f4\U000e0067\U000e0062\U000e0077\U000e006c\U000e0073\U000e007f"
+    text = f"\u0645\u06cc\u200c\u0631\u0648\u0645 👩\u200d💻 ⚠\ufe0f 1\ufe0f\u20e3 {wales}"
+    assert adding.add(context, text).fact.text == text

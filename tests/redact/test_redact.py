@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from edgar.base.redact import assignments, phrases, redact, redact_all, redact_value, vendors
+from edgar.base.redact import apart, assignments, phrases, redact, redact_all, redact_value, vendors
 from tests.redact.samples import LOOK_ALIKES, SECRETS, fill, leaks
 
 PHRASES = [
@@ -38,7 +38,7 @@ def test_each_rule_finds_its_example_and_names_its_kind():
 
 
 def test_secrets_go():
-    for template in (*SECRETS, *assignments.JOINTS.values()):
+    for template in (*SECRETS, *assignments.JOINTS.values(), *apart.LEADS.values()):
         text, parts = fill(template, random.Random(template))
         assert not leaks(parts, redact(text)), template
 
@@ -62,6 +62,17 @@ def test_look_alikes_stay():
         "Cookie: theme=dark; sid=<a32>; lang=en",
         "The password is <a12>.",
         "İß 密码是<a12>，请保密",
+        "password: \x1b[32m'<a12>'\x1b[39m",
+        "\x1b[1mpassword\x1b[0m: \x1b[32m<a12>\x1b[0m",
+        "password = “<a12>”, she wrote",
+        "&quot;password&quot;: &quot;<a12>&quot;}",
+        "next=%2Fin%3Ftoken%3D<a24>%26page%3D2",
+        'API_KEY = (\n    "<a32>"\n)',
+        "deploy --token \\\n  <a32> \\\n  --fast",
+        "mysql -u root \\\n  -p<a12> shop",
+        "The password is:\n\n<a12>\n",
+        'SECRET_KEY = os.environ.get("SECRET_KEY") or "<a32>"',
+        "htpasswd -nb ann <a12> > users",
         "password: <d4>!\r\nuser: ann",
     ],
 )
@@ -177,3 +188,25 @@ def test_plain_prose_compiles_no_pattern():
         "print(spans.compiled.cache_info().currsize)"
     )
     assert subprocess.check_output([sys.executable, "-c", program], text=True) == "0\n"
+
+
+def test_every_item_of_a_named_list_goes():
+    text = made('"api_keys": ["<a32>",\n  "<a32>"], "ids": ["<a32>"]')
+    assert redact(text).startswith('"api_keys": ["[redacted]",\n  "[redacted]"], "ids"')
+    assert redact(text).count("[redacted]") == 2
+
+
+def test_a_command_given_as_a_list_loses_its_secret():
+    secret, found = made("<a12>"), Counter()
+    call = [["mysql", f"-p{secret}"], ["curl", "-u", f"ann:{secret}"], ["mkdir", "-p", "out2"]]
+    assert redact_value(call, found) == [
+        ["mysql", "-p[redacted]"],
+        ["curl", "-u", "ann:[redacted]"],
+        ["mkdir", "-p", "out2"],
+    ]
+    assert found == {"password": 2}
+
+
+def test_a_value_takes_the_name_of_the_object_that_holds_it():
+    inputs = {"password": {"value": made("<a12>")}, "region": {"value": "eu-west-1"}}
+    assert redact_value(inputs) == inputs | {"password": {"value": "[redacted]"}}

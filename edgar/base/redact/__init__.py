@@ -16,6 +16,7 @@ __all__ = ["REDACTED", "redact", "redact_all", "redact_value"]
 
 # Removing one secret can lay bare another that was glued to it. The bound keeps time linear.
 _MOST_PASSES = 6
+_LONGEST_COMMAND = 4_000
 _PROSE = b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ \n.,;?!()_`*/"
 
 
@@ -42,9 +43,9 @@ def redact_value(value: Any, found: Counter[str] | None = None) -> Any:
         item = holder[place]
         if isinstance(item, dict):
             holder[place] = members = _with_redacted_keys(item, found)
-            stack.extend((members, key, _name_in(members, key)) for key in members)
+            stack.extend((members, key, _name_in(members, key, name)) for key in members)
         elif isinstance(item, list | tuple):
-            holder[place] = items = list(item)
+            holder[place] = items = _without_command_secrets(list(item), found)
             stack.extend(
                 (items, index, _name_before(before) or name)
                 for index, (before, _) in enumerate(pairwise([None, *items]))
@@ -91,6 +92,23 @@ def _redact_named(name: str, value: str, found: Counter[str] | None) -> str:
     return REDACTED
 
 
+def _without_command_secrets(items: list[Any], found: Counter[str] | None) -> list[Any]:
+    """In `["curl", "-u", "ann:…"]` only the whole command shows which argument is secret."""
+    if len(items) < 2 or not all(isinstance(item, str) for item in items):
+        return items
+    if sum(map(len, items)) > _LONGEST_COMMAND or not any(item[:1] == "-" for item in items):
+        return items
+    line = " ".join(items)
+    spans = find_phrases(line, line.encode("ascii", "replace").lower().decode())
+    at = 0
+    for index, item in enumerate(items if spans else ()):
+        own = [(s - at, e - at, kind) for s, e, kind in spans if at <= s and e <= at + len(item)]
+        if " " not in item:  # Longer text speaks for itself, and is redacted as such.
+            items[index] = _replace(item, own, found)
+        at += len(item) + 1
+    return items
+
+
 def _with_redacted_keys(members: dict[Any, Any], found: Counter[str] | None) -> dict[Any, Any]:
     copy = {}
     for number, (key, item) in enumerate(members.items()):
@@ -100,10 +118,10 @@ def _with_redacted_keys(members: dict[Any, Any], found: Counter[str] | None) -> 
     return copy
 
 
-def _name_in(members: dict[Any, Any], key: object) -> str:
-    """The key, or in `{"name": "API_KEY", "value": …}` the name beside it."""
+def _name_in(members: dict[Any, Any], key: object, above: str) -> str:
+    """The key, or in `{"name": "API_KEY", "value": …}` the name beside it, else the one above."""
     if key in ("value", "Value"):
-        key = next((members[k] for k in ("name", "Name", "key", "Key") if k in members), key)
+        key = next((members[k] for k in ("name", "Name", "key", "Key") if k in members), above)
     return key if isinstance(key, str) else ""
 
 

@@ -5,12 +5,15 @@ from __future__ import annotations
 import re
 
 from edgar.base.redact import names, values
+from edgar.base.redact.apart import find_apart
 from edgar.base.redact.spans import Span, compiled
 
 #: Every telling name holds one of these.
 _CUES = ("pass", "secret", "token", "key", "auth", "pw", "cred", "salt", "psk", "_pat")
 
-_QUOTE = r"""(?:\\{0,7}["'`])"""
+_QUOTE = r"""(?:\\{0,7}["'`]|[“”‘’]|&quot;)"""
+#: Tools colour names and values in their output.
+_COLOURS = r"(?:(?:\x1b|\\u001[bB])\[[\d;]{0,20}m){0,3}+"
 _TYPE = r":[ ]?[\w&\[\]|.?' ]{1,30}"
 #: What may stand between a name and its value, each with an example.
 JOINTS = {
@@ -21,14 +24,17 @@ JOINTS = {
     rf"\((?={_QUOTE})": 'client.setPassword("<p12>")',
     rf"{_QUOTE}?>(?=[^<\n]{{1,200}}</)": "<password><a12></password>",
     r"[*`]{0,2}[ ]{1,40}\|(?=[ ]{1,40}[^\s|]{1,200}[ ]{0,40}\|[ ]*(?:$|\n))": "| pwd | <a12> |",
+    r"\[\d{0,4}\][ ]?=": 'char password[] = "<a12>";',
+    r'"[ ]\{\s[^{}]{0,200}?\bdefault[ ]{1,20}=': 'variable "db_password" {\n  default = "<a12>"',
+    r"%3[Dd]": "next=%2Fin%3Ftoken%3D<a24>%26page%3D2",
     r"[ ]string[ ]=": 'var apiKey string = "<a32>"',
     r"[ \t](?![ \t]*[-=:])": "deploy --token <a32>",
 }
-_NAME_END = rf"([\w-]{{0,40}}+)({'|'.join(JOINTS)})[ \t]{{0,40}}+"
+_NAME_END = rf"([\w-]{{0,40}}+){_COLOURS}({'|'.join(JOINTS)}){_COLOURS}[ \t]{{0,40}}+{_COLOURS}"
 _NAME_CHARACTERS = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.-"
-_SCHEME = r"(?i)(?:bearer|basic|token|bot|api-?key|key|oauth|ssws|negotiate|ntlm|splunk|dpop)[ ]+"
+_SCHEME = r"(?i)(?:bearer|basic|token|bot|api-?key|key|oauth|ssws|negotiate|ntlm|splunk|dpop)[ \t]+"
 _OPENING = rf"(?:[rbuf@]|<!\[CDATA\[|(?:SecretStr|String::from|Some)\()?({_QUOTE})(?:\1\1)?"
-_BARE_END = r"""[\s"'`]|\\[nrt"]|</|[,;&](?=\s|$|[\w .-]{1,30}=|["&])|[^\x00-\x7f\xc0-\u024f]"""
+_BARE_END = r"""[\s"'`\x1b]|\\[nrt"]|</|[,;&](?=\s|$|[\w .-]{1,30}=|["&])|[^\x00-\x7f\xc0-\u024f]"""
 #: A call, an index, an attribute or an operator.
 _CODE = (
     r"[-!*&(\[{@]*+[A-Za-z_$][\w$]*+(?:(?:\??\.|::|->)[A-Za-z_$][\w$]*+)*+"
@@ -43,36 +49,38 @@ def find_assignments(text: str, lowered: str) -> list[Span]:
     for cue in _CUES:
         at = lowered.find(cue)
         while at >= 0:
-            span = _assignment_at(text, at)
-            if span:
-                spans.append(span)
-            at = lowered.find(cue, span[1] if span else at + len(cue))
+            found = _assignment_at(text, at)
+            spans += found
+            at = lowered.find(cue, found[-1][1] if found else at + len(cue))
     return spans
 
 
-def _assignment_at(text: str, at: int) -> Span | None:
+def _assignment_at(text: str, at: int) -> list[Span]:
     if not (tail := compiled(_NAME_END).match(text, at)):
-        return None
+        return []
     joint = tail[2]
     before = text[max(0, at - 60) : at]
     if joint.isspace() and before.endswith(" ") and "login " not in before and "_" not in tail[1]:
-        return None  # A word in a sentence: the commonest case by far.
+        return []  # A word in a sentence: the commonest case by far.
     head = before[len(before.rstrip(_NAME_CHARACTERS)) :]
     before = before[: len(before) - len(head)]
     name = head[before.endswith("\\") :] + tail[1]
     if name == "pass" and before.endswith(("-passin ", "-passout ", "-pass ", "-password ")):
         name = "password"  # OpenSSL's `pass:…`
     if not names.strength_of(name) or not _joins(name, joint, before):
-        return None
+        return []
+    if apart := find_apart(text, tail.end(), name):
+        return apart
+    span = _value_at(text, tail.end(), name, joint, before)
+    return [span] if span else []
 
-    start = tail.end()
+
+def _value_at(text: str, start: int, name: str, joint: str, before: str) -> Span | None:
     opening = compiled(_OPENING).match(text, start)
     start = opening.end() if opening else start
     if scheme := compiled(_SCHEME).match(text, start):
         start, name = scheme.end(), "auth_token"
-    closing = (
-        _closing(opening[1]) if opening else "<" if joint.endswith(">") and joint != "=>" else None
-    )
+    closing = _closing(opening[1] if opening else "", joint)
     end = _end_of_value(text, start, closing, start + values.JUDGED_LENGTH)
     value = text[start:end]
     if not closing:
@@ -110,8 +118,14 @@ def _joins(name: str, joint: str, before: str) -> bool:
     return not before.endswith(("$", "${")) or "=" in joint or joint == ":-"
 
 
-def _closing(quote: str) -> str:
-    return rf"(?<!\\){re.escape(quote)}|\n"
+def _closing(quote: str, joint: str) -> str | None:
+    """What ends the value, unless it is a bare one."""
+    if quote:
+        closer = {"“": "”", "‘": "’"}.get(quote, quote)
+        return rf"(?<!\\){re.escape(closer)}|\n"
+    if joint.startswith("%"):
+        return r"""%26|[&\s"'`)<]"""
+    return "<" if joint.endswith(">") and joint != "=>" else None
 
 
 def _end_of_value(text: str, start: int, closing: str | None, limit: int) -> int:

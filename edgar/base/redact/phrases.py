@@ -80,16 +80,23 @@ _IS = (
     r"(?:(?: (?:for|of|to|on|in|at|für|de|du|do|da)(?: [^\s,;]{1,40}){1,5}?)?"
     r"(?: (?:is|was|are|ist|lautet|es|est|é|è|will be|should be|(?:changed|set|reset) to)|'s)"
     r"(?: (?:now|still|just|currently|set to|changed to))?:?"
-    r"| for(?: [^\s,;]{1,40}){1,5}?:| to| as|) "
+    r"| for(?: [^\s,;]{1,40}){1,5}?:| to| as|)(?: |(?<=:)\s{1,8})"
 )
 _PASSWORD = r"(?i)pass(?:word|wd|phrase|code|wort|e|(?= is))"
 _USER_AND_PASSWORD = r""" ?=? ?\([^,()\n]{1,80}, ?\\?["']([^"'\s\\]{4,200})\\?["']\)"""
-_COMMAND = r"\b(?:{})\b[^\n|;&]*$"
+_COMMAND = r"\b(?:{})\b(?:[^\n|;&]|\\\n)*$"
 
 #: Rules that any text may need.
 ANYWHERE = (
     Phrase(
         "password", "pass", _PASSWORD + _IS + _SAID, "the password is <p12>", _is_spoken_password
+    ),
+    Phrase(
+        "password",
+        "pw",
+        r"(?i)(?<![\w$])pwd?(?= is| was| for)" + _IS + _SAID,
+        "the root pw is <p12>",
+        lambda value: len(value) >= 6 and "/" not in value and _is_spoken_password(value),
     ),
     Phrase(
         "password",
@@ -160,6 +167,37 @@ BY_CHARACTER = {
         ),
         Phrase(
             "password",
+            "-securestring ",
+            r"(?i)-SecureString (?:-String )?(?:-AsPlainText )?(?:-Force )?" + _WORD,
+            'ConvertTo-SecureString "<a12>" -AsPlainText',
+            _is_spoken_password,
+        ),
+        Phrase(
+            "password",
+            "htpasswd -",
+            r"htpasswd -(?:(?=\w{0,4}n)|(?=(\w)))\w{0,4}b\w{0,4} (?(1)\S{1,200} )\S{1,80} " + _WORD,
+            "htpasswd -bc .htpasswd ann <a12>",
+        ),
+        Phrase(
+            "password",
+            " -u ",
+            r""" -U ["']?[^\s%]{1,80}%([^\s"']{3,200})""",
+            "smbclient -U ann%<a12> //files/share",
+            after=_COMMAND.format(r"smb\w+|rpcclient"),
+        ),
+        *(
+            Phrase(
+                "password",
+                f"{quote}--",
+                r""".--(?:[a-z]{1,20}-){0,3}(?:password|token|secret|api-key)\\?["'],\s{0,40}"""
+                r"""\\?["']([^\s"'\\-][^\s"'\\]{5,4000}+)""",
+                '["login", "--password", "<a12>"]'.replace('"', quote),
+                _is_spoken_password,
+            )
+            for quote in "\"'"
+        ),
+        Phrase(
+            "password",
             " -a ",
             " -a " + _WORD,
             "redis-cli -a <a12> ping",
@@ -183,6 +221,13 @@ BY_CHARACTER = {
         ),
     ),
     ":": (
+        Phrase(
+            "password",
+            "cred",
+            rf"(?i)cred(?:ential)?s{_IS}[`\"']?[\w.@-]{{1,80}}(?::| / ){_SAID}",
+            "the creds are admin:<p12>",
+            lambda value: len(value) >= 6 and _is_spoken_password(value),
+        ),
         Phrase(
             "password in a URL",
             "://",
@@ -260,6 +305,12 @@ BY_CHARACTER = {
             + _WORD
             + r" ?\|[^\n|]{0,100}(?:-stdin|--with-token|sudo -S|secret (?:set|put|create))",
             "echo <a12> | sudo -S true",
+        ),
+        Phrase(
+            "password",
+            "echo ",
+            r"""echo ["']?[\w.-]{1,40}:([^\s"'|]{3,200})["']? ?\| ?(?:sudo )?chpasswd""",
+            "echo root:<a12> | chpasswd",
         ),
     ),
     "'": (

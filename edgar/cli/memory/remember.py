@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import sys
 from collections.abc import Callable
 from typing import Any
@@ -13,6 +14,18 @@ from edgar.base.text import decode
 from edgar.cli.common import json_option, report, with_context
 from edgar.memory.model import KINDS, MAX_LONG_CHARACTERS
 from edgar.usecases.memory import adding
+
+
+class _TakesProse(click.Command):
+    """A quoted sentence is the fact, even if it starts like an option: "--force is banned"."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        # A leading space hides it from the parser, and a fact is stripped of those.
+        shielded = [
+            f" {word}" if re.match(r"-[^\s=]*\s", word) and before != "--cite" else word
+            for before, word in zip(["", *args], args, strict=False)
+        ]
+        return super().parse_args(ctx, shielded)
 
 
 def _fact_options(command: Callable[..., None]) -> Callable[..., None]:
@@ -34,7 +47,7 @@ def _fact_options(command: Callable[..., None]) -> Callable[..., None]:
     return command
 
 
-@click.command()
+@click.command(cls=_TakesProse)
 @_fact_options
 def add(context: Context, words: tuple[str, ...], as_json: bool, **options: Any) -> None:
     """Remember a fact.
@@ -46,7 +59,7 @@ def add(context: Context, words: tuple[str, ...], as_json: bool, **options: Any)
     report(as_json, added.as_json(), added.message)
 
 
-@click.command()
+@click.command(cls=_TakesProse)
 @_fact_options
 @click.option("--replaces", metavar="ID", help="The active fact that it would replace.")
 def propose(context: Context, words: tuple[str, ...], as_json: bool, **options: Any) -> None:

@@ -12,6 +12,7 @@ from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode
 
 from edgar.memory.importers.harvest import Harvest, front_matter
+from edgar.memory.importers.headings import needed_by
 from edgar.memory.markdown import BEGIN, END
 from edgar.memory.model import KINDS, MAX_CHARACTERS
 
@@ -22,15 +23,14 @@ _KIND_BY_HEADING = {
     "reference": r"reference|\blinks\b|resources|see also|further reading",
     "thread": r"to-?do|thread|open (?:question|issue)|next steps|in progress",
 }
-_NEGATIVE = (
-    r"(?i)\b(?:never|not|no|avoid|forbidden|banned|prohibited)\b|n['’]ts?\b|anti-?pattern"
-    r"|禁止|不要|❌"
-)
+_PROCEDURE = r"(?i)\b(?:steps|procedure|process|workflow|how to|in (?:this )?order)\b|^to \w"
+_POINTS_AHEAD = r"(?i)\b(?:the following|as follows|(?:any|none|all) of these)\b[^.]*\.?$"
 _EXPORT_HEADINGS = {f"## {kind.title()}s": kind for kind in KINDS}
 _EXPORT_HEADINGS |= {"## Identity": "identity", "## Summaries": "summary"}
 _GREETING = r"(?i)this file (?:provides|gives|contains) (?:guidance|instructions|context)"
 _MOST_COMMAND_LINES = 4
 _SHORTEST_SENTENCE = 12
+_LONGEST_LEAD_IN = 200
 
 
 class Statement(NamedTuple):
@@ -97,6 +97,8 @@ class _Cutter:
                         yield self.statement(node, f"{said}.", context)
                 else:
                     yield self.statement(node, _words(node), context)
+            elif steps := self.procedure(node, _telling(above)):
+                yield self.statement(node, steps, context)
             elif node.type.endswith("_list"):
                 for item in node.children:
                     yield from self.blocks(item.children, _joined(context, _telling(above)))
@@ -116,6 +118,17 @@ class _Cutter:
                 if rest.strip():
                     yield self.statement(node, " ".join(rest.split()), context)
 
+    def procedure(self, node: SyntaxTreeNode, lead_in: str) -> str:
+        """Numbered steps as one text, since "Then push it" says nothing alone."""
+        title = lead_in or (self.headings[-1][1] if self.headings else "")
+        if node.type != "ordered_list" or not re.search(_PROCEDURE, title):
+            return ""
+        if any([part.type for part in item.children] != ["paragraph"] for item in node.children):
+            return ""
+        steps = (f"{n}. {_words(item.children[0])}" for n, item in enumerate(node.children, 1))
+        text = _joined(title, " ".join(steps))
+        return text if len(text) <= MAX_CHARACTERS // 2 else ""
+
     def rows(self, table: SyntaxTreeNode, context: str) -> Iterator[Statement]:
         header, *rows = (row for part in table.children for row in part.children)
         names = [_words(cell) for cell in header.children]
@@ -127,11 +140,10 @@ class _Cutter:
     def statement(self, node: SyntaxTreeNode, text: str, context: str) -> Statement:
         text = re.sub(r"^\[(?:[ xX]|!\w+)\] *", "", text)
         headings = tuple(title for _, title in self.headings)
-        heading = headings[-1] if headings else ""
-        # "Push to main" under the heading "Never" must not come out as advice.
-        forbids = re.search(_NEGATIVE, heading) and not re.search(_NEGATIVE, context + text)
-        is_fragment = not context and text.isascii() and re.fullmatch(r"`[^`]*`|\S+", text)
-        said = _joined(heading if forbids or is_fragment else "", _joined(context, text))
+        below_title = [title for tag, title in self.headings if tag != "h1"]
+        said = _joined(context, text)
+        needed = needed_by(said, headings, below_title)
+        said = ": ".join([*(title for title in needed if not said.startswith(f"{title}:")), said])
         return Statement(said, (node.map or (0, 0))[0] + 1, headings, _flaw(text))
 
 
@@ -156,14 +168,16 @@ def _leads_into(text: str, following: SyntaxTreeNode) -> bool:
     announces = text.rstrip("*_").endswith((":", "："))
     if following.type in ("fence", "code_block"):
         return announces and 0 < following.content.count("\n") <= _MOST_COMMAND_LINES
-    if not following.type.endswith(("_list", "table")) or len(text) > MAX_CHARACTERS // 10:
+    last_sentence = text.rpartition(". ")[2]
+    if not following.type.endswith(("_list", "table")) or len(last_sentence) > _LONGEST_LEAD_IN:
         return False
-    return announces or bool(re.fullmatch(r"\*\*[^*.]+\*\*|\w+", text))
+    is_label = re.fullmatch(r"\*\*[^*.]+\*\*|\w+", text)
+    return announces or bool(is_label or re.search(_POINTS_AHEAD, last_sentence))
 
 
 def _telling(lead_in: str) -> str:
     """The lead-in, unless it is one such as "Rules:" that its items do not need."""
-    label = lead_in.replace("**", "").strip("_:： ")
+    label = lead_in.replace("**", "").strip("_:： ").removesuffix(".")
     generic = r"(?i)(?:\w+ )?(?:rules|notes|guidelines|conventions|important|facts|tips)"
     return "" if re.fullmatch(generic, label) else label
 

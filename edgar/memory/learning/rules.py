@@ -69,7 +69,8 @@ _ARTEFACTS = (
 _INSTRUCTIONS = _pattern(
     "|".join(
         (
-            rf"(?:(?:you|make sure to|be sure to|try to|i'd rather you|i want you to) "
+            rf"(?:(?:you(?= {_MODAL} )|make sure to|be sure to|try to|i'd rather you"
+            rf"|i want you to) "
             rf"(?:{_MODAL} )?)?"
             rf"(?:always|never|don't ever|do not ever)[, ]+(?:always |ever )?{_VERB}",
             rf"(?:(?:whenever|every time|each time|any ?time) you \w+"
@@ -106,6 +107,11 @@ _CONVENTIONS = _pattern(
         )
     )
 )
+#: What makes a convention of a sentence that opens with "in this project".
+_HOW_IT_IS = _pattern(
+    r"we \w+(?<!ed) |.* (?:always|never) "
+    r"|(?:\S+ ){1,3}(?:lives?|go(?:es)?|belongs?) (?:in|under|next to|beside) "
+)
 #: A correction names both sides: "use the logger instead of print".
 _CORRECTION = _pattern(
     rf"(?:use (?!an? |the (?:existing|other|first|second|old|new|same)\b)"
@@ -118,6 +124,7 @@ _OF_THE_MOMENT = _pattern(
     r"\b(?:for now|right now|now\W*$|yet|today|tonight|tomorrow|yesterday|at the moment|currently"
     r"|this time|already|just (?:now|finished|did)|anymore|line \d+|in \w+ minutes|when you're done"
     r"|(?:this|these|those)\b(?! (?:repo|repository|project|codebase|team|machine))"
+    r"|so (?:please )?(?:fix|update|change|add|remove) the\b"
     r"|above|below|(?:fix|do|make|change|add|update|remove) (?:it|that|them)\b"
     r"|failing|broken|crash(?:es|ed|ing)|wrong|bug\b(?! fix)|i (?:tried|changed|have to|asked))"
     r"|^(?:it|that|they|there)\b|[?？]|^\W"
@@ -153,9 +160,7 @@ def lasting(sentence: str) -> Lasting | None:
     is_foreign = _FOREIGN.match(sentence)
     if _INSTRUCTIONS.match(plain) or (standing and (is_order or is_foreign)):
         return Lasting(_as_fact(said), "preference")
-    if _CONVENTIONS.match(plain) or (
-        scoped and re.match(r"(?i)we \w+(?<!ed) |.* (?:always|never) ", plain)
-    ):
+    if _CONVENTIONS.match(plain) or (scoped and _HOW_IT_IS.match(plain)):
         return Lasting(_as_fact(said), "fact")
     if _CORRECTION.match(plain) and (scoped or _REBUKE.match(sentence)):
         return Lasting(_as_fact(said), "preference" if is_order else "fact")

@@ -64,10 +64,10 @@ def compare(a: str, b: str) -> Comparison:
     if not less:
         too_little = alike < 2 and more >= 2
         return Comparison(min(overlap, 0.45) if too_little else overlap)
-    gaps = [_Gap.of(left, rest_left), _Gap.of(right, rest_right)]
+    gaps = _Gap.of(left, rest_left), _Gap.of(right, rest_right)
     if not contested and shared >= 1 and _differ_in_value(*gaps):
         return Comparison(max(overlap, 0.55))
-    if _differ_in_subject(*gaps, contested=bool(contested)):
+    if _differ_in_subject(*gaps, bool(contested)):
         return Comparison(overlap * 0.45, distinct=True)
     if (
         shared >= 1
