@@ -27,8 +27,8 @@ class Agent:
         raise NotImplementedError
 
     def rank(self, source: Source) -> tuple[Any, ...]:
-        """Of the files of one session, the one that ranks highest is live."""
-        return source.stamp
+        """Of the files of one session, the one that ranks highest is live: here, the largest."""
+        return source.stamp[1:2], source.stamp[0]
 
     def side_files(self, source: Source) -> list[Path]:
         """The files and folders that belong to this transcript alone."""

@@ -131,12 +131,12 @@ class Catalog:
             self._siblings[agent, folder] = {s.key: s for s in AGENTS[agent].find(Path(folder))}
         return self._siblings[agent, folder].get(key)
 
-    def keep(self, file: TranscriptFile, *, retained: bool = False) -> None:
+    def keep(self, file: TranscriptFile, *, foreign: bool = False, for_fork: bool = False) -> None:
         """Keep a file that has been read, and the earlier files that it needs."""
         seen = set()
         while file.source.path not in seen:
             seen.add(file.source.path)
-            self.kept.keep(file, retained=retained)
+            self.kept.keep(file, foreign=foreign, for_fork=for_fork)
             base = file.scan.base
             # A pinned parent was kept, with all before it, when the fork was made.
             if base is None or (

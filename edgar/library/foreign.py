@@ -31,7 +31,8 @@ def open_foreign(path: Path, *, trusted: bool) -> TranscriptFile:
 
 def _agent_of(source: Source) -> str:
     with open_stream(source.path) as stream:
-        has_bare_returns = b"}\r{" in stream.read(2**16)
+        if b"}\r{" in stream.read(2**16):
+            raise EdgarError(f"{source.path} ends lines with CR alone. Save it with LF or CRLF.")
         records = Records(stream)
         for _, _, record in islice(records, _RECORDS_TRIED):
             if "messages" in record:
@@ -45,8 +46,6 @@ def _agent_of(source: Source) -> str:
             for _, _, record in islice(Records(stream), 1):
                 if AGENTS[name].reader.recognises(record):
                     return name
-    if has_bare_returns:
-        raise EdgarError(f"{source.path} ends its lines with CR alone. Save it with LF or CRLF.")
     if records.oversized:
         raise EdgarError(
             f"{source.path} has a line over the limit of {MAX_LINE_BYTES >> 20} MiB. Remove it."

@@ -1,7 +1,8 @@
 """Kept transcripts: hard links, or copies, that outlive their agent's clean-up.
 
 `kept/AGENT/KEY/` holds `kept.json`, the transcript as `1.jsonl`, and its side files in `spill/`.
-If the agent replaces the file with other content, that becomes `2.jsonl`: forks may need the first.
+If the agent replaces the file with other content, and `1.forked` says that a fork needs the first,
+the new one becomes `2.jsonl`.
 """
 
 from __future__ import annotations
@@ -14,7 +15,7 @@ from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any
 
 from edgar.agents.agent import entries
-from edgar.base.files import locked, make_folder, partial_name, write_file
+from edgar.base.files import locked, make_folder, partial_name, touch_private, write_file
 from edgar.base.home import Home
 from edgar.library.marks import read_versioned, write_versioned
 from edgar.transcript.source import Source, file_stamp, is_plain_file, open_stream
@@ -64,20 +65,27 @@ class Kept:
         """Whether this source is one of the kept files, and not an agent's own."""
         return source.path.startswith(f"{self.root}{os.sep}")
 
-    def keep(self, file: TranscriptFile, *, retained: bool = False) -> None:
-        """Keep a file that has been read, or catch up with it."""
+    def keep(self, file: TranscriptFile, *, foreign: bool = False, for_fork: bool = False) -> None:
+        """Keep a file that has been read, or catch up with it.
+
+        A `foreign` one is in no agent's folder: it is not listed, and may be overwritten any time.
+        """
         from edgar.transcript.file import spill_name
 
         source = file.source
         if self.holds(source):
+            if for_fork:
+                touch_private(Path(source.path).with_suffix(".forked"))
             return
         with locked(self._lock):
             folder = make_folder(self.folder(source.agent, source.key))
             note = {"id": source.id, "path": source.path, "title": source.title, "cwd": source.cwd}
-            note_now = {**note, "retained": retained, "format": FORMAT_VERSION}
+            note_now = {**note, "retained": foreign, "format": FORMAT_VERSION}
             if self.note(source.agent, source.key) != note_now:
                 write_versioned(folder / "kept.json", FORMAT_VERSION, note_now)
-            self._keep_transcript(file, folder)
+            kept = self._keep_transcript(file, folder, may_link=not foreign)
+            if for_fork:
+                touch_private(kept.with_suffix(".forked"))
             for recorded in dict.fromkeys(file.scan.spills):
                 if spill := file.spill_file(recorded):
                     target = make_folder(folder / "spill") / spill_name(recorded)
@@ -96,19 +104,23 @@ class Kept:
         numbered = [path for path in paths if path.suffix == ".jsonl" and path.stem.isdecimal()]
         return sorted(numbered, key=lambda path: -int(path.stem))
 
-    def _keep_transcript(self, file: TranscriptFile, folder: Path) -> None:
+    def _keep_transcript(self, file: TranscriptFile, folder: Path, may_link: bool) -> Path:
         source = file.source
         newest = next(iter(self._generations(source.agent, source.key)), None)
         if newest and _is_same_file(Path(source.path), newest):
-            return
+            return newest
         with file.stream() as stream:
             target = folder / f"{int(newest.stem) + 1 if newest else 1}.jsonl"
-            if newest and _continues(stream, newest, file.reader.changing_last_lines):
+            if newest and (
+                not newest.with_suffix(".forked").exists()
+                or _continues(stream, newest, file.reader.changing_last_lines)
+            ):
                 target = newest
             linkable = is_plain_file(stream) or source.path.endswith(".zst")
-            if not (linkable and _link(Path(source.path), target)):
+            if not (may_link and linkable and _link(Path(source.path), target)):
                 write_file(target, _pieces(stream))
                 os.utime(target, ns=(source.stamp[0], source.stamp[0]))
+        return target
 
 
 def _continues(stream: IO[bytes], kept: Path, changing_last_lines: int) -> bool:

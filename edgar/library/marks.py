@@ -18,10 +18,12 @@ class Marks:
     def __init__(self, home: Home) -> None:
         self.path = home.data / "marks.json"
         self._stored = read_versioned(self.path, FORMAT_VERSION, "Mend it, or move it away")
-        #: By session id: title, tags, pinned, archived, private, and with that its origin.
+        #: By session id: title, tags, pinned, archived, private.
         self.sessions: dict[str, dict[str, Any]] = self._section("sessions", {})
         #: By the id of a native session that edgar wrote: parent, parent_turn, turns, adopted.
         self.continuations: dict[str, dict[str, Any]] = self._section("continuations", {})
+        #: By the id of a private or adopted session: its parent and origin, for when it is gone.
+        self.descent: dict[str, dict[str, Any]] = self._section("descent", {})
         #: Folders in which edgar-harness sessions were seen.
         self.projects: list[str] = self._section("projects", [])
 

@@ -67,7 +67,8 @@ def unreadable(source: Source, error: BaseException) -> Digest:
 def digest(history: History, title: str, known: Sequence[Known] = (), start: int = 0) -> Digest:
     """`title` is the person's own. Messages before `start` are indexed under another session."""
     scan, refs = history.file.scan, history.refs
-    scan.title = _title_text(scan.title)
+    scan.title, scan.branches = _title_text(scan.title), redact_all(scan.branches)
+    scan.edits = {entry: redact_all(paths) for entry, paths in scan.edits.items()}
     given_title = _title_text(title or history.file.source.title) or scan.title
     positions = [p for p in range(start, len(refs)) if refs[p].flags & SAID]
     kept = 0
@@ -92,7 +93,7 @@ def digest(history: History, title: str, known: Sequence[Known] = (), start: int
         place, typed = place_of(ref, history), ref.flags & TYPED
         documents.append((_id(slot, text), position, ref.turn, place, typed, time, chain, text))
     row = describe(history, given_title)
-    row["documents"] = len(positions)
+    row |= {"documents": len(positions), "borrowed": start}
     if not row["listed"]:
         documents, kept = [], 0
     words = [prepared(document[-1]) for document in documents]
@@ -113,11 +114,12 @@ def describe(history: History, title: str = "") -> dict[str, Any]:
         "agent": source.agent,
         "key": source.key,
         "path": well_formed(source.path),
-        "cwd": well_formed(source.cwd or scan.cwd),
+        "cwd": well_formed(source.cwd or scan.cwd).replace("\0", "\ufffd"),
         "title": title or _title_text(scan.title) or _opening_words(history),
         "turns": history.turns,
         "messages": len(refs),
         "documents": 0,
+        "borrowed": 0,
         "started": scan.started,
         "updated": scan.updated or source.modified,
         "modified": source.modified,

@@ -11,13 +11,13 @@ from edgar.search.dates import date_test
 from edgar.search.hits import Highlighter, Hit
 from edgar.search.index import (
     FIRST_SLOT,
-    SESSION_SHIFT,
     SLOT_SHIFT,
     TITLE_SLOT,
     Index,
     document_range,
 )
 from edgar.search.matching import Matcher
+from edgar.search.origins import SLOT_BITS, SLOT_IN_SESSION, Document, Origins
 from edgar.search.query import Query
 from edgar.search.ranking import Ranking
 from edgar.search.sessions import Session, Sessions
@@ -27,8 +27,6 @@ from edgar.search.vocabulary import Vocabulary
 #: Given (key, text) documents, returns scores from 0 to 1 by key.
 Retrieve = Callable[["Documents"], dict[str, float]]
 
-_SLOT_BITS = SESSION_SHIFT - SLOT_SHIFT
-_SLOT_IN_SESSION = (1 << _SLOT_BITS) - 1
 _DATE_WEIGHT = 0.4
 _RETRIEVER_WEIGHT = 0.8
 _VERBATIM_WEIGHT = 1.5
@@ -38,25 +36,11 @@ _REPEAT_WEIGHT = 0.97
 _SECOND_LOOK = 60
 
 
-class _Document(NamedTuple):
-    #: Within its session.
-    slot: int
-    position: int
-    turn: int
-    typed: bool
-    chain: int
-    text: str
-
-    @property
-    def is_title(self) -> bool:
-        return self.slot == TITLE_SLOT
-
-
 class _Found(NamedTuple):
     weak: bool
     score: float
     session: Session
-    document: _Document
+    document: Document
 
 
 class Documents:
@@ -87,7 +71,8 @@ class Search:
     ) -> None:
         self._index = index
         self._sessions = sessions
-        self._allowed = {session.number: session for session in allowed}
+        self._origins = Origins(index, sessions, allowed)
+        self._searched = self._origins.searched
         self._query = query
         self._limit = limit
         self._retrieved = retrieve(Documents(index, allowed)) if retrieve else {}
@@ -106,20 +91,20 @@ class Search:
         self.highlighter = Highlighter(
             m.patterns[n] for n in (0, 1) for m in rarest if m[0] or m[1]
         )
-        sizes = {number: session.documents for number, session in self._allowed.items()}
+        sizes = {number: session.documents for number, session in self._searched.items()}
         ranking = Ranking(matches, sizes, excluded, query.is_question, self._limit)
         scores = ranking.scores
         best = max(scores.values(), default=1.0)
         if query.is_question and (fit := date_test(query.text)):
-            fits = {n: fit(s.started or s.updated) for n, s in self._allowed.items()}
+            fits = {n: fit(s.started or s.updated) for n, s in self._searched.items()}
             for slot in scores:
-                scores[slot] += _DATE_WEIGHT * best * fits[slot >> _SLOT_BITS]
+                scores[slot] += _DATE_WEIGHT * best * fits[slot >> SLOT_BITS]
         barred = {key >> SLOT_SHIFT for key in excluded}
         closed = any(match.required for match in matches)
         for key, score in self._retrieved.items():
             slot = int(key) if key.isdecimal() else -1
             known = slot in scores or not (closed or slot in barred)
-            if known and slot >> _SLOT_BITS in self._allowed:
+            if known and slot >> SLOT_BITS in self._searched:
                 scores[slot] = scores.get(slot, 0.0) + _RETRIEVER_WEIGHT * best * score
         self.hits = self._best(scores, ranking.weak)
         return matcher.cut_short
@@ -155,19 +140,21 @@ class Search:
     def _distinct(self, scores: dict[int, float], weak: set[int]) -> Iterator[_Found]:
         """The best documents, each once, with what their text adds to their score."""
         # Equal scores go to the newest session, and there to the first message.
-        age = {number: place for place, number in enumerate(self._allowed)}
+        age = {number: place for place, number in enumerate(self._searched)}
         verbatim = fold(self._query.text.strip("?*"))
         seen: set[tuple[object, ...]] = set()
-        for slot in sorted(scores, key=lambda s: (s in weak, -scores[s], age[s >> _SLOT_BITS], s)):
-            if (document := self._document(slot)) is None or self._is_echo(slot, scores):
+        for slot in sorted(scores, key=lambda s: (s in weak, -scores[s], age[s >> SLOT_BITS], s)):
+            if (document := self._origins.document(slot)) is None or self._is_echo(slot, scores):
                 continue
             if document.is_title and slot + FIRST_SLOT in scores:
                 # The first prompt matches too. It is the same place, and says more.
-                first = self._document(slot + FIRST_SLOT)
+                first = self._origins.document(slot + FIRST_SLOT)
                 document = first if first and first.position == document.position else document
-            session, document = self._original(self._allowed[slot >> _SLOT_BITS], document)
-            in_family = self._sessions.family(session), document.slot, document.chain
-            if seen.isdisjoint(same := (in_family, (session.id, document.position))):
+            if (home := self._origins.home(slot >> SLOT_BITS, document)) is None:
+                continue
+            session, document = home
+            same = self._origins.identity(session, document), (session.id, document.position)
+            if seen.isdisjoint(same):
                 seen.update(same)
                 score = scores[slot]
                 if not verbatim.isalnum() and verbatim in fold(document.text):
@@ -178,27 +165,11 @@ class Search:
 
     def _is_echo(self, slot: int, scores: dict[int, float]) -> bool:
         """A fork's title is often its first prompt again, which is found where it was typed."""
-        if slot & _SLOT_IN_SESSION != TITLE_SLOT:
+        if slot & SLOT_IN_SESSION != TITLE_SLOT:
             return False
-        session = self._allowed[slot >> _SLOT_BITS]
+        session = self._searched[slot >> SLOT_BITS]
         root = self._sessions.by_id.get(self._sessions.family(session), session)
-        return root is not session and root.number << _SLOT_BITS | FIRST_SLOT in scores
-
-    def _original(self, session: Session, document: _Document) -> tuple[Session, _Document]:
-        """History that was copied into a fork is shown where it was first said."""
-        seen = {session.id}
-        while (parent := self._sessions.by_id.get(session.parent or "")) and parent.id not in seen:
-            earlier = self._document(parent.number << _SLOT_BITS | document.slot)
-            if parent.number not in self._allowed or not earlier or earlier.chain != document.chain:
-                break
-            session, document = parent, earlier
-            seen.add(parent.id)
-        return session, document
-
-    def _document(self, slot: int) -> _Document | None:
-        query = "SELECT position, turn, typed, chain, text FROM documents WHERE id BETWEEN ? AND ?"
-        rows = self._index.rows(query, (slot << SLOT_SHIFT, (slot + 1 << SLOT_SHIFT) - 1))
-        return _Document(slot & _SLOT_IN_SESSION, *rows[0]) if rows else None
+        return root is not session and root.number << SLOT_BITS | FIRST_SLOT in scores
 
 
 def said_in(index: Index, session: Session) -> list[Any]:

@@ -28,6 +28,7 @@ CREATE TABLE IF NOT EXISTS sessions (
     agent, key, path, cwd, project, title, turns, messages, documents, started, updated, modified,
     model, branches, named_parent, parent, parent_turn, inherited_turns, subagent_of, origin,
     base_agent, base_key, scripted, adopted, listed, damaged, problems, unknown, spills, titled,
+    borrowed,
     linked DEFAULT 0
 );
 CREATE INDEX IF NOT EXISTS sessions_by_base ON sessions (base_key) WHERE base_key IS NOT NULL;

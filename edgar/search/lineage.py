@@ -13,6 +13,7 @@ class _Row(NamedTuple):
     number: int
     id: str
     named_parent: str | None
+    parent: str | None
     origin: str | None
     started: float
     #: Where it parts from its parent is already recorded.
@@ -28,7 +29,7 @@ class _Said(NamedTuple):
 
 def link_copies(index: Index) -> None:
     exact = "base_key IS NOT NULL OR parent_turn IS NOT NULL"
-    columns = f"number, id, named_parent, origin, started, {exact}, linked"
+    columns = f"number, id, named_parent, parent, origin, started, {exact}, linked"
     rows = {row[1]: _Row(*row) for row in index.rows(f"SELECT {columns} FROM sessions")}
     families = defaultdict(list)
     links: list[tuple[str | None, int | None, int]] = []
@@ -43,9 +44,13 @@ def link_copies(index: Index) -> None:
         if len(family) > 1 and not all(row.linked for row in family):
             links += _infer(index, family)
     with index.transaction() as db:
-        db.execute(
-            "UPDATE sessions SET parent = NULL, parent_turn = NULL, inherited_turns = 0 "
-            "WHERE NOT linked AND named_parent IS NULL AND parent IS NOT NULL"
+        db.executemany(
+            "UPDATE sessions SET parent = NULL WHERE number = ? AND named_parent IS NULL",
+            [
+                (family[0].number,)
+                for family in families.values()
+                if len(family) == 1 and family[0].parent
+            ],
         )
         db.executemany(
             "UPDATE sessions SET parent = ?1, parent_turn = ?2, inherited_turns = coalesce(?2, 0) "
@@ -60,10 +65,11 @@ def _infer(index: Index, family: list[_Row]) -> list[tuple[str | None, int | Non
     said = {row.id: _said(index, row) for row in family}
     common = min(_shared(said[family[0].id], other) for other in said.values())
 
-    def age(row: _Row) -> tuple[float, bool, float, str]:
+    def age(row: _Row) -> tuple[bool, float, bool, float, str]:
         # Copies can start with the original's times. The one that went on first is then older.
         own = said[row.id][common : common + 1]
-        return row.started, bool(row.named_parent), own[0].time if own else 0.0, row.id
+        is_root = bool(row.named_parent) and row.named_parent not in said
+        return not is_root, row.started, row.parent in said, own[0].time if own else 0.0, row.id
 
     family = sorted(family, key=age)
     links: list[tuple[str | None, int | None, int]] = []

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from edgar.base.text import well_formed
 from edgar.base.words import STOP_WORDS
+from edgar.search.filters import STATES
 from edgar.search.tokens import is_cjk, tokens
 
 FILTERS = ("agent", "project", "branch", "since", "file", "tag", "is")
@@ -35,7 +36,7 @@ class Query:
         text = well_formed(text[:4000]).replace("\0", " ")
         for found in re.finditer(_PIECE, text):
             minus, name, quoted, bare = found.groups()
-            if name and name.lower() in FILTERS:
+            if name and _is_filter(name.lower(), bare or quoted):
                 self.filters.append((name.lower(), bare or quoted, not minus))
             elif not (bare or "").endswith(":") or bare[:-1].lower() not in FILTERS:
                 self._add(found, typing and found.end() == len(text))
@@ -57,6 +58,13 @@ class Query:
             open_ended = typing and not found[0].endswith(('"', "”"))
             term = Term(text, tokens(text), is_quoted, open_ended or text.endswith("*"))
             (self.excluded if negated else self.terms).append(term)
+
+
+def _is_filter(name: str, value: str) -> bool:
+    """`file:///x` and `is:open` are text. `is:pin` is on its way to a filter."""
+    if name == "is":
+        return any(state.startswith(value.lower()) for state in STATES)
+    return name in FILTERS and not value.startswith("//")
 
 
 def _is_stop_word(term: Term) -> bool:

@@ -9,6 +9,7 @@ from collections.abc import Iterable
 
 from edgar.search.index import SESSION_SHIFT, SLOT_SHIFT, TITLE_SLOT
 from edgar.search.matching import Match
+from edgar.search.origins import SLOT_BITS, SLOT_IN_SESSION
 
 #: Scoring is done in Python, so of a common word only the newest documents are scored.
 MOST_CANDIDATES = 2500
@@ -18,7 +19,6 @@ _TITLE_WEIGHT = 1.5
 # An answer often repeats none of the words of the question before it.
 _NEIGHBOUR_WEIGHTS = {-1: 0.6, 1: 0.3, -2: 0.3, 2: 0.15}
 _SESSION_WEIGHT = 0.8
-_SLOT_IN_SESSION = (1 << SESSION_SHIFT - SLOT_SHIFT) - 1
 # By length class: each is √2 times as long as the one before, and 7 is about 220 characters.
 _LENGTH_WEIGHTS = [2.2 / (1 + 1.2 * (0.8 + 0.2 * min(8, 2 ** ((n - 7) / 2)))) for n in range(16)]
 
@@ -89,7 +89,7 @@ class Ranking:
             strong.update(gain.keys() - {key >> SLOT_SHIFT for key in loose})
             for slot, value in gain.items():
                 own[slot] += (
-                    value if slot & _SLOT_IN_SESSION != TITLE_SLOT else value * _TITLE_WEIGHT
+                    value if slot & SLOT_IN_SESSION != TITLE_SLOT else value * _TITLE_WEIGHT
                 )
             gains.append(gain)
             if len(self._matches) > 1:
@@ -121,10 +121,10 @@ class Ranking:
             for slot, value in nearby.items():
                 if slot in scores:
                     scores[slot] += value
-                elif open_to_all and slot & _SLOT_IN_SESSION > 1 and slot not in barred:
+                elif open_to_all and slot & SLOT_IN_SESSION > 1 and slot not in barred:
                     scores[slot] = value
         for slot in scores:
-            scores[slot] += _SESSION_WEIGHT * of_session[slot >> SESSION_SHIFT - SLOT_SHIFT]
+            scores[slot] += _SESSION_WEIGHT * of_session[slot >> SLOT_BITS]
 
 
 def _rarity(holders: int, total: int) -> float:

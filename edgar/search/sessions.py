@@ -15,7 +15,7 @@ COLUMNS = (
     *("number", "id", "agent", "key", "path", "cwd", "project", "title", "turns", "messages"),
     *("documents", "started", "updated", "modified", "model", "branches", "parent", "parent_turn"),
     *("inherited_turns", "subagent_of", "origin", "base_agent", "base_key", "scripted", "adopted"),
-    *("listed", "damaged", "problems", "unknown", "titled"),
+    *("listed", "damaged", "problems", "unknown", "titled", "borrowed", "named_parent"),
 )
 
 
@@ -33,6 +33,8 @@ class Session:
     turns: int
     messages: int
     documents: int
+    #: How many of its first messages are indexed under the sessions that it inherits them from.
+    borrowed: int
     started: float
     updated: float
     #: When its file last changed, which is what an agent's clean-up goes by.
@@ -43,6 +45,8 @@ class Session:
     problems: str
     unknown: str
     parent: str | None
+    #: The parent if something records it. That of a bare copy is inferred.
+    named_parent: str | None
     #: In the parent's numbering. `inherited_turns` is in this session's own.
     parent_turn: int | None
     inherited_turns: int
@@ -66,6 +70,10 @@ class Session:
         """The session that this one hangs under in the tree."""
         return self.subagent_of or self.parent
 
+    def mark_key(self, marks: Marks) -> str:
+        """A Pi session goes by its key while another has its id, and keeps those marks after."""
+        return self.key if self.agent == "pi" and self.key in marks.sessions else self.id
+
     @property
     def project_name(self) -> str:
         return os.path.basename(self.project.replace("\\", "/").rstrip("/")) or self.project
@@ -78,25 +86,63 @@ class Sessions:
         )
         #: Newest first. Includes what is not listed, such as sessions retained for their forks.
         self.by_id = {row[1]: Session(zip(COLUMNS, row, strict=False)) for row in rows}
-        for session_id in marks.sessions.keys() & self.by_id.keys():
-            session, mark = self.by_id[session_id], marks.sessions[session_id]
-            session.tags = [str(tag) for tag in mark.get("tags") or ()]
-            session.pinned, session.archived = bool(mark.get("pinned")), bool(mark.get("archived"))
-        for session in self.by_id.values() if kept else ():
+        for session in self.by_id.values() if marks.sessions or kept else ():
             session.kept = (session.agent, session.key) in kept
-        self._hand_down_privacy(marks)
-        for session in self.below(s.id for s in self.by_id.values() if s.adopted):
+            if mark := marks.sessions.get(session.mark_key(marks)):
+                session.tags = [str(tag) for tag in mark.get("tags") or ()]
+                session.pinned, session.archived = (
+                    bool(mark.get("pinned")),
+                    bool(mark.get("archived")),
+                )
+                session.private = bool(mark.get("private"))
+        private = [key for key, mark in marks.sessions.items() if mark.get("private")]
+        for session in self._heirs(
+            [*private, *(s.id for s in self.by_id.values() if s.private)], marks
+        ):
+            session.private = True
+        adopted = [key for key, link in marks.continuations.items() if link.get("adopted")]
+        for session in self._heirs(
+            [*adopted, *(s.id for s in self.by_id.values() if s.adopted)], marks
+        ):
             session.adopted = True
 
-    def _hand_down_privacy(self, marks: Marks) -> None:
-        private = {key: mark for key, mark in marks.sessions.items() if mark.get("private")}
-        if not private:
-            return
-        # A copy that names no parent is still known by its first record, once the original is gone.
-        origins = {mark.get("origin") for key, mark in private.items() if key not in self.by_id}
-        copies = [s.id for s in self.by_id.values() if s.origin and s.origin in origins]
-        for session in self.below([*private, *copies]):
-            session.private = True
+    def _heirs(self, session_ids: list[str], marks: Marks) -> list[Session]:
+        """Those sessions, and all that may hold their messages, also through some that are gone."""
+        if not session_ids:
+            return []
+        below = defaultdict(list)
+        for key, link in (*marks.continuations.items(), *marks.descent.items()):
+            below[str(link.get("parent"))].append(key)
+        copies = defaultdict(list)
+        for session in self.by_id.values():
+            for above in (session.parent, session.subagent_of):
+                below[above or ""].append(session.id)
+            if session.origin and not session.named_parent:
+                copies[session.origin].append(session)
+        found = list(dict.fromkeys(session_ids))
+        seen = set(found)
+        for key in found:
+            # Which of two copies is the original can be a guess, and privacy rests on none.
+            known = self.by_id.get(key)
+            origin = known.origin if known else marks.descent.get(key, {}).get("origin")
+            since = known.started if known else 0.0
+            peers = [copy.id for copy in copies.get(str(origin), ()) if copy.started >= since]
+            if known and known.named_parent and known.id not in marks.continuations:
+                peers = []
+            found += (fresh := [k for k in dict.fromkeys([*below[key], *peers]) if k not in seen])
+            seen.update(fresh)
+        return [self.by_id[key] for key in found if key in self.by_id]
+
+    def descent_to_note(self, marks: Marks) -> dict[str, dict[str, Any]]:
+        """The ties of private and adopted sessions that would be lost with their files."""
+        heirs = (
+            s for s in self.by_id.values() if (s.private or s.adopted) and (s.above or s.origin)
+        )
+        return {
+            s.id: {"parent": s.above, "origin": s.origin}
+            for s in heirs
+            if s.id not in marks.descent
+        }
 
     @cached_property
     def children(self) -> dict[str, list[Session]]:

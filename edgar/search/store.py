@@ -15,7 +15,7 @@ from edgar.search.tokens import prepared
 
 
 def project_of(cwd: str) -> str:
-    if not os.path.isabs(cwd) or "\0" in cwd or len(cwd) > 4096:
+    if not os.path.isabs(cwd) or len(cwd) > 4096:
         return cwd
     return well_formed(str(find_project(cwd).root))
 
@@ -77,9 +77,11 @@ class Store:
 
     def _write(self, db: sqlite3.Connection, stamp: str, digest: Digest) -> int:
         row = {**digest.row, "stamp": stamp, "project": self._project_of(digest.row["cwd"])}
-        query = "SELECT number, key, problems, listed FROM sessions WHERE id = ?"
+        query = "SELECT number, key, problems, listed, parent FROM sessions WHERE id = ?"
         old = db.execute(query, (row["id"],)).fetchone()
         row["number"] = old[0] if old else None
+        if old and row["origin"] and not row["parent"]:
+            row["parent"] = old[4]  # Inferred earlier, from evidence that may be gone by now.
         number = db.execute(
             f"REPLACE INTO sessions ({', '.join(row)}) VALUES ({', '.join('?' * len(row))})",
             list(row.values()),
@@ -93,7 +95,7 @@ class Store:
             )
             db.execute("DELETE FROM edits WHERE number = ?", (number,))
             # Growing changes nothing for a fork. What is taken back, it must index itself.
-            changed = old[1:] != (row["key"], row["problems"], row["listed"])
+            changed = old[1:4] != (row["key"], row["problems"], row["listed"])
             if changed or taken_back:
                 _outdate_dependants(db, old[1])
         else:

@@ -66,7 +66,7 @@ def _is_current(index: Index, catalog: Catalog) -> bool:
 
 def known_projects(index: Index) -> list[str]:
     rows = index.rows("SELECT DISTINCT cwd, project FROM sessions WHERE NOT adopted")
-    return [folder for row in rows for folder in row if "\0" not in folder]
+    return [folder for row in rows for folder in row]
 
 
 def _remember_projects(catalog: Catalog) -> None:

@@ -8,6 +8,7 @@ import zlib
 from bisect import bisect_right
 from collections.abc import Callable, Generator, Iterator
 from contextlib import suppress
+from itertools import product
 from typing import IO, TYPE_CHECKING, Any, NamedTuple
 
 from edgar.agents import AGENTS
@@ -43,8 +44,11 @@ def raw_forms(text: str) -> list[bytes]:
     if text.isascii():
         # JSON writers escape what they like: `/` as `\/`, `<` as `\u003c`.
         return [text[:1].encode(), f"\\u{ord(text[0]):04x}".encode(), *([b"\\"] * (text[0] < " "))]
-    run = max(re.findall(r"[^\x00-\x7f]+", text), key=len)[:20]
-    cases = {run, run.lower(), run.upper(), run.capitalize()}
+    run = max(re.findall(r"[^\x00-\x7f]+", text), key=len)
+    run = run[
+        : 20 if run.lower() == run.upper() else 4
+    ]  # Each letter with a case doubles the forms.
+    cases = {"".join(case) for case in product(*({c, c.lower(), c.upper()} for c in run))}
     escaped = (case.encode("utf-16-be").hex(" ", 2).replace(" ", "\\u") for case in cases)
     return [*(case.encode() for case in cases), *(f"\\u{digits}".encode() for digits in escaped)]
 

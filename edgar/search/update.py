@@ -139,7 +139,6 @@ class Update:
                 parent_turn=link.get("parent_turn"),
                 inherited_turns=link.get("turns", 0),
                 adopted=bool(link.get("adopted")),
-                origin=None,
             )
         self._store.add(stamp_of(source, self._catalog), result)
         self._done += 1

@@ -15,7 +15,7 @@ from edgar.transcript.jsonl import read_record
 from edgar.transcript.model import Block, Message
 from edgar.transcript.reader import SHAPE_ERRORS, Reader
 from edgar.transcript.scan import DEMOTED, FLAGS, PROMPT, Scan
-from edgar.transcript.source import Source, is_plain_file
+from edgar.transcript.source import Source, file_stamp, is_plain_file
 
 MAX_SPILL_BYTES = 24 * 2**20
 _CHECKED_BYTES = 2**14
@@ -60,12 +60,14 @@ class TranscriptFile:
 
     def read(self, stop: int | None = None, stop_ordinal: int | None = None) -> bool:
         """Bring the scan up to date. Returns whether the earlier scan still held."""
+        before, stamp = self.scan.stamp, list(file_stamp(self.source.path) or (0, 0, 0))
+        # A file that changed without growing, or is another file now, was not appended to.
+        grown = stamp == before or (stamp[2:] == before[2:] and stamp[1] > before[1])
         with self.stream() as stream:
-            held = (
-                self.scan.offset > 0 and _checksum(stream, self.scan.offset) == self.scan.checksum
-            )
+            held = grown and _checksum(stream, self.scan.offset) == self.scan.checksum
             if not held:
                 self.scan = Scan()
+            self.scan.stamp = stamp
             reader = self.reader(self.source, self.scan, stream)
             reader.read(stop, stop_ordinal)
             self.scan.checksum = _checksum(stream, self.scan.offset)

@@ -27,7 +27,7 @@ from edgar.transcript.scan import (
 )
 
 # How far a result may lie from its call.
-_RESULT_WINDOW = 200
+_RESULT_WINDOW = 2000
 
 
 class Ref(NamedTuple):
@@ -79,6 +79,7 @@ class History:
         self.inherited = len(self.refs)
         #: Messages that were taken back, by the position of the live message that follows them.
         self.rewound: dict[int, list[Ref]] = {}
+        self._known_ids: dict[int, set[tuple[bool, str]]] = {}
 
     def __len__(self) -> int:
         return len(self.refs)
@@ -117,18 +118,25 @@ class History:
         cut.inherited = min(self.inherited, len(cut))
         return cut
 
-    def partner(self, position: int, block: Block) -> tuple[int, Block] | None:
-        """The result of a call, or the call of a result. A call without one was interrupted."""
-        step, flag, kind = (
-            (1, RESULT, "tool_result") if block.kind == "tool_call" else (-1, CALL, "tool_call")
-        )
-        end = min(len(self.refs), max(-1, position + step * _RESULT_WINDOW))
-        for place in range(position, end, step):
-            if self.refs[place].flags & flag:
-                for other in self[place].blocks:
-                    if other.kind == kind and other.call_id == block.call_id:
-                        return place, other
+    def partner(self, position: int, block: Block) -> int | None:
+        """Where a call's result is, or a result's call. None for an interrupted call."""
+        is_call = block.kind == "tool_call"
+        step, flag = (1, RESULT) if is_call else (-1, CALL)
+        turn, wanted = self.refs[position].turn, (not is_call, block.call_id)
+        for place in range(
+            position, min(len(self), max(-1, position + step * _RESULT_WINDOW)), step
+        ):
+            if abs(self.refs[place].turn - turn) > 1:
+                break
+            if self.refs[place].flags & flag and wanted in self._call_ids(place):
+                return place
         return None
+
+    def _call_ids(self, position: int) -> set[tuple[bool, str]]:
+        if position not in self._known_ids:
+            traffic = (b for b in self[position].blocks if b.kind in ("tool_call", "tool_result"))
+            self._known_ids[position] = {(b.kind == "tool_call", b.call_id) for b in traffic}
+        return self._known_ids[position]
 
     def unanswered_calls(self, position: int, message: Message) -> frozenset[str]:
         calls = [block for block in message.blocks if block.kind == "tool_call"]

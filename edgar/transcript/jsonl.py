@@ -83,11 +83,14 @@ class Records:
     def _last_line(self, line: bytes) -> Iterator[Record]:
         if _is_blank(line):
             return
-        if (record := _whole(line)) is None:
-            self.torn = True
-        else:
+        if (record := _whole(line)) is not None:
             yield self.offset, len(line), record
-            self.offset += len(line)
+        elif _ends_in_a_record(line):
+            yield from self._mend(self.offset, line)
+        else:
+            self.torn = True
+            return
+        self.offset += len(line)
 
     def _mend(self, offset: int, line: bytes) -> Iterator[Record]:
         if _is_blank(line):
@@ -122,6 +125,14 @@ def _whole(data: bytes) -> Json | None:
     except ValueError:
         return None
     return record if isinstance(record, dict) else None
+
+
+def _ends_in_a_record(line: bytes) -> bool:
+    """Not so if the last whole object may be a value in a record that is still being written."""
+    if not line.rstrip().endswith(b"}"):
+        return False
+    start, end = max(_whole_spans(line), default=(0, 0))
+    return end == len(line.rstrip()) and line[:start].rstrip()[-1:] not in b":[,"
 
 
 def _whole_spans(line: bytes) -> Iterator[tuple[int, int]]:

@@ -191,10 +191,13 @@ class Reader:
     def end_head(self) -> None:
         self.scan.head_end = self.offset + self.length
 
+    def reread(self, offset: int, length: int) -> Json:
+        return read_record(self._stream, offset, length)
+
     def is_repeat(self, record_id: str, record: Json) -> bool:
         """Whether the record that already has this id says the same."""
         entry = self.entries[self.scan.ids[record_id]]
-        earlier = read_record(self._stream, entry[OFFSET], entry[LENGTH])
+        earlier = self.reread(entry[OFFSET], entry[LENGTH])
         first, second = (
             [(b.kind, b.text) for m in self.messages(r, no_spill) for b in m.blocks]
             for r in (earlier, record)

@@ -49,12 +49,16 @@ class Scan:
         #: The bytes read so far, and a checksum that tells an append from a rewrite.
         self.offset = 0
         self.checksum = 0
+        #: The file's time, size and inode just before it was read.
+        self.stamp: list[int] = []
         #: Where the lines that name the session and its parent end.
         self.head_end = 0
         self.entries: list[Entry] = []
         self.damaged: list[int] = []
         self.oversized = False
         self.torn = False
+        #: How many messages a saved file says that it has.
+        self.promised = 0
         self.unknown: dict[str, int] = {}
 
         self.id = ""

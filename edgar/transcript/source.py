@@ -69,18 +69,22 @@ def _decompressed(file: IO[bytes], path: str) -> Iterator[bytes]:
     from edgar.transcript.jsonl import MAX_LINE_BYTES
 
     reader = zstandard.ZstdDecompressor().stream_reader(file, read_across_frames=True)
-    line_bytes = 0
+    line_bytes, last = 0, b""
     try:
-        while piece := reader.read(_PIECE_BYTES):
+        while piece := reader.read1(_PIECE_BYTES):
             line_bytes = 0 if b"\n" in piece else line_bytes + len(piece)
             if line_bytes > MAX_LINE_BYTES:
                 raise EdgarError(
                     f"{path} unpacks to a line over the limit of {MAX_LINE_BYTES >> 20} MiB. "
                     "Unpack it with zstd to read the other lines."
                 )
-            yield piece
+            yield (last := piece)
     except zstandard.ZstdError as error:
-        raise EdgarError(f"{path} cannot be unpacked ({error}). Get another copy.") from None
+        if not last:
+            raise EdgarError(f"{path} cannot be unpacked ({error}). Get another copy.") from None
+        yield b"\0\n"  # What came before is good. This line stands for the damage.
+    else:
+        yield b"" if last.endswith(b"\n") else b"\n"  # Nothing will complete a line cut short.
 
 
 def _spool(pieces: Iterable[bytes], path: str) -> IO[bytes]:

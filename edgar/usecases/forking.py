@@ -48,7 +48,7 @@ def finished_history(context: Context, name: str) -> tuple[Session, History]:
 def fork_session(context: Context, name: str) -> Created:
     session, history = finished_history(context, name)
     catalog, file = library_of(context).catalog, history.file
-    catalog.keep(file, retained=session.number == FOREIGN)
+    catalog.keep(file, foreign=session.number == FOREIGN, for_fork=True)
     cut = pin(history, Chain(catalog.bases_of), lambda: catalog.open(file.source))
     # edgar-harness counts the turns of its own format by their events, undone ones included.
     at_turn = history.refs[-1].finishes + 1 if session.agent == "edgar" else history.turns
@@ -61,7 +61,7 @@ def fork_session(context: Context, name: str) -> Created:
         branch=session.branches.rpartition("\n")[2],
         adopted=bool(session.adopted),
     )
-    link = {"type": "fork", "parent": session.id, "at_turn": at_turn, "cut": cut}
+    link = {"type": "fork", "parent": file.source.id, "at_turn": at_turn, "cut": cut}
     message = (
         f"Forked {count(history.turns, 'turn')} into {session_id}.\n"
         "Your working files are not rewound."

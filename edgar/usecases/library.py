@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import sqlite3
 from collections.abc import Callable
+from contextlib import suppress
 from functools import wraps
 from pathlib import Path
 from typing import TYPE_CHECKING, Concatenate, ParamSpec, TypeVar
@@ -15,7 +16,7 @@ from edgar.base.errors import EdgarError
 from edgar.base.text import one_line
 from edgar.library.catalog import Catalog
 from edgar.library.kept import Kept
-from edgar.library.marks import Marks
+from edgar.library.marks import Marks, changing_marks
 from edgar.search.index import Index, is_unwritable
 from edgar.search.sessions import Session, Sessions
 from edgar.search.sync import Progress, known_projects, sync
@@ -43,6 +44,13 @@ class Library:
 
     def refresh(self) -> None:
         self._catalog = sync(self.context, self.index, self.progress)
+        marks = self._catalog.marks
+        anything_to_hand_down = marks.continuations or any(
+            m.get("private") for m in marks.sessions.values()
+        )
+        if anything_to_hand_down and (ties := self.sessions().descent_to_note(marks)):
+            with suppress(OSError, EdgarError), changing_marks(self.context.home) as marks:
+                marks.descent.update(ties)
 
     @property
     def catalog(self) -> Catalog:

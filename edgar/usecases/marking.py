@@ -40,7 +40,8 @@ def mark_sessions(
     changes["title"] = title and one_line(redact(title), 120)
     with changing_marks(context.home) as marks:
         for session in sessions:
-            mark = marks.sessions.get(session.id, {})
+            key = session.mark_key(marks)
+            mark = marks.sessions.get(key, {})
             if private is False and session.private and not mark.get("private"):
                 raise EdgarError(
                     f"{session.id} is private because it comes from a private session. "
@@ -50,18 +51,17 @@ def mark_sessions(
             mark["tags"] = [
                 t for t in dict.fromkeys([*mark.get("tags", ()), *added]) if t not in removed
             ]
-            mark["origin"] = mark.get("private") and session.origin
-            marks.sessions[session.id] = {name: value for name, value in mark.items() if value}
-            if not marks.sessions[session.id]:
-                del marks.sessions[session.id]
+            marks.sessions[key] = {name: value for name, value in mark.items() if value}
+            if not marks.sessions[key]:
+                del marks.sessions[key]
     library = library_of(context)
-    if title is not None:
+    if title is not None or private:
         library.refresh()
     return [library.sessions().by_id.get(session.id, session) for session in sessions]
 
 
 def set_private(context: Context, session_ids: Iterable[str]) -> None:
-    """For sessions that hold a private one's messages, and are not or no longer linked to it."""
+    """For sessions that hold a private one's messages, and are not linked to it."""
     with changing_marks(context.home) as marks:
         for session_id in session_ids:
             marks.sessions.setdefault(session_id, {})["private"] = True

@@ -60,7 +60,9 @@ def save_session(
     found: Counter[str] = Counter()
 
     def records() -> Iterator[Json]:
-        yield redact_value(write.head(session.id, session.cwd, session.model), found)
+        yield redact_value(
+            write.head(session.id, session.cwd, session.model, message_count=len(history)), found
+        )
         if session.titled:
             yield write.title(session.title)
         yield from write.conversation(_clean(history, found), history.finished_turns)
@@ -111,6 +113,8 @@ def adopt_file(context: Context, file_name: str, *, skip_damaged: bool = False) 
     else:
         history = History(file).extend()
     damage = _damage(file)
+    if not damage and 0 < len(history) < file.scan.promised:
+        damage = f"it is cut short, after {len(history)} of {file.scan.promised} messages"
     # Agents' files are often cut short. A saved file never is, unless it was harmed on its way.
     if damage and (file.source.agent == "edgar" or file.scan.oversized) and not skip_damaged:
         raise EdgarError(

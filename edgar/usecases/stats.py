@@ -121,11 +121,20 @@ def gather_stats(context: Context, filters: Sequence[Filter] = (), since: float 
 
 def _prompt_times(context: Context, sessions: list[Session]) -> Iterator[float]:
     library = library_of(context)
-    counted = {session.id for session in sessions}
-    query = "SELECT time FROM documents WHERE id BETWEEN ? AND ? AND typed AND turn > ?"
+    everything, counted = library.sessions(), {session.id for session in sessions}
+    query = (
+        "SELECT turn, chain, time FROM documents WHERE id BETWEEN ? AND ? AND typed AND turn > ?"
+    )
+    seen = set()  # Forks of a parent that is gone each have its prompts.
     for session in sessions:
         inherited = session.inherited_turns if session.parent in counted else -1
-        for (time,) in library.index.rows(query, (*document_range(session.number), inherited)):
+        for turn, chain, time in library.index.rows(
+            query, (*document_range(session.number), inherited)
+        ):
+            if turn <= session.inherited_turns:
+                if (key := (everything.family(session), turn, chain)) in seen:
+                    continue
+                seen.add(key)
             yield time or session.updated
 
 

@@ -19,7 +19,7 @@ from edgar.library.catalog import own_sessions_folder
 from edgar.search.sessions import Session
 from edgar.transcript.source import Source
 from edgar.usecases.library import FOREIGN, library_of, reads_index
-from edgar.usecases.marking import set_private, with_subagents
+from edgar.usecases.marking import with_subagents
 
 #: An agent that appends by opening and closing the file shows only in its time.
 QUIET_SECONDS = 60
@@ -35,8 +35,6 @@ class TrashPlan(NamedTuple):
     forks: list[Session]
     #: Native copies that read spilled output from a folder that goes.
     borrowers: list[Session]
-    #: Sessions that are private only through one that goes.
-    private_heirs: list[str]
 
     @property
     def question(self) -> str:
@@ -86,17 +84,15 @@ def plan_trash(context: Context, names: Sequence[str]) -> TrashPlan:
             needed.add(owner)
             session = everything.by_id[owner]
     unneeded = (going.keys() | catalog.retained) - needed
-    heirs = [
-        c for s in going.values() for c in everything.children.get(s.id, ()) if c.id not in going
-    ]
+    origins = {session.origin for session in going.values() if session.origin}
+    copies = [s for s in library.sessions().by_id.values() if s.origin in origins and s.listed]
     return TrashPlan(
         sessions,
         files,
         released={key for key in catalog.kept.keys if owners[key] in unneeded},
         retained={key for key, owner in owners.items() if owner in going and owner in needed},
         forks=[fork for fork in forks if fork.listed or fork.id in needed],
-        borrowers=[heir for heir in heirs if heir.origin and library.read(heir).scan.spills],
-        private_heirs=[heir.id for heir in heirs if everything.by_id[heir.above or ""].private],
+        borrowers=[s for s in copies if s.id not in going and library.read(s).scan.spills],
     )
 
 
@@ -107,11 +103,9 @@ def trash(context: Context, plan: TrashPlan) -> str:
     for source in plan.files:
         if (source.agent, source.key) in plan.retained:
             (file := catalog.open(source)).read()
-            catalog.keep(file)
+            catalog.keep(file, for_fork=True)
     for borrower in plan.borrowers:
         catalog.keep(library.read(borrower))
-    if plan.private_heirs:
-        set_private(context, plan.private_heirs)
     paths = [Path(source.path) for source in plan.files]
     paths += [side for source in plan.files for side in AGENTS[source.agent].side_files(source)]
     paths += [catalog.kept.folder(*key) for key in sorted(plan.released)]

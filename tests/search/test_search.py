@@ -24,6 +24,7 @@ TEXTS = (
     "Le café est fermé",
     "to be or not to be",
     "it threw => an error 🎉",
+    "see file:///tmp/report.html and is:open",
 )
 
 
@@ -58,6 +59,8 @@ def corpus():
         ("throw", [8]),
         ("=>", [8]),
         ("🎉", [8]),
+        ("file:///tmp/report.html", [9]),
+        ("is:open", [9]),
         ("zebra", []),
     ],
 )
@@ -165,7 +168,7 @@ def test_tool_traffic_is_found_only_by_a_scan(context, agent, hyperscan, monkeyp
     transcript = (
         Transcript(agent)
         .prompt("go")
-        .tool({"command": 'say "Wombat" C:\\dir'}, "a/b\nÉCHEC 鲸鹤")
+        .tool({"command": 'say "Wombat" C:\\dir'}, "a/b\nÉCHEC 鲸鹤 ФайлНеНайден")
         .reply("ok")
     )
     escaped = (
@@ -181,6 +184,7 @@ def test_tool_traffic_is_found_only_by_a_scan(context, agent, hyperscan, monkeyp
         ("c:\\dir", "tool_call"),
         ("a/b", "tool_result"),
         ("échec", "tool_result"),
+        ("файлненайден", "tool_result"),
         ("鲸鹤", "tool_result"),
     ):
         (hit,) = scan_tools(context, query)

@@ -16,6 +16,7 @@ from edgar.agents.content import (
 )
 from edgar.base.files import file_inside
 from edgar.base.when import read_time
+from edgar.transcript.branch import live_branch
 from edgar.transcript.file import path_parts
 from edgar.transcript.model import (
     Block,
@@ -65,6 +66,7 @@ _INJECTED: dict[str, Kind] = {
     "user-memory-input": "command",
 }
 _NOTICES = ("[Request interrupted by user", "Caveat: The messages below were generated")
+_SUMMARY_START = "This session is being continued from a previous conversation"
 _FILE_ATTACHMENTS = ("file", "directory", "selected_lines_in_ide", "pdf_reference")
 
 
@@ -173,8 +175,8 @@ class ClaudeReader(Reader):
         scan = self.scan
         if kind == "last-prompt":
             leaf = scan.ids.get(as_text(record.get("leafUuid")))
-            # It often lags behind the live branch, and then names no leaf.
-            if leaf is not None and (record.get("explicit") or not self._has_child(leaf)):
+            # It often lags behind, and then names a record of the branch that is live anyway.
+            if leaf is not None and (record.get("explicit") or not self._is_live(leaf)):
                 scan.leaf = leaf
         elif isinstance(kind, str) and kind in _TITLES:
             rank, field = _TITLES[kind]
@@ -183,9 +185,13 @@ class ClaudeReader(Reader):
         elif kind not in _OTHER_TYPES:
             self.note_unknown(kind)
 
-    def _has_child(self, number: int) -> bool:
-        entries = self.entries
-        return any(entries[later][PARENT] == number for later in range(number + 1, len(entries)))
+    def _is_live(self, number: int) -> bool:
+        leaf = self.scan.leaf
+        for _ in range(200):  # Nearly always it is just behind, and the whole tree can be spared.
+            if leaf <= number:
+                break
+            leaf = self.entries[leaf][PARENT]
+        return leaf == number or number in live_branch(self.entries, self.scan.leaf, True)
 
     def usage(self, record: Json) -> Usage | None:
         if record.get("type") != "assistant":
@@ -246,7 +252,12 @@ def _user_message(record: Json, spill: Spill, time: float) -> Message:
     parts = parts_of(record["message"].get("content"))
     if any(part.get("type") == "tool_result" for part in parts):
         return Message("tool", [b for p in parts for b in _result_blocks(record, p, spill)], time)
-    if record.get("isCompactSummary"):
+    flagless = (
+        "origin" not in record
+        and parts
+        and as_text(parts[0].get("text")).startswith(_SUMMARY_START)
+    )
+    if record.get("isCompactSummary") or flagless:
         message = Message("user", [Block("summary", text_and_images(parts)[0])], time)
         message.keeps = 0
         return message
@@ -280,6 +291,9 @@ def _prompt_blocks(parts: list[Json]) -> list[Block]:
             blocks.append(Block("context", text))
         else:
             blocks += peel(text, _INJECTED)
+            typed, opening, rest = blocks[-1].text.partition("\n<system-reminder>")
+            if opening and rest.rstrip().endswith("</system-reminder>"):
+                blocks[-1:] = Block("typed", typed.rstrip()), Block("context", opening[1:] + rest)
     return blocks
 
 

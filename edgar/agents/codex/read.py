@@ -5,6 +5,7 @@ from __future__ import annotations
 import zlib
 
 from edgar.agents.codex.decode import CALLS, OUTPUTS, arguments_of, decode, event_of, payload_of
+from edgar.agents.content import parts_of
 from edgar.base.when import read_time
 from edgar.transcript.model import Json, Message, as_text
 from edgar.transcript.reader import Reader, Spill, Usage, no_spill, tokens
@@ -13,10 +14,11 @@ from edgar.transcript.scan import CALL, FLAGS, PART, PROMPT, REPLY, RESULT, SILE
 _QUIET_TYPES = ("world_state", "token_usage_record")
 _ITEM_TYPES = ("message", "reasoning", "web_search_call", "compaction", "ghost_snapshot")
 _REMEMBERED_CALLS = 64
+_REMEMBERED_REPLIES = 8
 
 
 class CodexReader(Reader):
-    """`state["twin"]` is the last message that has been seen only once so far."""
+    """`state` has the `prompt` and the `replies` that have been seen only once so far."""
 
     @classmethod
     def recognises(cls, record: Json) -> bool:
@@ -29,6 +31,10 @@ class CodexReader(Reader):
 
     def feed(self, record: Json) -> None:
         kind, payload = record.get("type"), payload_of(record)
+        if "doubted" in self.state:
+            self._settle_doubt()
+        if "ordinal" in record and self._is_repeat(record):
+            return
         if kind == "response_item":
             self._feed_item(record, payload)
         elif kind == "event_msg":
@@ -40,14 +46,9 @@ class CodexReader(Reader):
         elif kind == "session_meta" or _is_bare_header(record):
             self._feed_header(payload)
         elif kind == "compacted":
-            twin = self.state.pop("twin", None)
-            if (
-                twin
-                and twin["role"] == "assistant"
-                and not twin["event"]
-                and "events" in self.state
-            ):
-                self.entries[twin["entry"]][FLAGS] = SILENT  # The summary, as the model wrote it.
+            for _, from_event, number in self.state.pop("replies", ())[-1:]:
+                if not from_event and number == len(self.entries) - 1 and "events" in self.state:
+                    self.entries[number][FLAGS] = SILENT  # The summary, as the model wrote it.
             self.add_messages(record)
         elif payload is record and kind is not None and "enveloped" not in self.state:
             self._feed_item(record, payload)
@@ -88,30 +89,27 @@ class CodexReader(Reader):
             raw = item.get("arguments") or item.get("input") or item.get("action")
             if type(raw) is not str or "Begin Patch" in raw or 'path"' in raw:
                 self.note_edits(number, as_text(item.get("name")), arguments_of(item))
-            self.state.pop("twin", None)
-        elif kind == "message" and item.get("role") in ("user", "assistant"):
-            is_summary = (record.get("metadata") or {}).get("compaction_output")
-            if not is_summary and not self._repeats_reply(item):
-                self._feed_twin(record, from_event=False)
+            self.state.pop("prompt", None)
+        elif kind == "message" and item.get("role") == "user":
+            self._feed_prompt(record, from_event=False)
+        elif kind == "message" and item.get("role") == "assistant":
+            if not (record.get("metadata") or {}).get("compaction_output"):
+                self._feed_reply(record, item.get("content"), from_event=False)
         elif kind in _ITEM_TYPES:
             self.add_messages(record)
         else:
             self.note_unknown(kind)
 
-    def _repeats_reply(self, item: Json) -> bool:
-        """Most items only repeat the event before them, which shows without decoding them."""
-        twin, content = self.state.get("twin"), item.get("content")
-        if not (twin and twin["event"] and twin["role"] == item["role"] == "assistant"):
-            return False
-        (part,) = content if type(content) is list and len(content) == 1 else (None,)
-        if type(part) is not dict or twin["mark"] != _mark(as_text(part.get("text"))):
-            return False
-        del self.state["twin"]
-        return True
+    def _is_repeat(self, record: Json) -> bool:
+        places = self.state.setdefault("ordinals", {})
+        first = places.setdefault(str(record["ordinal"])[:20], [self.offset, self.length])
+        return bool(first[0] != self.offset and self.reread(*first) == record)
 
     def _feed_event(self, record: Json, kind: object, event: Json) -> None:
-        if kind in ("user_message", "UserMessage", "agent_message", "AgentMessage"):
-            self._feed_twin(record, from_event=True)
+        if kind in ("user_message", "UserMessage"):
+            self._feed_prompt(record, from_event=True)
+        elif kind in ("agent_message", "AgentMessage"):
+            self._feed_reply(record, event.get("message", event.get("content")), from_event=True)
         elif kind in ("exec_command_end", "CommandExecution"):
             call_id = event.get("call_id") or event.get("id")
             self._pair_output("event", call_id, [self.offset, self.length])
@@ -121,7 +119,7 @@ class CodexReader(Reader):
             self.state.pop("task", None)
         elif kind == "thread_rolled_back":
             self.add(SILENT | UNDO, min(int(event["num_turns"]), 2**31))
-            self.state.pop("twin", None)
+            self.state.pop("prompt", None)
         elif kind == "thread_name_updated":
             self.scan.title = as_text(event.get("thread_name"))
 
@@ -138,33 +136,60 @@ class CodexReader(Reader):
         elif isinstance(place, list):
             self.scan.companions[str(other)] = place
 
-    def _feed_twin(self, record: Json, from_event: bool) -> None:
+    def _feed_reply(self, record: Json, content: object, from_event: bool) -> None:
+        self.state.pop("prompt", None)
+        waiting = self.state.setdefault("replies", [])
+        texts = [as_text(part.get("text")) for part in parts_of(content)]
+        whole = _mark("".join(texts))
+        # An item of several parts can have an event for each.
+        for marks in ([whole], list(map(_mark, texts))) if waiting else ():
+            twins = [twin for twin in waiting if twin[0] in marks and twin[1] != from_event]
+            if len(twins) >= len(marks) > 0:
+                for twin in twins[: len(marks)]:
+                    waiting.remove(twin)
+                return
+        first = len(self.entries)
+        if not (type(content) is str and self.add_reply(content, record.get("timestamp"))):
+            self.add_messages(record)
+        if len(self.entries) > first:
+            waiting[:] = [*waiting[-_REMEMBERED_REPLIES:], [whole, from_event, first]]
+
+    def _feed_prompt(self, record: Json, from_event: bool) -> None:
         state = self.state
         for message in self.messages(record, no_spill):
-            text = "".join([b.text for b in message.blocks if b.kind != "image"])
-            mark = _mark(text)
-            twin = state.get("twin")
-            paired = twin and twin["role"] == message.role and twin["event"] != from_event
-            if from_event and message.role == "user":
+            mark = _mark("".join([b.text for b in message.blocks if b.kind != "image"]))
+            twin, opens = state.get("prompt"), message.opens_turn
+            if from_event:
                 state["events"] = True
-            if paired and twin and (twin["mark"] == mark or (twin["opens"] and message.opens_turn)):
-                del state["twin"]
-                if message.role == "user":
-                    self._merge_prompt(twin["entry"], message, from_event)
+            if opens:
+                state.pop("replies", None)
+            if (
+                twin
+                and twin["event"] != from_event
+                and (twin["mark"] == mark or (twin["opens"] and opens))
+            ):
+                self._merge_prompt(state.pop("prompt")["entry"], message, from_event)
                 continue
             number = self.add_message(message)
-            if message.opens_turn and not from_event and "events" in state:
+            if opens and not from_event and "events" in state:
+                state["doubted"] = [number, self.entries[number][FLAGS], self.offset + self.length]
                 self.demote(number)  # Until its event says that it was typed.
-            elif message.opens_turn:
+            elif opens:
                 self._settle_prompt(number, from_event)
-            if message.opens_turn or message.role == "assistant" or not (twin and twin["opens"]):
-                state["twin"] = {
+            if opens or not (twin and twin["opens"]):
+                state["prompt"] = {
                     "entry": number,
-                    "role": message.role,
                     "event": from_event,
                     "mark": mark,
-                    "opens": message.opens_turn,
+                    "opens": opens,
                 }
+
+    def _settle_doubt(self) -> None:
+        """Where a damaged line follows a prompt's item, that line was its event."""
+        number, flags, end = self.state.pop("doubted")
+        if self.offset > end + len(b"\r\n\r\n"):
+            self.entries[number][FLAGS] = flags
+            self._settle_prompt(number, from_event=False)
 
     def _merge_prompt(self, number: int, message: Message, from_event: bool) -> None:
         """The event has the words as they were typed, and the item has the pictures."""

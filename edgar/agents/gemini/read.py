@@ -80,8 +80,8 @@ class GeminiReader(Reader):
         answered = self.state.get("answered", [])
         for part, message in enumerate(self.messages(record, no_spill)):
             results = [b.call_id for b in message.blocks if b.kind == "tool_result"]
-            if record["type"] == "user" and results and all(r in answered for r in results):
-                continue  # The call's own record has these results already.
+            if part >= len(numbers) and results and all(r in answered for r in results):
+                continue  # Results stand twice: with their call, and as a message of the user's.
             self.state["answered"] = [*answered, *results][-100:]
             if part < len(numbers):
                 self.replace(numbers[part], message, first_part + part)
@@ -146,16 +146,16 @@ class GeminiReader(Reader):
         return [prompt(list(_prompt_blocks(parts)), time)]
 
 
-def _records_of(document: Json) -> list[Json]:
-    header = {key: document.get(key) for key in ("sessionId", "projectHash", "startTime", "kind")}
-    return [header, *document["messages"], {"$set": {"summary": document.get("summary")}}]
+def _records_of(document: Json) -> list[object]:
+    fields = ("sessionId", "projectHash", "startTime", "kind", "summary")
+    return [{field: document.get(field) for field in fields}, *document["messages"]]
 
 
 def _prompt_blocks(parts: list[Json]) -> Iterator[Block]:
     attached: list[str] = []
     for part in parts:
-        if isinstance(data := part.get("inlineData"), dict):
-            yield image(data.get("mimeType"), data.get("data"))
+        if "inlineData" in part:
+            yield from _pictures([part])
         elif attached:
             attached.append(as_text(part.get("text")))
         else:
@@ -175,10 +175,16 @@ def _response(record: Json, parts: list[Json], time: float) -> list[Message]:
     asked = calls or [part["functionCall"] for part in parts if "functionCall" in part]
     blocks = [Block("thinking", "\n\n".join(thoughts)), Block("reply", text)]
     blocks += [tool_call(call.get("id"), call.get("name"), call.get("args")) for call in asked]
-    results = [
-        _result(next(iter(parts_of(call["result"]))), call) for call in calls if call.get("result")
-    ]
+    results = []
+    for call in calls:
+        if answer := parts_of(call.get("result") or None):
+            results += [_result(answer[0], call), *_pictures(answer)]
     return [Message("assistant", blocks, time), Message("tool", results, time)]
+
+
+def _pictures(parts: list[Json]) -> list[Block]:
+    found = (part.get("inlineData") for part in parts)
+    return [image(data.get("mimeType"), data.get("data")) for data in found if type(data) is dict]
 
 
 def _result(part: Json, call: Json) -> Block:

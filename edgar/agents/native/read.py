@@ -55,7 +55,7 @@ class EdgarReader(Reader):
             self._feed_event(record)
         elif kind == "session" and line == 1:
             self._feed_head(record)
-        elif kind == "fork" and line == 2:
+        elif kind == "fork" and line <= 2 and not self.entries:
             self._feed_fork(record)
         elif kind == "title":
             scan.title = as_text(record.get("whole") or record.get("text"))
@@ -84,6 +84,11 @@ class EdgarReader(Reader):
         scan.id, scan.cwd = as_text(head.get("id")), as_text(head.get("cwd"))
         scan.model, scan.title = as_text(head.get("model")), as_text(head.get("title"))
         scan.adopted = bool(head.get("adopted"))
+        scan.promised = (
+            max(0, min(head["message_count"], 2**53))
+            if type(head.get("message_count")) is int
+            else 0
+        )
         self.note_branch(head.get("branch"))
         # edgar-harness's subagents are ordinary files, told apart only by finishing no turn.
         scan.scripted = self.state["harness"] = not version

@@ -37,15 +37,21 @@ class OpenCode(Agent):
         paths = {e.path for e in entries(folder) if e.name.startswith("opencode")}
         if chosen := os.environ.get("OPENCODE_DB"):
             paths.add(str(folder / chosen))
+        failure = None
         for path in sorted(p for p in paths if p.endswith(".db") and os.path.isfile(p)):
-            with read_only(path) as db:
-                rows = db.execute(_SESSIONS).fetchall()
+            try:
+                with read_only(path) as db:
+                    rows = db.execute(_SESSIONS).fetchall()
+            except EdgarError as error:
+                failure, rows = error, []
             for session_id, *numbers, title in rows:
                 updated, *rest = (n if isinstance(n, int) else 0 for n in numbers)
                 stamp = (min(updated, 2**43) * 10**6, *rest)
                 yield Source(
                     self.name, str(session_id), str(session_id), path, stamp, str(title or "")
                 )
+        if failure:  # Last, so that one bad database hides no other.
+            raise failure
 
 
 def is_database(path: str) -> bool:

@@ -170,7 +170,9 @@ def _records(session: Json, messages: Iterable[tuple[object, object]]) -> Iterat
 
 
 def _exported_records(export: Json) -> Iterator[Json]:
-    return _records(export["info"], ((m.get("info"), m.get("parts")) for m in export["messages"]))
+    return _records(
+        export["info"], ((m.get("info"), m.get("parts")) for m in parts_of(export["messages"]))
+    )
 
 
 def _stored_records(db: sqlite3.Connection, session_id: str) -> Iterator[Json]:

@@ -103,7 +103,7 @@ class Items:
             return position
         results = [b for b in self._message(position).blocks if b.kind == "tool_result"]
         call = self.history.partner(position, results[0]) if results else None
-        return call[0] if call else position
+        return position if call is None else call
 
     def _add_notes(self, children: list[Session], fork_keys: ForkKeys) -> None:
         session, history = self._session, self.history
@@ -156,12 +156,15 @@ class Items:
         for block in message.blocks:
             if block.kind == "tool_call":
                 yield self._call(position, block)
-            elif block.kind != "tool_result" or not self.history.partner(position, block):
+            elif block.kind != "tool_result" or self.history.partner(position, block) is None:
                 yield from _plain_items(block, message)
 
     def _call(self, position: int, call: Block) -> Item:
         found = self.history.partner(position, call)
-        result = found[1] if found else None
+        blocks = () if found is None else self._message(found).blocks
+        result = next(
+            (b for b in blocks if b.kind == "tool_result" and b.call_id == call.call_id), None
+        )
         output = printable(result.text) if result else ""
         head = [(one_line(call.name, 40), "accent"), (f" {one_line(tools.subject(call), 300)}", "")]
         tail = [(f" · {count(output.count(chr(10)) + 1, 'line')}", "muted")] * bool(output.strip())
