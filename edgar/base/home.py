@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import sys
 from pathlib import Path
 
 
@@ -16,6 +17,10 @@ class Home:
         if self.chosen:
             self.data = self.config = self.chosen
             self.cache = self.chosen / "cache"
+        elif sys.platform == "linux":  # As platformdirs has it, whose import is a tenth of a hook.
+            self.data = _xdg("XDG_DATA_HOME", "~/.local/share")
+            self.cache = _xdg("XDG_CACHE_HOME", "~/.cache")
+            self.config = _xdg("XDG_CONFIG_HOME", "~/.config")
         else:
             from platformdirs import PlatformDirs
 
@@ -32,3 +37,8 @@ class Home:
     def input_history(self) -> Path:
         """What was typed into `edgar shell`. Purging a fact erases it here too."""
         return self.data / "history"
+
+
+def _xdg(variable: str, default: str) -> Path:
+    folder = os.environ.get(variable, "")
+    return Path(folder if os.path.isabs(folder) else os.path.expanduser(default), "edgar")

@@ -19,7 +19,7 @@ from edgar.search.index import (
 from edgar.search.matching import Matcher
 from edgar.search.origins import SLOT_BITS, SLOT_IN_SESSION, Document, Origins
 from edgar.search.query import Query
-from edgar.search.ranking import Ranking
+from edgar.search.ranking import NEIGHBOUR_WEIGHTS, Ranking
 from edgar.search.sessions import Session, Sessions
 from edgar.search.tokens import fold
 from edgar.search.vocabulary import Vocabulary
@@ -28,7 +28,7 @@ from edgar.search.vocabulary import Vocabulary
 Retrieve = Callable[["Documents"], dict[str, float]]
 
 _DATE_WEIGHT = 0.4
-_RETRIEVER_WEIGHT = 0.8
+_RETRIEVER_WEIGHT = 0.45
 _VERBATIM_WEIGHT = 1.5
 _ASKING_WEIGHT = 0.85  # A question is seldom the answer to one.
 _REPEAT_WEIGHT = 0.97
@@ -99,15 +99,27 @@ class Search:
             fits = {n: fit(s.started or s.updated) for n, s in self._searched.items()}
             for slot in scores:
                 scores[slot] += _DATE_WEIGHT * best * fits[slot >> SLOT_BITS]
-        barred = {key >> SLOT_SHIFT for key in excluded}
-        closed = any(match.required for match in matches)
-        for key, score in self._retrieved.items():
-            slot = int(key) if key.isdecimal() else -1
-            known = slot in scores or not (closed or slot in barred)
-            if known and slot >> SLOT_BITS in self._searched:
-                scores[slot] = scores.get(slot, 0.0) + _RETRIEVER_WEIGHT * best * score
+        if self._retrieved:
+            barred = {key >> SLOT_SHIFT for key in excluded}
+            self._add_retrieved(scores, best, None if any(m.required for m in matches) else barred)
         self.hits = self._best(scores, ranking.weak)
         return matcher.cut_short
+
+    def _add_retrieved(
+        self, scores: dict[int, float], best: float, barred: set[int] | None
+    ) -> None:
+        """Blend by score. Where `barred` is None, nothing may be added that the words missed."""
+        ranked = set(scores)
+        for key, score in self._retrieved.items():
+            slot, gain = int(key) if key.isdecimal() else -1, _RETRIEVER_WEIGHT * best * score
+            admitted = (
+                barred is not None and slot not in barred and slot >> SLOT_BITS in self._searched
+            )
+            if slot in ranked or admitted:
+                scores[slot] = scores.get(slot, 0.0) + gain
+            for distance, weight in NEIGHBOUR_WEIGHTS.items():
+                if slot - distance in ranked:
+                    scores[slot - distance] += gain * weight
 
     def _best(self, scores: dict[int, float], weak: set[int]) -> list[Hit]:
         found = list(islice(self._distinct(scores, weak), self._limit + _SECOND_LOOK))

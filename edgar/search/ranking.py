@@ -17,7 +17,7 @@ MOST_CANDIDATES = 2500
 _FRAGMENT_WEIGHT = 0.5
 _TITLE_WEIGHT = 1.5
 # An answer often repeats none of the words of the question before it.
-_NEIGHBOUR_WEIGHTS = {-1: 0.6, 1: 0.3, -2: 0.3, 2: 0.15}
+NEIGHBOUR_WEIGHTS = {-1: 0.6, 1: 0.3, -2: 0.3, 2: 0.15}
 _SESSION_WEIGHT = 0.8
 # By length class: each is √2 times as long as the one before, and 7 is about 220 characters.
 _LENGTH_WEIGHTS = [2.2 / (1 + 1.2 * (0.8 + 0.2 * min(8, 2 ** ((n - 7) / 2)))) for n in range(16)]
@@ -38,7 +38,9 @@ class Ranking:
         self._matches = matches
         self._sizes = sizes
         self._held = [{*match.exact, *match.loose} for match in matches]
-        self._in_sessions = [Counter([key >> SESSION_SHIFT for key in held]) for held in self._held]
+        # With one term, which session has it changes nothing.
+        counted = self._held if len(matches) > 1 else ()
+        self._in_sessions = [Counter([key >> SESSION_SHIFT for key in held]) for held in counted]
         self._excluded = excluded
         self._is_question = is_question
         self._limit = limit
@@ -73,12 +75,10 @@ class Ranking:
 
     def _score(self, candidates: set[int]) -> None:
         total = sum(self._sizes.values()) + 1
-        usual_size = total / max(1, len(self._sizes))
         own: dict[int, float] = defaultdict(float)
         strong: set[int] = set()
-        of_session: dict[int, float] = defaultdict(float)
         gains = []
-        for match, held, sessions in zip(self._matches, self._held, self._in_sessions, strict=True):
+        for match, held in zip(self._matches, self._held, strict=True):
             rarity = _rarity(len(held), max(total, len(held)))
             loose = candidates.intersection(match.loose) if match.exact else set()
             gain = {
@@ -92,31 +92,33 @@ class Ranking:
                     value if slot & SLOT_IN_SESSION != TITLE_SLOT else value * _TITLE_WEIGHT
                 )
             gains.append(gain)
-            if len(self._matches) > 1:
-                weight = _rarity(len(sessions), max(len(self._sizes), len(sessions)))
-                for number in sessions.keys() & self._sizes.keys():
-                    expected = 1.2 * (0.25 + 0.75 * self._sizes[number] / usual_size)
-                    of_session[number] += (
-                        weight * 2.2 * sessions[number] / (sessions[number] + expected)
-                    )
         self.weak = own.keys() - strong
         self.scores = dict(own)
         if len(self._matches) > 1:
-            self._add_surroundings(gains, of_session)
+            self._add_surroundings(gains)
 
-    def _add_surroundings(
-        self, gains: list[dict[int, float]], of_session: dict[int, float]
-    ) -> None:
-        scores = self.scores
+    def _session_scores(self) -> dict[int, float]:
+        """BM25 of each session as one text, whose words are its messages."""
+        sizes = self._sizes
+        usual_size = (sum(sizes.values()) + 1) / max(1, len(sizes))
+        scores: dict[int, float] = defaultdict(float)
+        for counts in self._in_sessions:
+            rarity = _rarity(len(counts), max(len(sizes), len(counts)))
+            for number in counts.keys() & sizes.keys():
+                damping = 1.2 * (0.25 + 0.75 * sizes[number] / usual_size)
+                scores[number] += rarity * 2.2 * counts[number] / (counts[number] + damping)
+        return scores
+
+    def _add_surroundings(self, gains: list[dict[int, float]]) -> None:
+        scores, of_session = self.scores, self._session_scores()
         barred = {key >> SLOT_SHIFT for key in self._excluded}
         open_to_all = self._is_question and not any(match.required for match in self._matches)
         for gain in gains:
             nearby: dict[int, float] = {}
-            for distance, weight in _NEIGHBOUR_WEIGHTS.items():
+            for distance, weight in NEIGHBOUR_WEIGHTS.items():
                 for slot, value in gain.items():
-                    if (near := slot - distance) not in gain and value * weight > nearby.get(
-                        near, 0
-                    ):
+                    near = slot - distance
+                    if near not in gain and value * weight > nearby.get(near, 0):
                         nearby[near] = value * weight
             for slot, value in nearby.items():
                 if slot in scores:

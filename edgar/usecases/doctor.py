@@ -12,6 +12,7 @@ from edgar.base.errors import EdgarError, explain
 from edgar.base.text import count, one_line
 from edgar.search.sessions import Session
 from edgar.usecases.browsing import EXPIRY_WARNING_DAYS, days_left
+from edgar.usecases.connecting import connected_agents
 from edgar.usecases.library import library_of, reads_index
 from edgar.usecases.memory.health import health
 from edgar.usecases.themes import load_themes
@@ -60,6 +61,8 @@ def _settings(context: Context) -> Iterator[Finding]:
     yield Finding("Settings", True, f"Data is in {home.data}, and the cache in {home.cache}.")
     state = "" if home.config_file.exists() else " (not there, so all are defaults)"
     yield Finding("Settings", True, f"Settings are read from {home.config_file}{state}.")
+    connected = ", ".join(connected_agents(context)) or "no agent yet; see `edgar connect`"
+    yield Finding("Settings", True, f"Memory is served to {connected}.")
     for problem in (*context.config.problems, *load_themes(context).problems):
         yield Finding("Settings", False, problem, "Mend that file.")
 

@@ -100,7 +100,7 @@ def row(work, ours, peers, target, unit="s"):
 
 def indexing(lab):
     ours, peers, tenth = medians(
-        7,
+        15,
         lambda: lab.run("full", lab.edgar, "index", forgetting="edgar")[:2],
         lambda: lab.run("full", lab.fr, "--list", "--limit", "1", forgetting="fast-resume")[:2],
         lambda: lab.run("tenth", lab.edgar, "index", forgetting="edgar")[:2],
