@@ -11,7 +11,7 @@ from edgar.usecases.demo import demo_context
 async def main():
     with demo_context() as context:
         browser = Browser(context, demo=True)
-        async with browser.run_test(size=(124, 36)) as pilot:
+        async with browser.run_test(size=(134, 35)) as pilot:
             await pilot.press("enter", "]", "j", "enter", "g", *"j" * 8)
             await browser.keyboard.idle()
             await pilot.pause(1)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
+from itertools import groupby
 from typing import NamedTuple
 
 from edgar.base.text import one_line, printable
@@ -59,7 +60,21 @@ def piece_of(turn: int, block: Block) -> Piece:
 
 
 def pieces(messages: Iterable[Message]) -> Iterator[Piece]:
-    """Each block in order. A call that its turn never answers is said to be interrupted."""
+    """Each block in order. Agents inject context by the dozen, so a run of it is one piece."""
+    for (turn, is_context), run in groupby(_pieces(messages), _context_of_turn):
+        if is_context:
+            text = "\n\n".join(piece.text for piece in run)
+            yield Piece(turn, Block("context", text), LABELS["context"], text)
+        else:
+            yield from run
+
+
+def _context_of_turn(piece: Piece) -> tuple[int, bool]:
+    return piece.turn, piece.block.kind == "context"
+
+
+def _pieces(messages: Iterable[Message]) -> Iterator[Piece]:
+    """A call that its turn never answers is said to be interrupted."""
     waiting: dict[str, Piece] = {}
 
     def interrupted() -> Iterator[Piece]:

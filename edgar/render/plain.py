@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 
 from edgar.base.text import count
-from edgar.render.page import pieces
+from edgar.render.page import LABELS, pieces
 from edgar.transcript.model import Message
 
 
@@ -20,6 +20,8 @@ def transcript_lines(messages: Iterable[Message], *, full: bool) -> Iterator[tup
             yield "> " + piece.text.replace("\n", "\n> "), "typed"
         elif kind == "reply":
             yield f"\n{piece.text}\n", "plain"
+        elif piece.label == LABELS["command"]:
+            yield piece.text, "label"
         elif full or kind in ("command", "summary"):
             yield f"[{piece.label}]", "label"
             yield piece.text, "plain"

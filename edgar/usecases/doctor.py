@@ -48,12 +48,19 @@ def places(context: Context) -> list[Place]:
 
 def examine(context: Context) -> list[Finding]:
     findings = list(_settings(context))
-    try:
-        findings += _sessions(context)
-    except (EdgarError, OSError) as error:
-        cause, _, remedy = explain(error).rpartition(". ")
-        findings.append(Finding("Sessions", False, f"{cause}.", remedy))
+    for topic, part in (("Sessions", _sessions), ("Agents", _connections)):
+        try:
+            findings += part(context)
+        except (EdgarError, OSError) as error:
+            cause, _, remedy = explain(error).rpartition(". ")
+            findings.append(Finding(topic, False, f"{cause}.", remedy))
     return findings + [Finding("Memory", *finding) for finding in health(context)]
+
+
+def _connections(context: Context) -> list[Finding]:
+    connected = ", ".join(connected_agents(context))
+    message = f"Connected: {connected}." if connected else "None is connected. See `edgar connect`."
+    return [Finding("Agents", True, message)]
 
 
 def _settings(context: Context) -> Iterator[Finding]:
@@ -61,8 +68,6 @@ def _settings(context: Context) -> Iterator[Finding]:
     yield Finding("Settings", True, f"Data is in {home.data}, and the cache in {home.cache}.")
     state = "" if home.config_file.exists() else " (not there, so all are defaults)"
     yield Finding("Settings", True, f"Settings are read from {home.config_file}{state}.")
-    connected = ", ".join(connected_agents(context)) or "no agent yet; see `edgar connect`"
-    yield Finding("Settings", True, f"Memory is served to {connected}.")
     for problem in (*context.config.problems, *load_themes(context).problems):
         yield Finding("Settings", False, problem, "Mend that file.")
 

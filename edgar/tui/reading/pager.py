@@ -65,7 +65,8 @@ class Pager:
             self._show_match(self._match.place, 1)
         elif self._following:
             self._show_end()
-        elif self._cursor not in [spot.place for spot in self._window()]:
+            self._pull_cursor_into_view()
+        elif self._cursor not in self._stops_in_view():
             self._reveal()
 
     def follow(self, items: Items) -> None:
@@ -97,9 +98,12 @@ class Pager:
         self._top = self._from(self._top, lines)
         self._fill()
         self._following = lines > 0 and self._sees_end()
-        stops = [s.place for s in self._window() if self._is_stop(s)]
+        self._pull_cursor_into_view()
+
+    def _pull_cursor_into_view(self) -> None:
+        stops = self._stops_in_view()
         if stops and self._cursor not in stops:
-            self._cursor = stops[0] if lines > 0 else stops[-1]
+            self._cursor = stops[0] if self._cursor < stops[0] else stops[-1]
 
     def click(self, y: int) -> None:
         if y < len(window := self._window()) and self._is_stop(window[y]):
@@ -215,6 +219,7 @@ class Pager:
 
     def _step(self, step: int) -> None:
         """Move by a block, but read through one that is taller than the view."""
+        self._pull_cursor_into_view()  # A session that is followed may have grown past it.
         edge = self._window()[-1 if step > 0 else 0]
         beyond = self._from(edge, step)
         if beyond != edge and beyond.place == self._cursor and self._is_stop(beyond):
@@ -257,6 +262,9 @@ class Pager:
     def _fill(self) -> None:
         """Leave no empty lines at the bottom while there are more above."""
         self._top = self._from(self._top, len(self._window()) - self._height)
+
+    def _stops_in_view(self) -> list[Place]:
+        return [spot.place for spot in self._window() if self._is_stop(spot)]
 
     def _window(self) -> list[Spot]:
         return list(islice(self._layout.spots(self._top, 1), self._height))

@@ -1,0 +1,46 @@
+"""Whatever is pressed, the cursor stays on a block that is in view."""
+
+import random
+
+import pytest
+
+from edgar.search.hits import Highlighter
+from edgar.tui.look import Look
+from edgar.tui.reading.items import ForkKeys, Items
+from edgar.tui.reading.pager import Pager
+from edgar.tui.views.base import MOVES
+from edgar.usecases.browsing import list_sessions
+from edgar.usecases.themes import load_themes
+from tests.transcripts import Transcript, install_samples
+
+PATTERNS = ["mock", "5000", "cart", "nowhere"]
+STEPS = 150
+
+
+@pytest.mark.parametrize("client", ["claude", "codex", "pi", "edgar-harness", "gemini"])
+def test_random_steps_keep_the_cursor_in_view(context, client):
+    install_samples(client)
+    Transcript().prompt("\n" * 3 + "tall\n" * 90).reply("```\n```").reply("#").tool({}, "")
+    choose, look = random.Random(client), Look(load_themes(context).chosen)
+    sessions = list_sessions(context, everything=True)
+    opened = [Items.of(context, session, ForkKeys("b", "B")) for session in sessions]
+    steps = [
+        *(lambda pager, how=how: pager.move(how) for how in MOVES * 2),
+        *[lambda pager: pager.fold()] * 4,
+        *[lambda pager: pager.next_match(choose.choice([1, -1]))] * 2,
+        lambda pager: pager.fold_all(),
+        lambda pager: pager.match_from_the_other_end(choose.choice([1, -1])),
+        lambda pager: pager.step_turn(choose.choice([1, -1])),
+        lambda pager: pager.go_to_turn(choose.randrange(9)),
+        lambda pager: pager.go_to_match(choose.randrange(60)),
+        lambda pager: pager.go_to_share(choose.random()),
+        lambda pager: pager.scroll(choose.choice([3, -3])),
+        lambda pager: pager.click(choose.randrange(30)),
+        lambda pager: pager.fit(look, choose.randrange(10, 150), choose.randrange(5, 50)),
+        lambda pager: (pager.follow(choose.choice(opened)), pager.move("first")),
+    ]
+    for items in opened:
+        pager = Pager(items, look, Highlighter([choose.choice(PATTERNS)]), 76, 18)
+        for _ in range(STEPS):
+            (step := choose.choice(steps))(pager)
+            assert any(at_cursor for _, at_cursor in pager.frame().lines), step.__code__
