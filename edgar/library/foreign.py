@@ -9,7 +9,7 @@ from pathlib import Path
 from edgar.agents import AGENTS
 from edgar.base.errors import EdgarError
 from edgar.transcript.file import TranscriptFile
-from edgar.transcript.jsonl import MAX_LINE_BYTES, Records
+from edgar.transcript.jsonl import LINE_LIMIT, Records
 from edgar.transcript.source import Source, file_stamp, open_stream
 
 _RECORDS_TRIED = 200
@@ -47,9 +47,7 @@ def _agent_of(source: Source) -> str:
                 if AGENTS[name].reader.recognises(record):
                     return name
     if records.oversized:
-        raise EdgarError(
-            f"{source.path} has a line over the limit of {MAX_LINE_BYTES >> 20} MiB. Remove it."
-        )
+        raise EdgarError(f"{source.path} has a line over {LINE_LIMIT}. Remove it.")
     raise EdgarError(
         f"{source.path} is not a session: no line of it is a record that edgar knows. "
         "Give a file from `edgar save`, or an agent's own transcript."

@@ -16,7 +16,7 @@ from edgar.search.tokens import prepared
 from edgar.transcript.codec import dumps, loads
 from edgar.transcript.file import TranscriptFile
 from edgar.transcript.history import History, Ref
-from edgar.transcript.jsonl import MAX_LINE_BYTES
+from edgar.transcript.jsonl import LINE_LIMIT
 from edgar.transcript.scan import ASIDE, COMMAND, OFFSET, PART, PROMPT, SAID, TYPED, Scan
 from edgar.transcript.source import Source
 
@@ -107,7 +107,7 @@ def describe(history: History, title: str = "") -> dict[str, Any]:
     own_parent = scan.parent not in ("", source.id)
     problems = list(history.problems)
     if scan.oversized:
-        problems.append(f"A line over the limit of {MAX_LINE_BYTES >> 20} MiB was skipped.")
+        problems.append(f"A line over {LINE_LIMIT} was skipped.")
     has_content = any(ref.flags & ~ASIDE for ref in refs) or base or problems or scan.damaged
     return {
         "id": source.id,

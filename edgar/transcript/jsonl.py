@@ -12,6 +12,9 @@ from edgar.transcript.codec import lenient_loads, loads
 from edgar.transcript.model import Json
 
 MAX_LINE_BYTES = 64 * 2**20
+#: Each opening bracket can become an object of some hundred bytes.
+MAX_LINE_BRACKETS = 2_000_000
+LINE_LIMIT = f"the limit of {MAX_LINE_BYTES >> 20} MiB or {MAX_LINE_BRACKETS:,} brackets"
 _CHUNK_BYTES = 2**18
 # A cut record fails once for each object that was open at the cut. This keeps salvage linear.
 _MOST_FAILED_STARTS = 64
@@ -57,9 +60,9 @@ class Records:
             if start:
                 size = _CHUNK_BYTES
                 continue
-            line_end = self._end_of_line(position + size)
+            line_end, brackets = self._measure_line(position + size)
             size = line_end - position + 1
-            if size > MAX_LINE_BYTES:
+            if size > MAX_LINE_BYTES or brackets > MAX_LINE_BRACKETS:
                 self.oversized = True
                 if not self._read(line_end, 1):
                     self.torn = True
@@ -73,12 +76,15 @@ class Records:
             size if self._stop is None else max(0, min(size, self._stop - position))
         )
 
-    def _end_of_line(self, position: int) -> int:
+    def _measure_line(self, position: int) -> tuple[int, int]:
+        """Return where the line ends, and about how many brackets it opens."""
+        brackets = 0
         while chunk := self._read(position, _CHUNK_BYTES):
             if (end := chunk.find(b"\n")) >= 0:
-                return position + end
+                return position + end, brackets
             position += len(chunk)
-        return position
+            brackets += sum(chunk.count(mark) for mark in (b"{", b"[") if mark in chunk)
+        return position, brackets
 
     def _last_line(self, line: bytes) -> Iterator[Record]:
         if _is_blank(line):

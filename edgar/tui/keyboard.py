@@ -65,10 +65,6 @@ class Keyboard:
         """Wait until every key so far has been taken."""
         await self._queue.join()
 
-    @property
-    def working(self) -> bool:
-        return bool(self._tasks) or not self._queue.empty()
-
     def stop(self) -> None:
         for task in self._tasks:
             task.cancel()

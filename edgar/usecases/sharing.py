@@ -20,7 +20,7 @@ from edgar.search.sessions import Session
 from edgar.transcript.blocks import redacted
 from edgar.transcript.file import TranscriptFile
 from edgar.transcript.history import History
-from edgar.transcript.jsonl import MAX_LINE_BYTES
+from edgar.transcript.jsonl import LINE_LIMIT
 from edgar.transcript.model import Json, Message
 from edgar.usecases.browsing import open_session
 from edgar.usecases.forking import Created, create_transcript
@@ -159,7 +159,7 @@ def _damage(file: TranscriptFile) -> str:
         while first > 0 and (piece := stream.read(min(first, 2**20))):
             first, line = first - len(piece), line + piece.count(b"\n")
     if scan.oversized:
-        return f"a line is over the limit of {MAX_LINE_BYTES >> 20} MiB"
+        return f"a line is over {LINE_LIMIT}"
     others = len(set(scan.damaged)) + scan.torn - 1
     state = "damaged" if scan.damaged else "cut short"
     return f"line {line} is {state}" + (f" (and {others} more)" if others else "")

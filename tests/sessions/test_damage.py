@@ -233,6 +233,15 @@ def test_a_line_over_the_limit_is_skipped_and_said(context, agent, monkeypatch):
     assert "over the limit" in open_session(context, transcript.id)[0].problems
 
 
+def test_a_line_of_millions_of_brackets_is_refused(context):
+    transcript = (
+        Transcript().turns("one").raw(b'{"a":[' + b"{}," * 3_000_000 + b"{}]}\n").turns("two")
+    )
+    assert texts(context, transcript.id) == said("one", "two")
+    with pytest.raises(EdgarError, match="brackets"):
+        adopt_file(context, str(transcript.path))
+
+
 def test_unpacking_stops_at_the_limit(context, home, monkeypatch):
     monkeypatch.setattr(source, "MAX_UNPACKED_BYTES", 2**22)
     (home / "big.zst").write_bytes(zstandard.compress(b"{}\n" * 2**22))
