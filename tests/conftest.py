@@ -38,6 +38,21 @@ def context(home):
     return Context()
 
 
+@pytest.fixture
+def full_disk():
+    """Returns the options for a command that cannot make any file larger than `size` bytes."""
+    resource = pytest.importorskip("resource")
+
+    def options(size):
+        return {
+            "preexec_fn": lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (size, size)),
+            # Python would cache bytecode cut short, and every later import of it would fail.
+            "env": {"PYTHONDONTWRITEBYTECODE": "1"},
+        }
+
+    return options
+
+
 class Command:
     """Runs `edgar` as a process, with no terminal."""
 

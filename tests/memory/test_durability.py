@@ -102,12 +102,8 @@ def test_a_read_only_home_can_be_read(cli, database, snapshot, bound_by_permissi
     assert snapshot(database.parent) == before
 
 
-@posix
-def test_a_full_disk_is_a_clear_error_and_leaves_old_data_whole(cli, memory, database):
-    import resource
-
-    size = database.stat().st_size
-    full = {"preexec_fn": lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (size, size))}
+def test_a_full_disk_is_a_clear_error_and_leaves_old_data_whole(cli, memory, database, full_disk):
+    full = full_disk(database.stat().st_size)
     error = cli(
         "memory", "add", "-", "--kind=summary", input="word " * 19000, code=1, **full
     ).stderr

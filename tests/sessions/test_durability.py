@@ -65,24 +65,16 @@ def test_8_processes_write_at_once(context):
     assert (len(list_sessions(context)), len(texts(context, log.id))) == (2 + 8 * 3 * 2, 8 * 3)
 
 
-@pytest.mark.skipif(os.name != "posix", reason="needs a file size limit")
-def test_a_full_disk_leaves_old_data_whole_and_reading_working(cli):
-    import resource
-
-    def full():
-        resource.setrlimit(resource.RLIMIT_FSIZE, (200, 200))
-
+def test_a_full_disk_leaves_old_data_whole_and_reading_working(cli, full_disk):
+    full = full_disk(200)
     transcript = Transcript().turns("one", "two")
     cli("save", transcript.id, "-o", "out")
     before = Path("out").read_bytes()
     transcript.turns("three")
-    assert (
-        "space"
-        in cli("save", transcript.id, "-o", "out", "--force", code=1, preexec_fn=full).stderr
-    )
-    assert "space" in cli("adopt", "out", code=1, preexec_fn=full).stderr
+    assert "space" in cli("save", transcript.id, "-o", "out", "--force", code=1, **full).stderr
+    assert "space" in cli("adopt", "out", code=1, **full).stderr
     assert (Path("out").read_bytes(), sorted(os.listdir())) == (before, [".git", "out"])
-    assert len(cli.json("search", "three", preexec_fn=full)) == 2
+    assert len(cli.json("search", "three", **full)) == 2
     assert len(cli.json("list")) == 1
 
 
