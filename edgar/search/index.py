@@ -13,7 +13,7 @@ from edgar.base.files import locked, touch_private
 from edgar.base.home import Home
 
 #: Raise it whenever the schema, an adapter, the tokens or the redaction rules change.
-VERSION = 1
+VERSION = 2
 
 # A document's id is its session's number, its place among what was said, and its length class.
 # Ranking then needs no more than the ids that FTS5 returns.
@@ -24,7 +24,7 @@ FIRST_SLOT = 2  # Not 1: a title is no message's neighbour.
 
 _SCHEMA = f"""
 CREATE TABLE IF NOT EXISTS sessions (
-    number INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, stamp TEXT NOT NULL,
+    number INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, stamp INTEGER NOT NULL,
     agent, key, path, cwd, project, title, turns, messages, documents, started, updated, modified,
     model, branches, named_parent, parent, parent_turn, inherited_turns, subagent_of, origin,
     base_agent, base_key, scripted, adopted, listed, damaged, problems, unknown, spills, titled,

@@ -5,21 +5,19 @@ from __future__ import annotations
 import os
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import MISSING, dataclass, fields
 from functools import cached_property
+from operator import attrgetter
 from typing import Any
 
 from edgar.library.marks import Marks
 from edgar.search.index import Index
 
-COLUMNS = (
-    *("number", "id", "agent", "key", "path", "cwd", "project", "title", "turns", "messages"),
-    *("documents", "started", "updated", "modified", "model", "branches", "parent", "parent_turn"),
-    *("inherited_turns", "subagent_of", "origin", "base_agent", "base_key", "scripted", "adopted"),
-    *("listed", "damaged", "problems", "unknown", "titled", "borrowed", "named_parent"),
-)
 
-
+@dataclass(slots=True, eq=False, repr=False)
 class Session:
+    """The fields without a default are columns of the index. The others come from the marks."""
+
     number: int
     id: str
     agent: str
@@ -60,10 +58,10 @@ class Session:
     damaged: int
 
     tags: Sequence[str] = ()
-    pinned = archived = private = kept = False
-
-    def __init__(self, columns: Iterable[tuple[str, Any]]) -> None:
-        self.__dict__ = dict(columns)
+    pinned: bool = False
+    archived: bool = False
+    private: bool = False
+    kept: bool = False
 
     @property
     def above(self) -> str | None:
@@ -79,13 +77,15 @@ class Session:
         return os.path.basename(self.project.replace("\\", "/").rstrip("/")) or self.project
 
 
+COLUMNS = [field.name for field in fields(Session) if field.default is MISSING]
+
+
 class Sessions:
     def __init__(self, index: Index, marks: Marks, kept: set[tuple[str, str]]) -> None:
-        rows = index.rows(
-            f"SELECT {', '.join(COLUMNS)} FROM sessions ORDER BY updated DESC, id DESC"
-        )
+        found = [Session(*row) for row in index.rows(f"SELECT {', '.join(COLUMNS)} FROM sessions")]
+        found.sort(key=attrgetter("updated", "id"), reverse=True)  # SQLite would copy every row.
         #: Newest first. Includes what is not listed, such as sessions retained for their forks.
-        self.by_id = {row[1]: Session(zip(COLUMNS, row, strict=False)) for row in rows}
+        self.by_id = {session.id: session for session in found}
         for session in self.by_id.values() if marks.sessions or kept else ():
             session.kept = (session.agent, session.key) in kept
             if mark := marks.sessions.get(session.mark_key(marks)):

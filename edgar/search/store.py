@@ -25,7 +25,7 @@ class Store:
 
     def __init__(self, index: Index) -> None:
         self._index = index
-        self._pending: list[tuple[str, Digest]] = []
+        self._pending: list[tuple[int, Digest]] = []
         self._project_of = lru_cache(None)(project_of)
         self.pending_characters = 0
 
@@ -41,7 +41,7 @@ class Store:
             return scan, [Known(*document) for document in documents]
         return None, []
 
-    def add(self, stamp: str, digest: Digest) -> None:
+    def add(self, stamp: int, digest: Digest) -> None:
         self._pending.append((stamp, digest))
         self.pending_characters += sum(map(len, digest.words)) + len(digest.scan or b"") // 4
 
@@ -75,7 +75,7 @@ class Store:
                 db.execute("UPDATE sessions SET linked = 0 WHERE parent = ?", (session_id,))
             vocabulary.forget_words(db)
 
-    def _write(self, db: sqlite3.Connection, stamp: str, digest: Digest) -> int:
+    def _write(self, db: sqlite3.Connection, stamp: int, digest: Digest) -> int:
         row = {**digest.row, "stamp": stamp, "project": self._project_of(digest.row["cwd"])}
         query = "SELECT number, key, problems, listed, parent FROM sessions WHERE id = ?"
         old = db.execute(query, (row["id"],)).fetchone()
@@ -113,7 +113,7 @@ class Store:
 
 
 def _outdate_dependants(db: sqlite3.Connection, key: str) -> None:
-    db.execute("UPDATE sessions SET stamp = '' WHERE base_key = ? AND key != ?", (key, key))
+    db.execute("UPDATE sessions SET stamp = 0 WHERE base_key = ? AND key != ?", (key, key))
 
 
 def _delete_documents(db: sqlite3.Connection, first: int, last: int) -> int:

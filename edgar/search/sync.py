@@ -38,15 +38,16 @@ def sync(context: Context, index: Index, progress: Progress | None = None) -> Ca
     return catalog
 
 
-def stamp_of(source: Source, catalog: Catalog) -> str:
+def stamp_of(source: Source, catalog: Catalog) -> int:
     """Differs whenever the session's row would."""
-    marks = catalog.marks
-    described = (
-        f"{source.path} {source.title} {source.cwd} {source.id in catalog.retained}"
-        f"{marks.sessions[source.id].get('title') if source.id in marks.sessions else None}"
-        f"{marks.continuations.get(source.id)}"
-    )
-    return f"{source.stamp} {zlib.crc32(described.encode('utf-8', 'replace'))}"
+    marks, described = catalog.marks, f"{source.path} {source.title} {source.cwd}"
+    if (mark := marks.sessions.get(source.id)) and (title := mark.get("title")):
+        described += f"\0{title}"
+    if link := marks.continuations.get(source.id):
+        described += f"\0{link}"
+    checksum = zlib.crc32(described.encode("utf-8", "replace"))
+    # Unlike the hash of text, that of numbers is the same in every process.
+    return hash((source.stamp, checksum, source.id in catalog.retained))
 
 
 def differences(index: Index, catalog: Catalog) -> tuple[list[Source], list[str]]:

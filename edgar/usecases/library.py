@@ -18,7 +18,7 @@ from edgar.library.catalog import Catalog
 from edgar.library.kept import Kept
 from edgar.library.marks import Marks, changing_marks
 from edgar.search.index import Index, is_unwritable
-from edgar.search.sessions import Session, Sessions
+from edgar.search.sessions import COLUMNS, Session, Sessions
 from edgar.search.sync import Progress, known_projects, sync
 from edgar.transcript.source import file_stamp
 
@@ -120,7 +120,8 @@ class Library:
         file = open_foreign(path, trusted=True)
         row = describe(self.catalog.chain.history(file))
         row |= {"number": FOREIGN, "id": file.scan.id or row["id"], "adopted": True}
-        return Session({**row, "project": project_of(row["cwd"])}.items())
+        row["project"] = project_of(row["cwd"])
+        return Session(*(row[column] for column in COLUMNS))
 
     def history(self, session: Session) -> History:
         from edgar.transcript.chain import Chain
