@@ -34,6 +34,11 @@ def harness_projects(candidates: Iterable[str | Path]) -> list[str]:
     return [f for f in folders if os.path.isdir(os.path.join(f, HARNESS_FOLDER))]
 
 
+def _outranks(source: Source, rival: Source) -> bool:
+    rank = AGENTS[source.agent].rank
+    return rival.agent == source.agent and rank(source) > rank(rival)
+
+
 class Catalog:
     def __init__(self, context: Context, known_projects: Iterable[str] = ()) -> None:
         self.home = context.home
@@ -74,13 +79,12 @@ class Catalog:
     def _add(self, source: Source) -> None:
         if not source.id.isascii():
             source = source._replace(id=well_formed(source.id), key=well_formed(source.key))
-        rank = AGENTS[source.agent].rank
-        rival = self.files.get(key := (source.agent, source.key))
-        if rival is None or rank(source) > rank(rival):
+        rival = self.files.setdefault(key := (source.agent, source.key), source)
+        if rival is not source and _outranks(source, rival):
             self.files[key] = source
         rival = self.sessions.setdefault(source.id, source)
         if rival is not source:
-            if rival.agent == source.agent and rank(source) > rank(rival):
+            if _outranks(source, rival):
                 self.sessions[source.id], source = source, rival
             self.superseded.append(source)
 

@@ -6,6 +6,7 @@ import math
 from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Iterable
+from functools import cached_property
 
 from edgar.search.index import SESSION_SHIFT, SLOT_SHIFT, TITLE_SLOT
 from edgar.search.matching import Match
@@ -37,7 +38,6 @@ class Ranking:
         """`sizes` has the number of documents of each session that may be found, newest first."""
         self._matches = matches
         self._sizes = sizes
-        self._held = [{*match.exact, *match.loose} for match in matches]
         # With one term, which session has it changes nothing.
         counted = self._held if len(matches) > 1 else ()
         self._in_sessions = [Counter([key >> SESSION_SHIFT for key in held]) for held in counted]
@@ -49,13 +49,18 @@ class Ranking:
         self.weak: set[int] = set()
         self._score(self._candidates())
 
+    @cached_property
+    def _held(self) -> list[set[int]]:
+        """Each term's documents. A lone word needs no such set, and a common one's is large."""
+        return [{*match.exact, *match.loose} for match in self._matches]
+
     def _candidates(self) -> set[int]:
         sessions = set(self._sizes)
         if not self._is_question:
             # Where no session has all the words, any of them will do.
             sessions = sessions.intersection(*self._in_sessions) or sessions
         order = [number for number in self._sizes if number in sessions]
-        required = [h for h, match in zip(self._held, self._matches, strict=True) if match.required]
+        required = [self._held[n] for n, match in enumerate(self._matches) if match.required]
         if required:
             lists = [sorted(set.intersection(*required) - self._excluded)]
         else:
@@ -78,12 +83,12 @@ class Ranking:
         own: dict[int, float] = defaultdict(float)
         strong: set[int] = set()
         gains = []
-        for match, held in zip(self._matches, self._held, strict=True):
-            rarity = _rarity(len(held), max(total, len(held)))
+        for number, match in enumerate(self._matches):
+            holders = len(match.exact) + len(match.loose)
+            rarity = _rarity(holders, max(total, holders))
+            held = candidates & self._held[number] if len(self._matches) > 1 else candidates
             loose = candidates.intersection(match.loose) if match.exact else set()
-            gain = {
-                key >> SLOT_SHIFT: rarity * _LENGTH_WEIGHTS[key & 15] for key in candidates & held
-            }
+            gain = {key >> SLOT_SHIFT: rarity * _LENGTH_WEIGHTS[key & 15] for key in held}
             for key in loose:
                 gain[key >> SLOT_SHIFT] *= _FRAGMENT_WEIGHT
             strong.update(gain.keys() - {key >> SLOT_SHIFT for key in loose})
