@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import os
+from collections.abc import Callable
 from importlib import import_module
 from typing import ClassVar, TypeVar
 
@@ -59,6 +60,7 @@ class Browser(App[None], inherit_bindings=False):
         self.views: dict[str, View] = {"sessions": self.sessions}
         self.general = General(self)
         self.live = Live(self)
+        self._terminal_returned = 0.0
         self._chrome = Header(), Footer()
         self._stage = Container(self.sessions, id="views")
 
@@ -173,6 +175,15 @@ class Browser(App[None], inherit_bindings=False):
         asked = [*(lines or []), [(question, "heading"), (" [y/N]", "key")]]
         return bool(await self.ask(Notice("", asked, ("y", "Y"), "y yes · n no")))
 
+    def lend(self, program: Callable[[], Result]) -> Result:
+        """Hand the terminal to a program. Keys that still wait then were meant for it, and go."""
+        from edgar.tui.terminal import suspended
+
+        try:
+            return suspended(self, program)
+        finally:
+            self._terminal_returned = events.Event().time  # By the clock that dates the keys.
+
     async def on_event(self, event: events.Event) -> None:
         if isinstance(event, events.Key | events.Paste) and not event.is_forwarded:
             if (
@@ -187,6 +198,8 @@ class Browser(App[None], inherit_bindings=False):
             await super().on_event(event)
 
     async def _take(self, event: events.Key | events.Paste) -> None:
+        if event.time < self._terminal_returned:
+            return
         key, character = "", None
         if isinstance(event, events.Key):
             key, character = event.key, event.character if event.is_printable else None

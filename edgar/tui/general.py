@@ -104,13 +104,12 @@ class General:
 
     async def do_edit_all(self) -> None:
         from edgar.base.editor import editor_command, run_editor
-        from edgar.tui.terminal import lend
         from edgar.usecases.round_trip import edit_memory
 
         browser, loop = self._browser, asyncio.get_running_loop()
 
         async def edit(path: Path) -> int:
-            return lend(browser, lambda: run_editor(path))
+            return browser.lend(lambda: run_editor(path))
 
         editor_command()
         outcome = await to_thread(

@@ -30,7 +30,7 @@ _CLIPBOARDS = (
 )
 
 
-def lend(app: App[Any], program: Callable[[], Result]) -> Result:
+def suspended(app: App[Any], program: Callable[[], Result]) -> Result:
     failure: BaseException = EdgarError("This terminal cannot be handed to another program.")
     with suppress(SuspendNotSupported), app.suspend():
         # Textual does not restore the screen if this block raises.

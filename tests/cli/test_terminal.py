@@ -81,10 +81,34 @@ def test_the_shell_completes_reviews_edits_and_keeps_a_clean_history(cli, home, 
         terminal.shows("edgar>").type("\x1b[A\x1b[A").shows("edgar> /fork 1")
 
 
-def test_one_key_hands_the_terminal_to_the_agent_and_takes_it_back(home):
+@pytest.fixture
+def agent_path(home):
+    """A PATH with a stand-in for Claude Code, which ends at the first line typed."""
     (home / "tmp/claude").write_text('#!/bin/sh\necho "AGENT GOT $*"\nread answer\n')
     (home / "tmp/claude").chmod(0o700)
+    return str(home / "tmp")
+
+
+def test_keys_typed_ahead_for_the_agent_are_no_commands_when_it_ends(cli, agent_path):
+    Transcript().turns("one")
+    with Terminal(PATH=agent_path) as terminal:
+        terminal.shows("answer one").type("rfP").shows("AGENT GOT").type("\r")
+        terminal.shows("Back from Claude Code").type("2").shows("[2 Memory]")
+    assert [session["private"] for session in cli.json("list")] == [False]
+
+
+def test_an_agent_starts_after_a_warning_only_if_the_person_goes_on(cli, agent_path):
+    cli("save", Transcript().turns("one").id, "-o", "out")
+    with Terminal(cli.json("adopt", "out")["id"], PATH=agent_path) as terminal:
+        terminal.shows("answer one").type("R").shows("Continue from").type("\r")
+        terminal.shows("someone else's").type("\x1b").shows("was not started")
+        assert "AGENT GOT" not in terminal.raw
+        terminal.type("bR").shows("Continue from").type("\r").shows("someone else's")
+        terminal.type("\r").shows("AGENT GOT")
+
+
+def test_one_key_hands_the_terminal_to_the_agent_and_takes_it_back(agent_path):
     transcript = Transcript().turns("one")
-    with Terminal(PATH=str(home / "tmp")) as terminal:
+    with Terminal(PATH=agent_path) as terminal:
         terminal.shows("answer one").type("r").shows("AGENT GOT").shows(transcript.id).type("\r")
         terminal.shows("Back from Claude Code")

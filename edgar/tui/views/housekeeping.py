@@ -12,7 +12,7 @@ from edgar.base.text import count
 from edgar.search.filters import STATES
 from edgar.search.sessions import Session
 from edgar.tui.actions import TRANSCRIPT
-from edgar.tui.dialogs import Ask, Choice, Picker
+from edgar.tui.dialogs import Ask, Choice, Notice, Picker
 from edgar.tui.views.sessions import SessionsView, name_of
 from edgar.usecases import browsing, marking
 from edgar.usecases.library import library_of
@@ -53,7 +53,6 @@ class Housekeeping:
             await self.resume(place, agent)
 
     async def resume(self, place: str, agent: str | None) -> None:
-        from edgar.tui.terminal import lend
         from edgar.usecases.resuming import launch, prepare_resume
 
         browser = self._browser
@@ -61,11 +60,14 @@ class Housekeeping:
             raise EdgarError("The demo starts no agent. On your own sessions, this does.")
         resume = await to_thread(prepare_resume, self._context, place, agent)
         title = AGENTS[resume.agent].title
-        if resume.notes:
-            await browser.read(f"Before {title} starts", [[(note, "")] for note in resume.notes])
-        code = lend(browser, partial(launch, resume))
+        notes = [[(note, "")] for note in resume.notes]
+        outcome = f"{title} was not started. The session for it is ready here."
+        notice = Notice(f"Before {title} starts", notes, ("enter",), "enter start · esc cancel")
+        if not notes or await browser.ask(notice) == "enter":
+            code = browser.lend(partial(launch, resume))
+            outcome = f"{title} ended with exit code {code}." if code else f"Back from {title}."
         await self._view.go_to(resume.id)
-        browser.say(f"{title} ended with exit code {code}." if code else f"Back from {title}.")
+        browser.say(outcome)
 
     async def do_save(self) -> None:
         await self._write("Save as", "save", "jsonl")

@@ -10,7 +10,7 @@ from edgar.base.errors import EdgarError
 from edgar.base.text import count, one_line
 from edgar.search.sessions import Session
 from edgar.tui.dialogs import Ask, Choice, Picker
-from edgar.tui.terminal import copy_with_a_program, lend, show_outside
+from edgar.tui.terminal import copy_with_a_program, show_outside
 from edgar.tui.views.sessions import SessionsView
 from edgar.usecases.library import library_of
 
@@ -95,7 +95,7 @@ class Reading:
     async def _show_outside(self, *, in_editor: bool) -> None:
         item = await self._item()
         suffix = {"reply": ".md", "diff": ".diff"}.get(item.language or item.kind, ".txt")
-        lend(self._browser, partial(show_outside, item.source, suffix, in_editor=in_editor))
+        self._browser.lend(partial(show_outside, item.source, suffix, in_editor=in_editor))
 
     async def do_remember_prompt(self) -> None:
         from edgar.usecases.memory.adding import Quote, add
