@@ -90,8 +90,9 @@ class Browser(App[None], inherit_bindings=False):
 
     def _handle_exception(self, error: Exception) -> None:
         """Textual would print a traceback, and has no public way to say otherwise."""
-        self.failure = error
-        self.exit(return_code=1)
+        if self.return_code is None:  # Once leaving, what fails is work on widgets that are gone.
+            self.failure = error
+            self.exit(return_code=1)
 
     def get_theme_variable_defaults(self) -> dict[str, str]:
         return {"muted": "gray", "selection": "gray"}
@@ -135,6 +136,8 @@ class Browser(App[None], inherit_bindings=False):
 
     def redraw(self) -> None:
         """Bring the header, hint, bar and footer into line with the state."""
+        if not self.screen_stack:  # Actions and focus events can outlast the screen at exit.
+            return
         self.status.hint = self.view.hint()
         self.status.redraw()
         self.bar.input.placeholder = self.view.placeholder(self.place == BAR)

@@ -1,9 +1,12 @@
 """Keys, themes and settings."""
 
+import asyncio
+
 import pytest
 
 from edgar.base.context import Context
 from edgar.tui.actions import ACTIONS, BAR, MEMORY, REVIEW, STATS, TRANSCRIPT, Keymap
+from edgar.tui.app import Browser
 from edgar.usecases.memory.adding import add, propose
 from edgar.usecases.themes import bundled_folder, contrast, load_themes
 from tests.transcripts import Transcript
@@ -93,3 +96,27 @@ def test_bundled_themes_are_readable(context):
         least = min(contrast(colour, ground) for colour in colours.values() for ground in grounds)
         assert least >= (6.5 if theme.name == "high-contrast" else 4.5), theme.name
         assert theme.code_style in get_all_styles()
+
+
+async def test_leaving_in_the_middle_of_an_action_is_no_failure(browse, monkeypatch):
+    complaints = []
+    monkeypatch.setattr(Browser, "complain", lambda _, error: complaints.append(error))
+    async with browse() as browser:
+        await browser.press("T")
+        await browser.shows("high-contrast")
+    await asyncio.sleep(0)
+    assert complaints == []
+
+
+@pytest.mark.parametrize("leaving", [False, True])
+async def test_only_an_error_before_leaving_ends_in_failure(context, leaving):
+    def fail():
+        if leaving:
+            app.exit()
+        raise LookupError
+
+    async with (app := Browser(context)).run_test():
+        app.call_later(fail)
+        while app.return_code is None:
+            await asyncio.sleep(0.01)
+    assert (app.return_code, app.failure is None) == (int(not leaving), leaving)
