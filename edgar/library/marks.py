@@ -41,6 +41,11 @@ class Marks:
     def save(self) -> None:
         write_versioned(self.path, FORMAT_VERSION, self._stored)
 
+    def title_of(self, session_id: str) -> str:
+        """The title that the person gave, or nothing."""
+        mark = self.sessions.get(session_id)
+        return str(mark.get("title") or "") if mark else ""
+
 
 @contextmanager
 def changing_marks(home: Home) -> Iterator[Marks]:

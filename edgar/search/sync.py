@@ -41,7 +41,7 @@ def sync(context: Context, index: Index, progress: Progress | None = None) -> Ca
 def stamp_of(source: Source, catalog: Catalog) -> int:
     """Differs whenever the session's row would."""
     marks, described = catalog.marks, f"{source.path} {source.title} {source.cwd}"
-    if (mark := marks.sessions.get(source.id)) and (title := mark.get("title")):
+    if title := marks.title_of(source.id):
         described += f"\0{title}"
     if link := marks.continuations.get(source.id):
         described += f"\0{link}"

@@ -58,7 +58,7 @@ class Update:
 
     def _read_new(self, sources: list[Source]) -> dict[str, str]:
         """Returns the base's key for each that continues another file, and so has to wait."""
-        jobs = [(source, self._title(source)) for source in sources]
+        jobs = [(source, self._catalog.marks.title_of(source.id)) for source in sources]
         size = sum(source.stamp[1] for source in sources if source.agent != "opencode")
         bases = {}
         with closing(run_all(digest_fresh, jobs, size)) as results:
@@ -104,7 +104,7 @@ class Update:
             start = history.inherited if self._inherited_is_indexed(history) else 0
             if not held or (history.inherited and not start):
                 known = []
-            result = digest(history, self._title(source), known, start)
+            result = digest(history, self._catalog.marks.title_of(source.id), known, start)
         except (OSError, EdgarError, MemoryError) as error:
             result = unreadable(source, error)
         self._add(source, result)
@@ -124,9 +124,6 @@ class Update:
                 (*document_range(number), position, place_of(ref)),
             )[-1:] == [(redact(ref.load().said),)]
         return False
-
-    def _title(self, source: Source) -> str:
-        return str(self._catalog.marks.sessions.get(source.id, {}).get("title") or "")
 
     def _add(self, source: Source, result: Digest) -> None:
         if source.id in self._catalog.retained:

@@ -61,9 +61,10 @@ class Housekeeping:
         resume = await to_thread(prepare_resume, self._context, place, agent)
         title = AGENTS[resume.agent].title
         notes = [[(note, "")] for note in resume.notes]
-        outcome = f"{title} was not started. The session for it is ready here."
-        notice = Notice(f"Before {title} starts", notes, ("enter",), "enter start · esc cancel")
-        if not notes or await browser.ask(notice) == "enter":
+        heading, hint = f"Before {title} starts", "enter start · esc cancel"
+        if notes and await browser.ask(Notice(heading, notes, ("enter",), hint)) != "enter":
+            outcome = f"{title} was not started. The session for it is ready here."
+        else:
             code = browser.lend(partial(launch, resume))
             outcome = f"{title} ended with exit code {code}." if code else f"Back from {title}."
         await self._view.go_to(resume.id)
