@@ -4,8 +4,8 @@ import asyncio
 import re
 from pathlib import Path
 
+from edgar.demo import demo_context
 from edgar.tui.app import Browser
-from edgar.usecases.demo import demo_context
 
 
 async def main():

@@ -10,13 +10,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from edgar.agents.native import write
-from edgar.base.actor import current_actor
+from edgar.agents.actor import current_actor
+from edgar.agents.own import write
 from edgar.base.context import Context
 from edgar.base.errors import EdgarError, explain
 from edgar.base.text import well_formed
 from edgar.transcript import model
-from edgar.usecases import browsing, forking
+from edgar.usecases.sessions import browsing, forking
 
 if TYPE_CHECKING:
     from edgar.memory.model import Fact as StoredFact

@@ -11,8 +11,8 @@ from contextlib import closing
 from pathlib import Path
 
 from edgar.base.when import iso
-from edgar.usecases.browsing import open_session
-from edgar.usecases.search import search_sessions
+from edgar.usecases.sessions.browsing import open_session
+from edgar.usecases.sessions.search import search_sessions
 
 SAMPLES = Path(__file__).parent / "fixtures" / "samples"
 JSONL_AGENTS = ("claude", "codex", "pi", "gemini", "edgar")

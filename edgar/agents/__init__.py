@@ -6,8 +6,8 @@ from edgar.agents.agent import Agent
 from edgar.agents.claude import Claude
 from edgar.agents.codex import Codex
 from edgar.agents.gemini import Gemini
-from edgar.agents.native import Edgar
 from edgar.agents.opencode import OpenCode
+from edgar.agents.own import Edgar
 from edgar.agents.pi import Pi
 
 AGENTS: dict[str, Agent] = {

@@ -6,6 +6,7 @@ import os
 from functools import cached_property
 from pathlib import Path
 
+from edgar.base import log
 from edgar.base.config import Config, load_config
 from edgar.base.errors import EdgarError
 from edgar.base.home import Home
@@ -19,6 +20,7 @@ class Context:
         cwd: str | os.PathLike[str] | None = None,
     ) -> None:
         self.home = Home(home)
+        log.write_to(self.home.log_file)
         try:
             self.cwd = Path(os.path.abspath(os.path.expanduser(cwd or ".")))
         except FileNotFoundError:

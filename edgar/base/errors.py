@@ -1,39 +1,82 @@
-"""The errors that people see."""
+"""The errors that people see. Each has a cause and a remedy."""
+
+from __future__ import annotations
+
+import errno
+from collections.abc import Mapping
+from enum import StrEnum
+
+
+class Remedy(StrEnum):
+    """Remedies that are carried out differently in each front end.
+
+    The values suit any reader. A front end has a `Wording` that names its own flags or keys.
+    """
+
+    # Sessions.
+    CHOOSE_LISTED_SESSION = "Choose one from the list of sessions."
+    CHOOSE_AGENT = "Choose another agent."
+    CHOOSE_FOLDER = "Continue it in a folder that exists."
+    CHOOSE_FILE_NAME = "Choose another file name."
+    REPLACE_FILE = "Name another file, or replace this one."
+    SKIP_DAMAGED = "Get another copy of it."
+
+    # Anywhere.
+    WRITABLE_FOLDER = "Choose a folder that can be written to."
+
+
+#: A front end's own words for some remedies.
+Wording = Mapping[str, str]
 
 
 class EdgarError(Exception):
-    """A failure whose message is one line, with the cause and the remedy."""
+    """A failure that a person can act on. `cause` and `remedy` are whole sentences."""
+
+    def __init__(self, cause: str, remedy: str = "") -> None:
+        super().__init__(cause, remedy)
+        self.cause = cause
+        self.remedy = remedy
+
+    def __str__(self) -> str:
+        return self.worded({})
+
+    def worded(self, wording: Wording) -> str:
+        return f"{self.cause} {wording.get(self.remedy, self.remedy)}".rstrip()
 
 
 class UsageError(EdgarError):
     """A value that makes no sense where it was given. The command line exits with 2."""
 
 
-def explain(error: BaseException) -> str:
-    """Return one line for any failure, so that no front end shows a traceback."""
+_OS_REMEDIES = {
+    errno.ENOSPC: "Free some space and try again.",
+    errno.EDQUOT: "Free some space and try again.",
+    errno.EFBIG: "Free some space, or raise the file size limit.",
+    errno.EROFS: Remedy.WRITABLE_FOLDER,
+    errno.EACCES: "Check its permissions.",
+    errno.EPERM: "Check its permissions.",
+}
+
+
+def as_edgar_error(error: BaseException) -> EdgarError:
+    """Give any failure a cause and a remedy. One that nobody expected also goes to the log."""
     if isinstance(error, EdgarError):
-        return str(error)
+        return error
     if isinstance(error, OSError):
-        return _explain_os_error(error)
+        path = f"{error.filename}: " if error.filename else ""
+        remedy = _OS_REMEDIES.get(error.errno or 0, "Check the path and try again.")
+        return EdgarError(f"{path}{error.strerror or error}.", remedy)
     if isinstance(error, MemoryError):
-        return "Out of memory. Close other programs, or work on a smaller file."
-    return (
-        f"Unexpected {type(error).__name__}: {error}. "
-        "Run `edgar doctor`; EDGAR_DEBUG=1 shows the details for a bug report."
+        return EdgarError("Out of memory.", "Close other programs, or work on a smaller file.")
+    from edgar.base import log
+
+    log.fault("Unexpected error", error)
+    return EdgarError(
+        f"Unexpected {type(error).__name__}: {error}.",
+        "This is a fault in edgar. `edgar doctor` names the log that has the details.",
     )
 
 
-def _explain_os_error(error: OSError) -> str:
-    import errno
-
-    remedies = {
-        errno.ENOSPC: "Free some space and try again.",
-        errno.EDQUOT: "Free some space and try again.",
-        errno.EFBIG: "Free some space, or raise the file size limit.",
-        errno.EROFS: "Choose a place that can be written to (for edgar's own files: --home).",
-        errno.EACCES: "Check its permissions.",
-        errno.EPERM: "Check its permissions.",
-    }
-    place = f"{error.filename}: " if error.filename else ""
-    remedy = remedies.get(error.errno or 0, "Check the path and try again.")
-    return f"{place}{error.strerror or error}. {remedy}"
+def explain(error: BaseException, wording: Wording | None = None) -> str:
+    """Return one line for any failure, so that no front end shows a traceback."""
+    return as_edgar_error(error).worded(wording or {})

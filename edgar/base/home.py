@@ -34,6 +34,10 @@ class Home:
         return self.config / "config.toml"
 
     @property
+    def log_file(self) -> Path:
+        return self.cache / "edgar.log"
+
+    @property
     def input_history(self) -> Path:
         """What was typed into `edgar shell`. Purging a fact erases it here too."""
         return self.data / "history"

@@ -20,7 +20,7 @@ from edgar.cli.options import (
     with_sessions,
 )
 from edgar.search.sessions import Session
-from edgar.usecases import browsing
+from edgar.usecases.sessions import browsing
 
 if TYPE_CHECKING:
     from edgar.search.hits import Highlighter, Hit
@@ -78,7 +78,7 @@ def search(
     from contextlib import closing
     from itertools import chain, islice
 
-    from edgar.usecases import search as searching
+    from edgar.usecases.sessions import search as searching
 
     text, filters, limit = " ".join(query), filters_of(chosen), min(limit, _MOST)
     said, highlighter = searching.search_sessions(context, text, filters, limit=limit)

@@ -14,7 +14,7 @@ from edgar.base.text import count, one_line
 from edgar.base.when import parse_since
 from edgar.cli.common import json_option, page, print_json, report, styled
 from edgar.cli.options import ROLE_STYLES, filter_options, filters_of, with_sessions
-from edgar.usecases.library import update_index
+from edgar.usecases.sessions.library import update_index
 
 if TYPE_CHECKING:
     from edgar.usecases.doctor import Finding
@@ -28,7 +28,7 @@ _MOST_ALIKE = 8
 @with_sessions
 def stats(context: Context, since: str | None, as_json: bool, **chosen: Any) -> None:
     """Show activity by day, and tokens by project, agent and model."""
-    from edgar.usecases.stats import gather_stats
+    from edgar.usecases.sessions.stats import gather_stats
 
     figures = gather_stats(context, filters_of(chosen), parse_since(since) if since else 0.0)
     if as_json:

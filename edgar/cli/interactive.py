@@ -18,7 +18,7 @@ from edgar.cli.options import complete_session
 def browse(context: Context, session: str | None = None) -> None:
     """Open the browser. `edgar` and `edgar ID` do the same."""
     if session:
-        from edgar.usecases.browsing import open_session
+        from edgar.usecases.sessions.browsing import open_session
 
         open_session(context, session)  # A wrong name is said here, on the terminal.
     _require_terminal()
@@ -30,7 +30,7 @@ def browse(context: Context, session: str | None = None) -> None:
 @click.command()
 def demo() -> None:
     """Try edgar on an invented history, in a throw-away home."""
-    from edgar.usecases.demo import demo_context
+    from edgar.demo import demo_context
 
     _require_terminal()
     from edgar.tui.app import run_browser

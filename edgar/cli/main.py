@@ -12,6 +12,7 @@ import click
 from edgar.base.errors import UsageError, explain
 from edgar.cli.common import choose_home, warn
 from edgar.cli.lazy import LazyGroup
+from edgar.cli.wording import WORDING
 
 #: Help's sections, most used first: each command, and the module of `edgar.cli` that has it.
 SECTIONS = {
@@ -130,6 +131,6 @@ def _exit_code() -> int:
     except Exception as error:
         if os.environ.get("EDGAR_DEBUG"):
             raise
-        warn(" ".join(explain(error).splitlines()))
+        warn(" ".join(explain(error, WORDING).splitlines()))
         return 2 if isinstance(error, UsageError) else 1
     return code if isinstance(code, int) else 0

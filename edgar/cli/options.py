@@ -16,7 +16,7 @@ from edgar.base.context import Context
 from edgar.base.text import one_line
 from edgar.cli.common import warn, with_context
 from edgar.search.filters import STATES, Filter
-from edgar.usecases.library import library_of
+from edgar.usecases.sessions.library import library_of
 
 ROLE_STYLES: dict[str, dict[str, Any]] = {
     "heading": {"bold": True},
@@ -32,7 +32,7 @@ _QUICK_SECONDS = 0.3
 def complete_session(click_context: click.Context, _: click.Parameter, typed: str) -> list[Any]:
     from click.shell_completion import CompletionItem
 
-    from edgar.usecases.browsing import list_sessions
+    from edgar.usecases.sessions.browsing import list_sessions
 
     try:
         sessions = list_sessions(Context(click_context.meta.get("edgar.home")))

@@ -30,7 +30,7 @@ def resume(
     An untouched session goes back to its agent as it is. Anything else is first written as a new
     session for Claude Code, Codex or Pi. --json implies --print.
     """
-    from edgar.usecases.resuming import launch, prepare_resume
+    from edgar.usecases.sessions.resuming import launch, prepare_resume
 
     launching = not (only_print or as_json)
     prepared = prepare_resume(context, session, agent, cwd, launching=launching)

@@ -7,7 +7,7 @@ import click
 from edgar.base.context import Context
 from edgar.cli.common import json_option, report, warn
 from edgar.cli.options import session_argument, with_sessions
-from edgar.usecases import forking, sharing
+from edgar.usecases.sessions import forking, sharing
 
 output_option = click.option("--output", "-o", metavar="FILE", help="Where to write it.")
 force_option = click.option("--force", is_flag=True, help="Replace FILE if it exists.")

@@ -8,7 +8,7 @@ from edgar.base.context import Context
 from edgar.base.text import one_line
 from edgar.cli.common import confirm, json_option, report, yes_option
 from edgar.cli.options import sessions_argument, with_sessions
-from edgar.usecases import browsing, marking
+from edgar.usecases.sessions import browsing, marking
 
 
 @click.command()
@@ -77,7 +77,7 @@ def keep(
 @with_sessions
 def trash(context: Context, sessions: tuple[str, ...], yes: bool, as_json: bool) -> None:
     """Send sessions to the system's trash, after asking."""
-    from edgar.usecases import trashing
+    from edgar.usecases.sessions import trashing
 
     plan = trashing.plan_trash(context, _required(sessions))
     if not confirm(plan.question, yes):

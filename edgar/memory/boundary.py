@@ -6,9 +6,9 @@ import re
 from typing import NamedTuple, Protocol
 
 from edgar.base.errors import EdgarError, UsageError
-from edgar.base.redact import redact
 from edgar.base.text import one_line, printable
 from edgar.memory.model import KINDS, LONG_KINDS, MAX_CHARACTERS, MAX_LONG_CHARACTERS, Evidence
+from edgar.redact import redact
 
 #: What a reviewer cannot see and a model reads. Joiners stay in the scripts and emoji that need
 #: them, and tags in a flag, which is the group.

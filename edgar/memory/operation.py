@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
 
-from edgar.base.actor import Actor, current_actor
+from edgar.agents.actor import Actor, current_actor
 from edgar.base.context import Context
 from edgar.base.errors import EdgarError
 from edgar.memory import index, projects

@@ -10,11 +10,11 @@ from typing import Any
 
 from edgar.base.context import Context
 from edgar.base.errors import EdgarError
-from edgar.base.redact import redact
 from edgar.base.text import printable
 from edgar.memory import projects
 from edgar.memory.database import open_to_read
 from edgar.memory.model import GLOBAL, Citation, Evidence, Fact, Request
+from edgar.redact import redact
 
 _COLUMNS = ", ".join(Fact._fields[:-1]) + ", (SELECT root FROM projects p WHERE p.id = project)"
 _FLAGS = ("pinned", "undone", "purged", "stale", "defended")

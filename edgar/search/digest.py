@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 
 from edgar.agents import AGENTS
 from edgar.base.errors import EdgarError, explain
-from edgar.base.redact import redact, redact_all
 from edgar.base.text import one_line, well_formed
+from edgar.redact import redact, redact_all
 from edgar.search.index import FIRST_SLOT, SLOT_SHIFT, TITLE_SLOT
 from edgar.search.tokens import prepared
 from edgar.transcript.codec import dumps, loads

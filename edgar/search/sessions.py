@@ -10,8 +10,8 @@ from functools import cached_property
 from operator import attrgetter
 from typing import Any
 
-from edgar.library.marks import Marks
 from edgar.search.index import Index
+from edgar.sessions.marks import Marks
 
 
 @dataclass(slots=True, eq=False, repr=False)

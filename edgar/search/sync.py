@@ -8,10 +8,10 @@ from contextlib import suppress
 
 from edgar.base.context import Context
 from edgar.base.errors import EdgarError
-from edgar.library.catalog import Catalog, harness_projects
-from edgar.library.marks import changing_marks
 from edgar.search import vocabulary
 from edgar.search.index import Index
+from edgar.sessions.catalog import Catalog, harness_projects
+from edgar.sessions.marks import changing_marks
 from edgar.transcript.source import Source
 
 #: Called with the sessions done and their total. Raising stops the work, and keeps what is done.

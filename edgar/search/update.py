@@ -7,8 +7,7 @@ from collections import defaultdict
 from contextlib import closing
 
 from edgar.base.errors import EdgarError, explain
-from edgar.base.redact import redact
-from edgar.library.catalog import Catalog
+from edgar.redact import redact
 from edgar.search import vocabulary
 from edgar.search.digest import Digest, digest, digest_fresh, load_scan, place_of, unreadable
 from edgar.search.index import Index, document_range
@@ -16,6 +15,7 @@ from edgar.search.lineage import link_copies
 from edgar.search.pool import run_all
 from edgar.search.store import Store
 from edgar.search.sync import Progress, differences, stamp_of
+from edgar.sessions.catalog import Catalog
 from edgar.transcript.history import History
 from edgar.transcript.scan import SAID
 from edgar.transcript.source import Source

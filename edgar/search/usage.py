@@ -9,10 +9,10 @@ from typing import Any
 
 from edgar.agents import AGENTS
 from edgar.base.errors import EdgarError
-from edgar.library.catalog import Catalog
 from edgar.search.index import Index
 from edgar.search.pool import run_all
 from edgar.search.sessions import Session
+from edgar.sessions.catalog import Catalog
 from edgar.transcript.codec import dumps, loads
 from edgar.transcript.scan import Scan
 from edgar.transcript.source import Source

@@ -12,8 +12,8 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 from pydantic import Field
 
+from edgar.agents.actor import SESSION_VARIABLES, not_a_person
 from edgar.agents.launching import LAUNCHABLE
-from edgar.base.actor import SESSION_VARIABLES, not_a_person
 from edgar.base.context import Context
 from edgar.base.errors import explain
 from edgar.base.text import one_line

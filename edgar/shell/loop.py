@@ -16,10 +16,11 @@ from edgar.agents import AGENTS
 from edgar.base.context import Context
 from edgar.base.errors import EdgarError, explain
 from edgar.base.files import touch_private
-from edgar.base.redact import redact
 from edgar.base.text import count, one_line, printable
 from edgar.base.when import ago
-from edgar.usecases import browsing, slash
+from edgar.redact import redact
+from edgar.usecases import slash
+from edgar.usecases.sessions import browsing
 
 _SHOWN = 15
 
@@ -129,7 +130,7 @@ class Shell:
         )
 
     def _search(self, text: str) -> None:
-        from edgar.usecases.search import search_sessions
+        from edgar.usecases.sessions.search import search_sessions
 
         hits = search_sessions(self._context, text, limit=_SHOWN // 2).hits
         short = browsing.short_ids(self._context)
@@ -155,7 +156,7 @@ class Shell:
         _say(edit_memory(self._context, run_editor, self._agrees))
 
     def _resume(self, value: str) -> None:
-        from edgar.usecases.resuming import launch, prepare_resume
+        from edgar.usecases.sessions.resuming import launch, prepare_resume
 
         place, _, agent = value.rpartition("\n")
         resume = prepare_resume(self._context, place, agent or None)
@@ -163,13 +164,13 @@ class Shell:
         launch(resume)
 
     def _trash(self, name: str) -> None:
-        from edgar.usecases.trashing import plan_trash, trash
+        from edgar.usecases.sessions.trashing import plan_trash, trash
 
         plan = plan_trash(self._context, [name])
         _say(trash(self._context, plan) if self._agrees(plan.question) else "Nothing was trashed.")
 
     def _stats(self, _: str) -> None:
-        from edgar.usecases.stats import gather_stats
+        from edgar.usecases.sessions.stats import gather_stats
 
         for line in gather_stats(self._context).lines(78):
             print("".join(text for text, _ in line))

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from copy import copy
 
-from edgar.base.redact import redact, redact_value
+from edgar.redact import redact, redact_value
 from edgar.transcript.model import Block, Message, tool_call
 
 

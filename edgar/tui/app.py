@@ -15,6 +15,7 @@ from textual.message_pump import MessagePump
 
 from edgar.base.context import Context
 from edgar.base.errors import EdgarError, explain
+from edgar.render.themes import Theme, load_themes
 from edgar.tui.actions import ACTIONS, BAR, Action, Keymap
 from edgar.tui.bar import Bar
 from edgar.tui.chrome import VIEWS, Footer, Header, Status
@@ -26,8 +27,7 @@ from edgar.tui.look import Look, Run
 from edgar.tui.views.base import MOVES, View
 from edgar.tui.views.sessions import SessionsView
 from edgar.tui.widgets import Rows
-from edgar.usecases.library import library_of
-from edgar.usecases.themes import Theme, load_themes
+from edgar.usecases.sessions.library import library_of
 
 Result = TypeVar("Result")
 

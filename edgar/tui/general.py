@@ -8,11 +8,11 @@ from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from edgar.render.themes import choose_theme
 from edgar.tui.actions import ACTIONS, BAR, LIST, TRANSCRIPT, Action, shown
 from edgar.tui.dialogs import Choice, Picker
 from edgar.tui.look import Run
 from edgar.usecases import slash
-from edgar.usecases.themes import choose_theme
 
 if TYPE_CHECKING:
     from edgar.tui.app import Browser

@@ -9,7 +9,7 @@ from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from edgar.base.errors import EdgarError
-from edgar.usecases.library import library_of, refresh
+from edgar.usecases.sessions.library import library_of, refresh
 
 if TYPE_CHECKING:
     from edgar.tui.app import Browser
@@ -55,7 +55,7 @@ class Live:
                 self._browser.call_later(callback)
 
     def _follow_files(self) -> None:
-        from edgar.usecases.watching import changes
+        from edgar.usecases.sessions.watching import changes
 
         with suppress(_Stopped):
             self._refresh()

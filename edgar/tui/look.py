@@ -15,8 +15,8 @@ from textual.theme import Theme as TextualTheme
 
 from edgar.base.text import printable
 from edgar.render.rows import clipped
+from edgar.render.themes import Theme
 from edgar.search.hits import Highlighter
-from edgar.usecases.themes import Theme
 
 #: Text with the name of a style of `Look`.
 Run = tuple[str, str]

@@ -17,9 +17,9 @@ from edgar.agents.settings import Made, Setting, SettingsFile
 from edgar.base.context import Context
 from edgar.base.errors import EdgarError, UsageError
 from edgar.base.files import locked, write_file
-from edgar.base.redact import redact
 from edgar.base.text import one_line
-from edgar.library.marks import read_versioned, write_versioned
+from edgar.redact import redact
+from edgar.sessions.marks import read_versioned, write_versioned
 
 FORMAT_VERSION = 1
 #: What can be switched on and off separately: the connection, and turning off auto-memory.

@@ -10,12 +10,12 @@ from typing import NamedTuple
 from edgar.base.context import Context
 from edgar.base.errors import EdgarError, explain
 from edgar.base.text import count, one_line
+from edgar.render.themes import load_themes
 from edgar.search.sessions import Session
-from edgar.usecases.browsing import EXPIRY_WARNING_DAYS, days_left
 from edgar.usecases.connecting import connected_agents
-from edgar.usecases.library import library_of, reads_index
 from edgar.usecases.memory.health import health
-from edgar.usecases.themes import load_themes
+from edgar.usecases.sessions.browsing import EXPIRY_WARNING_DAYS, days_left
+from edgar.usecases.sessions.library import library_of, reads_index
 
 
 class Finding(NamedTuple):

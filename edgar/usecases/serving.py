@@ -7,19 +7,19 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from edgar.agents.actor import caught_by_hook
 from edgar.agents.connection import connector_for
-from edgar.base.actor import caught_by_hook
 from edgar.base.context import Context
 from edgar.base.errors import EdgarError, UsageError
-from edgar.base.redact import redact
 from edgar.base.text import count, one_line, printable, well_formed
 from edgar.base.when import iso
+from edgar.redact import redact
 from edgar.search.sessions import Session
 from edgar.transcript.blocks import redacted_block
 from edgar.transcript.model import Message
-from edgar.usecases.library import library_of, reads_index
 from edgar.usecases.memory import adding, finding
 from edgar.usecases.memory.outcome import labels
+from edgar.usecases.sessions.library import library_of, reads_index
 
 #: Codex cuts a tool's output at about 10,000.
 PAGE_BYTES = 9_000
@@ -70,7 +70,7 @@ def recall_text(context: Context, query: str, limit: int) -> str:
 
 
 def search_text(context: Context, query: str, limit: int) -> str:
-    from edgar.usecases.search import search_sessions
+    from edgar.usecases.sessions.search import search_sessions
 
     here = [("root", str(context.project.root), True)]
     lines = []

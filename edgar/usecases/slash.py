@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 from edgar.base.context import Context
 from edgar.base.errors import EdgarError, UsageError
 from edgar.base.text import one_line
-from edgar.usecases import browsing
+from edgar.usecases.sessions import browsing
 
 if TYPE_CHECKING:
     from edgar.memory.model import Fact
@@ -121,21 +121,21 @@ def _import(call: Call) -> Reply:
 
 
 def _fork(call: Call) -> Reply:
-    from edgar.usecases.forking import fork_session
+    from edgar.usecases.sessions.forking import fork_session
 
     created = fork_session(call.context, call.named_place())
     return Reply(created.message, "open", created.id)
 
 
 def _save(call: Call) -> Reply:
-    from edgar.usecases.sharing import save_session
+    from edgar.usecases.sessions.sharing import save_session
 
     output, force = _output(call)
     return Reply(save_session(call.context, call.session, output, force=force).message)
 
 
 def _export(call: Call) -> Reply:
-    from edgar.usecases.sharing import EXPORT_FORMATS, export_session
+    from edgar.usecases.sessions.sharing import EXPORT_FORMATS, export_session
 
     output, force = _output(call)
     file_format, output = (output, None) if output in EXPORT_FORMATS else (None, output)
@@ -150,21 +150,21 @@ def _output(call: Call) -> tuple[str | None, bool]:
 
 
 def _adopt(call: Call) -> Reply:
-    from edgar.usecases.sharing import adopt_file
+    from edgar.usecases.sessions.sharing import adopt_file
 
     created = adopt_file(call.context, call.path)
     return Reply(created.message, "open", created.id)
 
 
 def _title(call: Call) -> Reply:
-    from edgar.usecases.marking import mark_sessions
+    from edgar.usecases.sessions.marking import mark_sessions
 
     (session,) = mark_sessions(call.context, [call.session], title=call.argument)
     return Reply(f"The title is now “{session.title}”.")
 
 
 def _tag(call: Call) -> Reply:
-    from edgar.usecases.marking import mark_sessions
+    from edgar.usecases.sessions.marking import mark_sessions
 
     words = call.argument.split()
     added, removed = [w for w in words if w[0] != "-"], [w[1:] for w in words if w[0] == "-"]
@@ -173,7 +173,7 @@ def _tag(call: Call) -> Reply:
 
 
 def _keep(call: Call) -> Reply:
-    from edgar.usecases.marking import keep_sessions
+    from edgar.usecases.sessions.marking import keep_sessions
 
     return Reply(keep_sessions(call.context, [call.argument or call.session])[1])
 

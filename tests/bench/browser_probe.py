@@ -72,9 +72,9 @@ def giant_timings(edgar, home, other_id, turns):
 def keystroke_seconds():
     """Type queries letter by letter, and time the search that the browser runs for each."""
     from edgar.base.context import Context
-    from edgar.usecases.browsing import list_sessions
-    from edgar.usecases.library import library_of
-    from edgar.usecases.search import search_sessions
+    from edgar.usecases.sessions.browsing import list_sessions
+    from edgar.usecases.sessions.library import library_of
+    from edgar.usecases.sessions.search import search_sessions
 
     context = Context()
     titles = [session.title for session in list_sessions(context)]

@@ -16,7 +16,7 @@ from datetime import datetime
 from pathlib import Path
 
 from edgar.base.context import Context
-from edgar.usecases.search import search_sessions
+from edgar.usecases.sessions.search import search_sessions
 
 KEPT_VARIABLES = ("PATH", "HF_", "SSL_", "REQUESTS_")
 

@@ -14,7 +14,7 @@ import time
 from collections import Counter
 from pathlib import Path
 
-from edgar.base.redact import redact
+from edgar.redact import redact
 from tests.redact.samples import HERE, fill, leaks, lines
 
 SECRETS = lines(HERE / "held_out_secrets.txt")

@@ -15,7 +15,7 @@ import atheris
 
 with atheris.instrument_imports(include=["edgar"]):
     from edgar.agents import AGENTS
-    from edgar.agents.native import write
+    from edgar.agents.own import write
     from edgar.base.errors import EdgarError
     from edgar.render.page import pieces
     from edgar.search.digest import digest, load_scan

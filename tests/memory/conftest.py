@@ -7,7 +7,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from edgar.base.actor import not_a_person
+from edgar.agents.actor import not_a_person
 from edgar.base.context import Context
 from edgar.usecases.memory import adding, finding
 

@@ -3,7 +3,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from edgar.base.actor import not_a_person
+from edgar.agents.actor import not_a_person
 from edgar.base.errors import EdgarError
 from edgar.memory import gate, near
 from edgar.usecases.memory import adding, changing, editing, exporting, finding, history, purging

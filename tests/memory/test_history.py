@@ -3,7 +3,7 @@ import time
 
 import pytest
 
-from edgar.base.actor import not_a_person
+from edgar.agents.actor import not_a_person
 from edgar.base.errors import EdgarError
 from edgar.usecases.memory import adding, changing, history
 from edgar.usecases.memory.status import status

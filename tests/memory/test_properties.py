@@ -5,7 +5,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, rule, run_state_machine_as_test
 
-from edgar.base.actor import not_a_person
+from edgar.agents.actor import not_a_person
 from edgar.base.context import Context
 from edgar.base.errors import EdgarError
 from edgar.memory import buffer, index

@@ -1,6 +1,6 @@
 import pytest
 
-from edgar.base.actor import not_a_person
+from edgar.agents.actor import not_a_person
 from edgar.base.errors import EdgarError
 from edgar.memory.review import word_diff
 from edgar.usecases.memory import adding, changing, history, reviewing

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from edgar.base.redact import apart, assignments, phrases, redact, redact_all, redact_value, vendors
+from edgar.redact import apart, assignments, phrases, redact, redact_all, redact_value, vendors
 from tests.redact.samples import LOOK_ALIKES, SECRETS, fill, leaks
 
 PHRASES = [
@@ -183,7 +183,7 @@ def test_redacting_again_changes_nothing(pieces):
 
 def test_plain_prose_compiles_no_pattern():
     program = (
-        "from edgar.base.redact import redact, spans;"
+        "from edgar.redact import redact, spans;"
         "redact('The token is refreshed hourly, and the session key stays.');"
         "print(spans.compiled.cache_info().currsize)"
     )

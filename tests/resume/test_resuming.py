@@ -5,10 +5,10 @@ import sys
 import pytest
 
 from edgar.base.errors import EdgarError
-from edgar.usecases import browsing, forking, sharing
 from edgar.usecases.memory import adding
 from edgar.usecases.memory.brief import brief
-from edgar.usecases.resuming import prepare_resume, resume_targets
+from edgar.usecases.sessions import browsing, forking, sharing
+from edgar.usecases.sessions.resuming import prepare_resume, resume_targets
 from tests.resume.sources import AWKWARD, assistant, attachment, call, turns, user, write_session
 
 WRITABLE = ("claude", "codex", "pi")

@@ -8,10 +8,10 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from edgar.search import pool, ranking, tool_scan
-from edgar.usecases.browsing import list_sessions
-from edgar.usecases.forking import fork_session
-from edgar.usecases.library import library_of
-from edgar.usecases.search import scan_tools, search_sessions, sessions_holding
+from edgar.usecases.sessions.browsing import list_sessions
+from edgar.usecases.sessions.forking import fork_session
+from edgar.usecases.sessions.library import library_of
+from edgar.usecases.sessions.search import scan_tools, search_sessions, sessions_holding
 from tests.transcripts import JSONL_AGENTS, Transcript, history, secret, snippets
 
 TEXTS = (

@@ -9,8 +9,8 @@ import zstandard
 
 from edgar.base.errors import EdgarError
 from edgar.transcript import jsonl, source
-from edgar.usecases.browsing import list_sessions, open_session
-from edgar.usecases.sharing import adopt_file, save_session
+from edgar.usecases.sessions.browsing import list_sessions, open_session
+from edgar.usecases.sessions.sharing import adopt_file, save_session
 from tests.transcripts import JSONL_AGENTS, Transcript, history, line, said, snippets, texts
 
 every_agent = pytest.mark.parametrize("agent", JSONL_AGENTS)

@@ -12,7 +12,7 @@ import pytest
 
 import edgar
 from edgar.base.context import Context
-from edgar.usecases.browsing import list_sessions
+from edgar.usecases.sessions.browsing import list_sessions
 from tests.transcripts import Transcript, said, snippets, texts
 
 RELEASED = Path(__file__).parent.parent / "fixtures" / "released"

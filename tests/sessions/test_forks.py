@@ -11,9 +11,9 @@ import pytest
 
 import edgar
 from edgar.base.errors import EdgarError
-from edgar.usecases.browsing import days_left, list_sessions, open_session, session_tree
-from edgar.usecases.forking import fork_session
-from edgar.usecases.marking import keep_sessions, mark_sessions
+from edgar.usecases.sessions.browsing import days_left, list_sessions, open_session, session_tree
+from edgar.usecases.sessions.forking import fork_session
+from edgar.usecases.sessions.marking import keep_sessions, mark_sessions
 from tests.transcripts import (
     JSONL_AGENTS,
     Transcript,

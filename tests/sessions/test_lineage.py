@@ -8,13 +8,13 @@ from pathlib import Path
 import pytest
 
 from edgar.base.errors import EdgarError
-from edgar.usecases.browsing import list_sessions, open_session
-from edgar.usecases.forking import fork_session
-from edgar.usecases.marking import keep_sessions, mark_sessions
-from edgar.usecases.resuming import prepare_resume
-from edgar.usecases.search import search_sessions
-from edgar.usecases.sharing import adopt_file, save_session
-from edgar.usecases.stats import gather_stats
+from edgar.usecases.sessions.browsing import list_sessions, open_session
+from edgar.usecases.sessions.forking import fork_session
+from edgar.usecases.sessions.marking import keep_sessions, mark_sessions
+from edgar.usecases.sessions.resuming import prepare_resume
+from edgar.usecases.sessions.search import search_sessions
+from edgar.usecases.sessions.sharing import adopt_file, save_session
+from edgar.usecases.sessions.stats import gather_stats
 from tests.transcripts import Transcript, install_samples, said, secret, snippets, texts
 
 
@@ -106,7 +106,7 @@ def test_forks_of_a_parent_that_is_gone_count_its_history_once(context):
         fork_session(context, parent.id)
     parent.rewind(2).turns("other")
     assert len(snippets(context, "two")) == 2
-    from edgar.library.kept import Kept
+    from edgar.sessions.kept import Kept
 
     parent.path.unlink()
     Kept(context.home).retain("claude", parent.id)

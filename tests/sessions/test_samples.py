@@ -8,10 +8,10 @@ from pathlib import Path
 
 import pytest
 
-from edgar.usecases.browsing import list_sessions, open_session, rewound_messages
-from edgar.usecases.forking import fork_session
-from edgar.usecases.sharing import adopt_file, save_session
-from edgar.usecases.stats import gather_stats
+from edgar.usecases.sessions.browsing import list_sessions, open_session, rewound_messages
+from edgar.usecases.sessions.forking import fork_session
+from edgar.usecases.sessions.sharing import adopt_file, save_session
+from edgar.usecases.sessions.stats import gather_stats
 from tests.transcripts import SAMPLES, conversation, history, install_samples, snippets, texts
 
 CLIENTS = ("claude", "claude-2.0", "codex", "codex-0.118", "pi", "gemini", "opencode")

@@ -5,7 +5,7 @@ import json
 import pytest
 import zstandard
 
-from edgar.usecases.browsing import list_sessions, open_session
+from edgar.usecases.sessions.browsing import list_sessions, open_session
 from tests.transcripts import (
     JSONL_AGENTS,
     Transcript,

@@ -11,10 +11,10 @@ import pytest
 import edgar
 from edgar.base.context import Context
 from edgar.base.errors import EdgarError
-from edgar.usecases.browsing import list_sessions, open_session
-from edgar.usecases.forking import fork_session
-from edgar.usecases.prompts import learnable_prompts
-from edgar.usecases.sharing import adopt_file, export_session, save_session
+from edgar.usecases.sessions.browsing import list_sessions, open_session
+from edgar.usecases.sessions.forking import fork_session
+from edgar.usecases.sessions.prompts import learnable_prompts
+from edgar.usecases.sessions.sharing import adopt_file, export_session, save_session
 from tests.transcripts import (
     Transcript,
     conversation,

@@ -6,9 +6,9 @@ import uuid
 
 import edgar
 from edgar.base.context import Context
-from edgar.usecases.forking import fork_session
-from edgar.usecases.library import update_index
-from edgar.usecases.sharing import adopt_file, save_session
+from edgar.usecases.sessions.forking import fork_session
+from edgar.usecases.sessions.library import update_index
+from edgar.usecases.sessions.sharing import adopt_file, save_session
 
 parent, rounds = sys.argv[1], int(sys.argv[2])
 context, log = Context(), edgar.open_session(sys.argv[3])

@@ -6,7 +6,7 @@ import pytest
 
 from edgar.base.context import Context
 from edgar.tui.app import Browser
-from edgar.usecases.library import library_of, update_index
+from edgar.usecases.sessions.library import library_of, update_index
 
 
 class Driver:

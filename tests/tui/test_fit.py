@@ -5,10 +5,10 @@ import asyncio
 import pytest
 
 from edgar.base.context import Context
+from edgar.render.themes import bundled_folder, contrast, load_themes
 from edgar.tui.actions import ACTIONS, BAR, MEMORY, REVIEW, STATS, TRANSCRIPT, Keymap
 from edgar.tui.app import Browser
 from edgar.usecases.memory.adding import add, propose
-from edgar.usecases.themes import bundled_folder, contrast, load_themes
 from tests.transcripts import Transcript
 
 WAYS_IN = {TRANSCRIPT: ["enter"], MEMORY: ["2"], REVIEW: ["3"], STATS: ["4"], BAR: ["s"]}

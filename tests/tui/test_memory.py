@@ -1,6 +1,6 @@
 from pathlib import Path
 
-from edgar.base.actor import not_a_person
+from edgar.agents.actor import not_a_person
 from edgar.usecases.memory.adding import add, propose
 from edgar.usecases.memory.finding import list_facts
 from tests.transcripts import Transcript

@@ -4,13 +4,13 @@ import random
 
 import pytest
 
+from edgar.render.themes import load_themes
 from edgar.search.hits import Highlighter
 from edgar.tui.look import Look
 from edgar.tui.reading.items import ForkKeys, Items
 from edgar.tui.reading.pager import Pager
 from edgar.tui.views.base import MOVES
-from edgar.usecases.browsing import list_sessions
-from edgar.usecases.themes import load_themes
+from edgar.usecases.sessions.browsing import list_sessions
 from tests.transcripts import Transcript, install_samples
 
 PATTERNS = ["mock", "5000", "cart", "nowhere"]

@@ -4,10 +4,10 @@ from pathlib import Path
 import pytest
 from rich.cells import cell_len
 
-from edgar.usecases.browsing import list_sessions
-from edgar.usecases.demo import demo_context
-from edgar.usecases.forking import fork_session
+from edgar.demo import demo_context
 from edgar.usecases.memory.adding import propose
+from edgar.usecases.sessions.browsing import list_sessions
+from edgar.usecases.sessions.forking import fork_session
 from tests.transcripts import Transcript, install_samples, said, texts
 
 HOSTILE = "[/tmp/x] list[str] [/ <script> \x1b[?1049h\x1b]0;title\x07end"

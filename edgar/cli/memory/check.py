@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 
 import click
 
-from edgar.base.actor import current_actor
+from edgar.agents.actor import current_actor
 from edgar.base.context import Context
 from edgar.base.errors import EdgarError
 from edgar.base.text import printable

@@ -13,9 +13,9 @@ from contextlib import suppress
 from pathlib import Path
 
 from edgar.base.errors import EdgarError, UsageError
-from edgar.base.redact import redact
 from edgar.base.text import one_line
 from edgar.memory.learning.presets import PRESETS, codex_switches
+from edgar.redact import redact
 
 MAX_REPLY_BYTES = 4 * 2**20
 

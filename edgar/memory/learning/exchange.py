@@ -10,11 +10,11 @@ from itertools import islice
 from typing import Any
 
 from edgar.base.errors import EdgarError
-from edgar.base.redact import redact
 from edgar.base.text import one_line
 from edgar.memory.boundary import Proposal, Quote, Removal
 from edgar.memory.learning.typed import LONGEST_PROMPT, Typed
 from edgar.memory.model import KINDS, LONG_KINDS, Fact
+from edgar.redact import redact
 
 #: A session that holds this line is a model's run for edgar, and is never learned from.
 FIRST_LINE = "[edgar memory learn]"

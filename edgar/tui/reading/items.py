@@ -19,8 +19,8 @@ from edgar.transcript.model import Block, Message
 from edgar.transcript.scan import ASIDE, PROMPT
 from edgar.tui.look import Run
 from edgar.tui.reading.pieces import chunks, split_reply
-from edgar.usecases import browsing
-from edgar.usecases.library import library_of
+from edgar.usecases.sessions import browsing
+from edgar.usecases.sessions.library import library_of
 
 
 class ForkKeys(NamedTuple):

@@ -72,7 +72,7 @@ def _highlighted(code: str, language: str, look: Look) -> Text:
 def _token_style(name: str, kind: Any, surface: str) -> Style:
     from pygments.styles import get_style_by_name
 
-    from edgar.usecases.themes import contrast
+    from edgar.render.themes import contrast
 
     style = get_style_by_name(name)
     while not style.styles_token(kind):

@@ -14,8 +14,8 @@ from edgar.search.sessions import Session
 from edgar.tui.actions import TRANSCRIPT
 from edgar.tui.dialogs import Ask, Choice, Notice, Picker
 from edgar.tui.views.sessions import SessionsView, name_of
-from edgar.usecases import browsing, marking
-from edgar.usecases.library import library_of
+from edgar.usecases.sessions import browsing, marking
+from edgar.usecases.sessions.library import library_of
 
 
 class Housekeeping:
@@ -41,7 +41,7 @@ class Housekeeping:
         await self.resume(name_of(self._view.current), None)
 
     async def do_resume_in(self) -> None:
-        from edgar.usecases.resuming import resume_targets
+        from edgar.usecases.sessions.resuming import resume_targets
 
         session, place = self._view.current, await self._view.place_in_view() or ""
         turn = browsing.split_turn(place)[1]
@@ -53,7 +53,7 @@ class Housekeeping:
             await self.resume(place, agent)
 
     async def resume(self, place: str, agent: str | None) -> None:
-        from edgar.usecases.resuming import launch, prepare_resume
+        from edgar.usecases.sessions.resuming import launch, prepare_resume
 
         browser = self._browser
         if browser.demo:
@@ -142,7 +142,7 @@ class Housekeeping:
         await self.trash(list(map(name_of, self._targets())))
 
     async def trash(self, names: list[str]) -> None:
-        from edgar.usecases.trashing import plan_trash, trash
+        from edgar.usecases.sessions.trashing import plan_trash, trash
 
         plan = await to_thread(plan_trash, self._context, names)
         listed = [[(f"  {s.title or s.id}", "")] for s in plan.sessions] if len(names) > 1 else []

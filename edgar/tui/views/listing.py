@@ -11,8 +11,8 @@ from edgar.search.query import Query
 from edgar.search.sessions import Session
 from edgar.tui.look import Run
 from edgar.tui.views.session_rows import Listing, Row
-from edgar.usecases import browsing
-from edgar.usecases.library import FOREIGN, library_of
+from edgar.usecases.sessions import browsing
+from edgar.usecases.sessions.library import FOREIGN, library_of
 
 MOST_HITS = 100
 
@@ -44,7 +44,7 @@ class Lister:
     def _fetch_in(self, text: str, query: Query, typing: bool, wide: bool) -> Listing:
         scope, highlighter = [] if wide else self.here(), Highlighter()
         if query.terms:
-            from edgar.usecases.search import literal_highlighter, search_sessions
+            from edgar.usecases.sessions.search import literal_highlighter, search_sessions
 
             hits, highlighter = search_sessions(
                 self._context, text, scope, limit=MOST_HITS, typing=typing

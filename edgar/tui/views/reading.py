@@ -12,7 +12,7 @@ from edgar.search.sessions import Session
 from edgar.tui.dialogs import Ask, Choice, Picker
 from edgar.tui.terminal import copy_with_a_program, show_outside
 from edgar.tui.views.sessions import SessionsView
-from edgar.usecases.library import library_of
+from edgar.usecases.sessions.library import library_of
 
 if TYPE_CHECKING:
     from edgar.tui.reading.items import Item

@@ -13,7 +13,7 @@ from edgar.render.rows import branch_lines, padded
 from edgar.search.hits import Highlighter, Hit
 from edgar.search.sessions import Session
 from edgar.tui.look import Look, Run
-from edgar.usecases.browsing import labels
+from edgar.usecases.sessions.browsing import labels
 
 _LEAD_IN = 18
 

@@ -25,8 +25,8 @@ from edgar.tui.views.base import View
 from edgar.tui.views.listing import MOST_HITS, Lister
 from edgar.tui.views.session_rows import Row, paint
 from edgar.tui.widgets import Rows
-from edgar.usecases import browsing
-from edgar.usecases.library import FOREIGN
+from edgar.usecases.sessions import browsing
+from edgar.usecases.sessions.library import FOREIGN
 
 if TYPE_CHECKING:
     from edgar.tui.app import Browser
@@ -291,7 +291,7 @@ class SessionsView(View):
         self.rows.refresh()
 
     async def do_scan_tools(self) -> None:
-        from edgar.usecases.search import scan_tools
+        from edgar.usecases.sessions.search import scan_tools
 
         if self.browser.bar.is_command or not Query(self.text).terms:
             raise EdgarError("Type what to look for first. Then this scans tool calls and output.")

@@ -10,7 +10,7 @@ from textual.app import ComposeResult
 from edgar.tui.actions import STATS
 from edgar.tui.views.base import View
 from edgar.tui.widgets import Sheet
-from edgar.usecases.stats import gather_stats
+from edgar.usecases.sessions.stats import gather_stats
 
 if TYPE_CHECKING:
     from edgar.tui.app import Browser

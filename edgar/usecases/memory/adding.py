@@ -6,16 +6,16 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import Literal, NamedTuple
 
-from edgar.base.actor import current_actor, not_a_person
+from edgar.agents.actor import current_actor, not_a_person
 from edgar.base.context import Context
 from edgar.base.errors import EdgarError
-from edgar.base.redact import REDACTED
 from edgar.base.text import count
 from edgar.memory import gate
 from edgar.memory.boundary import Proposal, Quote, Removal, fact_text
 from edgar.memory.brief import SMALLEST_AGENT_LIMIT, compose
 from edgar.memory.model import Fact
 from edgar.memory.operation import BATCHES, Operation, changing, require_person
+from edgar.redact import REDACTED
 from edgar.usecases.memory.outcome import NEXT_START, Outcome, fact_id, mention
 
 __all__ = [

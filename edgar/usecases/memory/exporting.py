@@ -6,7 +6,7 @@ import os
 from contextlib import closing
 from pathlib import Path
 
-from edgar.base.actor import current_actor
+from edgar.agents.actor import current_actor
 from edgar.base.context import Context
 from edgar.base.errors import EdgarError
 from edgar.base.text import count

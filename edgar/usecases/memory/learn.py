@@ -7,7 +7,7 @@ from collections import Counter
 from itertools import accumulate
 from typing import NamedTuple, TypeVar
 
-from edgar.base.actor import current_actor
+from edgar.agents.actor import current_actor
 from edgar.base.context import Context
 from edgar.base.text import count
 from edgar.memory import semantic
@@ -19,7 +19,7 @@ from edgar.memory.operation import require_person
 from edgar.memory.store import reading
 from edgar.usecases.memory.adding import propose_batch
 from edgar.usecases.memory.outcome import mention
-from edgar.usecases.prompts import learnable_prompts
+from edgar.usecases.sessions.prompts import learnable_prompts
 
 MODEL_SECONDS = 600
 #: Of prompts, and again of facts, in one request. Prompts past it wait for the next run.

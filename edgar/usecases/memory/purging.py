@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from edgar.base.actor import current_actor
+from edgar.agents.actor import current_actor
 from edgar.base.context import Context
 from edgar.base.errors import EdgarError, explain
 from edgar.base.text import count
@@ -82,7 +82,7 @@ def _listed(ids: list[int]) -> str:
 
 
 def _sessions_holding(context: Context, texts: list[str]) -> list[str]:
-    from edgar.usecases.search import sessions_holding
+    from edgar.usecases.sessions.search import sessions_holding
 
     found = (sessions_holding(context, text) for text in dict.fromkeys(texts) if text)
     return list(dict.fromkeys(session for sessions in found for session in sessions))

@@ -15,13 +15,13 @@ from edgar.base.context import Context
 from edgar.base.errors import EdgarError, UsageError
 from edgar.base.files import write_file
 from edgar.base.text import count, one_line
-from edgar.library.marks import changing_marks
 from edgar.search.sessions import Session
+from edgar.sessions.marks import changing_marks
 from edgar.transcript.codec import dumps
 from edgar.transcript.history import History
-from edgar.usecases.browsing import open_session, split_turn
-from edgar.usecases.forking import finished_history
-from edgar.usecases.library import FOREIGN, library_of
+from edgar.usecases.sessions.browsing import open_session, split_turn
+from edgar.usecases.sessions.forking import finished_history
+from edgar.usecases.sessions.library import FOREIGN, library_of
 
 
 class Resume(NamedTuple):

@@ -6,18 +6,18 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-from edgar.agents.native import write
+from edgar.agents.own import write
 from edgar.base.context import Context
 from edgar.base.errors import EdgarError
 from edgar.base.files import write_file
 from edgar.base.text import count
-from edgar.library.catalog import own_sessions_folder
 from edgar.search.sessions import Session
+from edgar.sessions.catalog import own_sessions_folder
 from edgar.transcript.chain import Chain, pin
 from edgar.transcript.history import History
 from edgar.transcript.model import Json
-from edgar.usecases.browsing import open_session, split_turn
-from edgar.usecases.library import FOREIGN, library_of
+from edgar.usecases.sessions.browsing import open_session, split_turn
+from edgar.usecases.sessions.library import FOREIGN, library_of
 
 
 class Created(NamedTuple):

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from functools import cache
 
-from edgar.base.redact import values
-from edgar.base.redact.spans import Span, compiled
-from edgar.base.redact.vendors import SHAPES, VENDORS
+from edgar.redact import values
+from edgar.redact.spans import Span, compiled
+from edgar.redact.vendors import SHAPES, VENDORS
 
 _RUN = b"x" * 16
 _IN_RUN = b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-"

@@ -10,16 +10,16 @@ from functools import wraps
 from pathlib import Path
 from typing import TYPE_CHECKING, Concatenate, ParamSpec, TypeVar
 
-from edgar.base.actor import current_actor
+from edgar.agents.actor import current_actor
 from edgar.base.context import Context
 from edgar.base.errors import EdgarError
 from edgar.base.text import one_line
-from edgar.library.catalog import Catalog
-from edgar.library.kept import Kept
-from edgar.library.marks import Marks, changing_marks
 from edgar.search.index import Index, is_unwritable
 from edgar.search.sessions import COLUMNS, Session, Sessions
 from edgar.search.sync import Progress, known_projects, sync
+from edgar.sessions.catalog import Catalog
+from edgar.sessions.kept import Kept
+from edgar.sessions.marks import Marks, changing_marks
 from edgar.transcript.source import file_stamp
 
 if TYPE_CHECKING:
@@ -108,9 +108,9 @@ class Library:
         return None
 
     def _find_file(self, path: Path, visible: list[Session]) -> Session:
-        from edgar.library.foreign import open_foreign
         from edgar.search.digest import describe
         from edgar.search.store import project_of
+        from edgar.sessions.foreign import open_foreign
 
         known = self.known_file(path)
         if known in visible:
@@ -131,8 +131,8 @@ class Library:
 
     def read(self, session: Session) -> TranscriptFile:
         """The session's file as it is now. Only what the index has not yet seen is read."""
-        from edgar.library.foreign import open_foreign
         from edgar.search.digest import load_scan
+        from edgar.sessions.foreign import open_foreign
 
         source = self.catalog.sessions.get(session.id)
         if source is None or source.path != session.path:

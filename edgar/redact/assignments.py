@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import re
 
-from edgar.base.redact import names, values
-from edgar.base.redact.apart import find_apart
-from edgar.base.redact.spans import Span, compiled
+from edgar.redact import names, values
+from edgar.redact.apart import find_apart
+from edgar.redact.spans import Span, compiled
 
 #: Every telling name holds one of these.
 _CUES = ("pass", "secret", "token", "key", "auth", "pw", "cred", "salt", "psk", "_pat")

@@ -16,7 +16,7 @@ from edgar.search.filters import Filter, narrow
 from edgar.search.index import document_range
 from edgar.search.sessions import Session
 from edgar.search.usage import usage_of
-from edgar.usecases.library import library_of, reads_index
+from edgar.usecases.sessions.library import library_of, reads_index
 
 TOKEN_KINDS = ("input", "cached", "output")
 _MOST_ROWS = 6

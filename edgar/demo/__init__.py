@@ -10,14 +10,14 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from edgar.base.actor import not_a_person
+from edgar.agents.actor import not_a_person
 from edgar.base.context import Context
 from edgar.base.files import write_file
-from edgar.usecases.demo.records import write_session
-from edgar.usecases.forking import fork_session
-from edgar.usecases.library import library_of
-from edgar.usecases.marking import mark_sessions
+from edgar.demo.records import write_session
 from edgar.usecases.memory.adding import add, propose
+from edgar.usecases.sessions.forking import fork_session
+from edgar.usecases.sessions.library import library_of
+from edgar.usecases.sessions.marking import mark_sessions
 
 # HOME itself stays, so that the person's editor still finds its settings.
 _AGENT_FOLDERS = {

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from edgar.base.redact import names, values
-from edgar.base.redact.spans import Span, compiled
+from edgar.redact import names, values
+from edgar.redact.spans import Span, compiled
 
 _BREAK = r"(?:\\{0,2}(?:\r?\n|\\n)){1,2}[ \t]{0,80}+"
 _QUOTED = r"""\\?["'`]([^\s"'`\\]{6,4000}+)\\?["'`](?![ ]?:)"""

@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from edgar.base.actor import current_actor
+from edgar.agents.actor import current_actor
 from edgar.base.config import save_setting
 from edgar.base.context import Context
 from edgar.base.errors import EdgarError, UsageError, explain
 from edgar.base.text import count, one_line
-from edgar.library.marks import changing_marks
 from edgar.search.sessions import Session
-from edgar.usecases.library import FOREIGN, library_of, reads_index
+from edgar.sessions.marks import changing_marks
+from edgar.usecases.sessions.library import FOREIGN, library_of, reads_index
 
 
 @reads_index
@@ -28,7 +28,7 @@ def mark_sessions(
     private: bool | None = None,
 ) -> list[Session]:
     """None leaves a mark as it is, and an empty title goes back to the agent's."""
-    from edgar.base.redact import redact
+    from edgar.redact import redact
 
     sessions = _find_all(context, names)
     added, removed = _tags(add_tags), _tags(remove_tags)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from edgar.base.context import Context
 from edgar.search.engine import said_in
 from edgar.search.sessions import Session
-from edgar.usecases.library import library_of, reads_index
+from edgar.usecases.sessions.library import library_of, reads_index
 
 
 class Prompt(NamedTuple):

@@ -9,14 +9,14 @@ from os.path import commonprefix
 from typing import TYPE_CHECKING, Any
 
 from edgar.agents import AGENTS
-from edgar.base.actor import current_actor
+from edgar.agents.actor import current_actor
 from edgar.base.context import Context
 from edgar.base.errors import EdgarError, UsageError
 from edgar.base.text import count
 from edgar.base.when import iso
 from edgar.search.filters import Filter, narrow
 from edgar.search.sessions import Session
-from edgar.usecases.library import library_of, reads_index
+from edgar.usecases.sessions.library import library_of, reads_index
 
 if TYPE_CHECKING:
     from edgar.transcript.history import History, Ref

@@ -15,11 +15,11 @@ from edgar.agents.opencode import is_database
 from edgar.base.context import Context
 from edgar.base.errors import EdgarError
 from edgar.base.text import count, one_line
-from edgar.library.catalog import own_sessions_folder
 from edgar.search.sessions import Session
+from edgar.sessions.catalog import own_sessions_folder
 from edgar.transcript.source import Source
-from edgar.usecases.library import FOREIGN, library_of, reads_index
-from edgar.usecases.marking import with_subagents
+from edgar.usecases.sessions.library import FOREIGN, library_of, reads_index
+from edgar.usecases.sessions.marking import with_subagents
 
 #: An agent that appends by opening and closing the file shows only in its time.
 QUIET_SECONDS = 60

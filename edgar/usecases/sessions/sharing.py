@@ -9,22 +9,22 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from edgar.agents.native import write
+from edgar.agents.own import write
 from edgar.base.context import Context
-from edgar.base.errors import EdgarError, UsageError
+from edgar.base.errors import EdgarError, Remedy, UsageError
 from edgar.base.files import write_file
-from edgar.base.redact import redact, redact_value
 from edgar.base.text import count
-from edgar.library.foreign import open_foreign
+from edgar.redact import redact, redact_value
 from edgar.search.sessions import Session
+from edgar.sessions.foreign import open_foreign
 from edgar.transcript.blocks import redacted
 from edgar.transcript.file import TranscriptFile
 from edgar.transcript.history import History
 from edgar.transcript.jsonl import LINE_LIMIT
 from edgar.transcript.model import Json, Message
-from edgar.usecases.browsing import open_session
-from edgar.usecases.forking import Created, create_transcript
-from edgar.usecases.library import library_of, reads_index
+from edgar.usecases.sessions.browsing import open_session
+from edgar.usecases.sessions.forking import Created, create_transcript
+from edgar.usecases.sessions.library import library_of, reads_index
 
 EXPORT_FORMATS = ("md", "html")
 
@@ -117,10 +117,7 @@ def adopt_file(context: Context, file_name: str, *, skip_damaged: bool = False) 
         damage = f"it is cut short, after {len(history)} of {file.scan.promised} messages"
     # Agents' files are often cut short. A saved file never is, unless it was harmed on its way.
     if damage and (file.source.agent == "edgar" or file.scan.oversized) and not skip_damaged:
-        raise EdgarError(
-            f"{path}: {damage}, so nothing was adopted. "
-            "Get another copy, or pass --skip-damaged to take the rest."
-        )
+        raise EdgarError(f"{path}: {damage}, so nothing was adopted.", Remedy.SKIP_DAMAGED)
     if not len(history):
         raise EdgarError(f"{path} holds no messages, so there is nothing to adopt.")
     session_id = write.new_id()
@@ -132,7 +129,7 @@ def adopt_file(context: Context, file_name: str, *, skip_damaged: bool = False) 
         yield from write.conversation(history, history.finished_turns)
 
     if known and known.private:
-        from edgar.usecases.marking import set_private
+        from edgar.usecases.sessions.marking import set_private
 
         set_private(context, [session_id])
     created = create_transcript(context, session_id, records())
@@ -192,11 +189,11 @@ def _write(
         name = "".join(c if c.isalnum() or c in "-_" else "_" for c in session.id[:80])
         path /= f"edgar-{name}.{suffix}"
     if path.exists() and (not path.is_file() or library_of(context).known_file(path)):
-        raise EdgarError(f"{path} is a live transcript, or not a file. Choose another with -o.")
+        raise EdgarError(f"{path} is a live transcript, or not a file.", Remedy.CHOOSE_FILE_NAME)
     try:
         if os.path.lexists(path) and not force:
             raise FileExistsError
         write_file(path, data, replace=force)
     except FileExistsError:
-        raise EdgarError(f"{path} exists. Pass --force to replace it, or name another.") from None
+        raise EdgarError(f"{path} exists.", Remedy.REPLACE_FILE) from None
     return path

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from edgar.base.redact import values
-from edgar.base.redact.spans import Span, compiled
+from edgar.redact import values
+from edgar.redact.spans import Span, compiled
 
 
 class Phrase:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from edgar.base.redact.spans import REDACTED, compiled
+from edgar.redact.spans import REDACTED, compiled
 
 #: No verdict needs more of a value, and the bound keeps time linear.
 JUDGED_LENGTH = 200

@@ -17,7 +17,7 @@ from typing import IO, TYPE_CHECKING, Any
 from edgar.agents.agent import entries
 from edgar.base.files import locked, make_folder, partial_name, touch_private, write_file
 from edgar.base.home import Home
-from edgar.library.marks import read_versioned, write_versioned
+from edgar.sessions.marks import read_versioned, write_versioned
 from edgar.transcript.source import Source, file_stamp, is_plain_file, open_stream
 
 if TYPE_CHECKING:

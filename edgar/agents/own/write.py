@@ -7,7 +7,7 @@ import time
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from edgar.agents.native import FORMAT_VERSION, ULID_DIGITS
+from edgar.agents.own import FORMAT_VERSION, ULID_DIGITS
 from edgar.base.errors import EdgarError
 from edgar.base.files import locked
 from edgar.base.when import iso

@@ -15,7 +15,7 @@ from edgar.search.hits import Highlighter, Hit
 from edgar.search.query import Query
 from edgar.search.sessions import Session
 from edgar.search.tokens import fold
-from edgar.usecases.library import library_of, reads_index
+from edgar.usecases.sessions.library import library_of, reads_index
 
 _RETRIEVED = 200
 

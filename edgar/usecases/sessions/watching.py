@@ -7,7 +7,7 @@ import threading
 from collections.abc import Iterator
 
 from edgar.base.context import Context
-from edgar.usecases.library import library_of
+from edgar.usecases.sessions.library import library_of
 
 _SUFFIXES = (".jsonl", ".json", ".zst", ".db", ".db-wal", "")
 # How often to look for an agent's folder that did not exist, and to poll where nothing tells.

@@ -6,7 +6,7 @@ import base64
 from pathlib import Path
 
 from edgar.agents.content import parts_of, whole_output
-from edgar.agents.native import FORMAT_VERSION, ULID_DIGITS
+from edgar.agents.own import FORMAT_VERSION, ULID_DIGITS
 from edgar.base.errors import EdgarError
 from edgar.base.files import file_inside
 from edgar.base.when import read_time

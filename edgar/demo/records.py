@@ -7,7 +7,7 @@ import uuid
 from collections.abc import Iterator
 from pathlib import Path
 
-from edgar.agents.native.write import encode
+from edgar.agents.own.write import encode
 from edgar.base.files import write_file
 from edgar.base.when import iso
 from edgar.transcript.model import Json, as_text

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from functools import lru_cache
 
-from edgar.base.redact import values
-from edgar.base.redact.spans import compiled
+from edgar.redact import values
+from edgar.redact.spans import compiled
 
 #: Anything may be a password. A secret is not a plain word. A token has digits or looks random.
 #: Under a name that is only suggestive, a value must be long and random.

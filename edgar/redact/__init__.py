@@ -6,11 +6,11 @@ from collections import Counter
 from itertools import pairwise
 from typing import Any
 
-from edgar.base.redact.assignments import find_assignments
-from edgar.base.redact.names import kind_of_value
-from edgar.base.redact.phrases import find_phrases
-from edgar.base.redact.spans import REDACTED, Span
-from edgar.base.redact.tokens import find_tokens
+from edgar.redact.assignments import find_assignments
+from edgar.redact.names import kind_of_value
+from edgar.redact.phrases import find_phrases
+from edgar.redact.spans import REDACTED, Span
+from edgar.redact.tokens import find_tokens
 
 __all__ = ["REDACTED", "redact", "redact_all", "redact_value"]
 

@@ -9,13 +9,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from edgar.agents import AGENTS
-from edgar.agents.native import HARNESS_FOLDER
+from edgar.agents.own import HARNESS_FOLDER
 from edgar.base.context import Context
 from edgar.base.errors import EdgarError
 from edgar.base.home import Home
 from edgar.base.text import well_formed
-from edgar.library.kept import Kept
-from edgar.library.marks import Marks
+from edgar.sessions.kept import Kept
+from edgar.sessions.marks import Marks
 from edgar.transcript.source import Source
 
 if TYPE_CHECKING:
