@@ -11,6 +11,8 @@ from typing import TYPE_CHECKING, Any, ClassVar
 from edgar.transcript.source import Source, file_stamp
 
 if TYPE_CHECKING:
+    from edgar.agents.own_memory import OwnMemory
+    from edgar.agents.print_mode import PrintMode
     from edgar.transcript.reader import Reader
 
 
@@ -36,6 +38,14 @@ class Agent:
 
     def retention_days(self) -> float | None:
         """After how many idle days the agent deletes a session, if it does."""
+        return None
+
+    def own_memory(self) -> OwnMemory | None:
+        """The agent's instruction files and notes, for `memory import`."""
+        return None
+
+    def print_mode(self) -> PrintMode | None:
+        """How to put one request to the agent's model, for `memory learn`."""
         return None
 
     @property

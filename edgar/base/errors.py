@@ -21,6 +21,17 @@ class Remedy(StrEnum):
     REPLACE_FILE = "Name another file, or replace this one."
     SKIP_DAMAGED = "Get another copy of it."
 
+    # Memory.
+    LIST_ALL_FACTS = "Choose one from the list of facts."
+    SEE_WHOLE_LOG = "Change the fact directly."
+    PROMOTE_AS_PORTABLE = "Make it a lesson or a preference first."
+    RESUME_DRAFT = "Resume the edit to open them again."
+    TAKE_IMPORT_TOGETHER = "The review can also take them all together."
+    IMPORT_ANY_PROJECT = "Import those in their own project."
+    EXPORT_PROJECT_ONLY = "Export only this project's facts to leave those out."
+    GIVE_MODEL_COMMAND = "Give the model's whole command."
+    ALLOW_MORE_TIME = "Allow it more time, and try again."
+
     # Anywhere.
     WRITABLE_FOLDER = "Choose a folder that can be written to."
 

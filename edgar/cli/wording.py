@@ -1,5 +1,7 @@
 """Remedies in the words of the command line."""
 
+from collections.abc import Iterable
+
 from edgar.base.errors import Remedy, Wording
 
 WORDING: Wording = {
@@ -9,5 +11,20 @@ WORDING: Wording = {
     Remedy.CHOOSE_FILE_NAME: "Choose another with -o.",
     Remedy.REPLACE_FILE: "Pass --force to replace it, or name another.",
     Remedy.SKIP_DAMAGED: "Get another copy, or pass --skip-damaged to take the rest.",
+    Remedy.LIST_ALL_FACTS: "See `edgar memory list --status all`.",
+    Remedy.SEE_WHOLE_LOG: "See `edgar memory log --all`, and change the fact directly.",
+    Remedy.PROMOTE_AS_PORTABLE: "Add `--to lesson` or `--to preference`.",
+    Remedy.RESUME_DRAFT: "`edgar memory edit --resume` opens them again.",
+    Remedy.TAKE_IMPORT_TOGETHER: (
+        "To take them together: `edgar memory review --from import --take-all`."
+    ),
+    Remedy.IMPORT_ANY_PROJECT: "--any-project takes those of other projects too.",
+    Remedy.EXPORT_PROJECT_ONLY: "`--scope project` leaves those out.",
+    Remedy.GIVE_MODEL_COMMAND: "Give --with a whole command.",
+    Remedy.ALLOW_MORE_TIME: "Raise --timeout and try again.",
     Remedy.WRITABLE_FOLDER: "Choose a folder that can be written to (for edgar's own: --home).",
 }
+
+
+def with_hints(message: str, hints: Iterable[Remedy]) -> str:
+    return "\n".join([message, *(WORDING.get(hint, hint) for hint in hints)])

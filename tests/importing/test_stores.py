@@ -3,8 +3,8 @@ import json
 import sqlite3
 from contextlib import closing
 
-from edgar.memory.importers.claude import folder_name
-from edgar.memory.importers.harvest import OTHER_PROJECT
+from edgar.agents.claude.memory import folder_name
+from edgar.memory.importers.collecting import OTHER_PROJECT
 from edgar.usecases.memory.importing import find_importable
 
 

@@ -5,9 +5,9 @@ import uuid
 
 import pytest
 
+from edgar.agents import AGENTS
 from edgar.base.errors import EdgarError
 from edgar.memory.learning.exchange import FIRST_LINE
-from edgar.memory.learning.presets import codex_switches
 from edgar.usecases.memory import learn as learning
 from edgar.usecases.memory.adding import add
 from edgar.usecases.memory.learn import learn
@@ -192,7 +192,8 @@ def test_codex_is_told_to_turn_off_just_the_tools_that_it_has():
         "features": "shell_tool  stable  true\npets  stable  true",
         "mcp": '[{"name": "db"}]',
     }
-    assert codex_switches(lambda words: answers[words[0]]) == [
+    arguments = AGENTS["codex"].print_mode().arguments(lambda words: answers[words[0]])
+    assert arguments[arguments.index("web_search=disabled") + 1 :] == [
         "--disable=shell_tool",
         "--config=mcp_servers.db.enabled=false",
     ]

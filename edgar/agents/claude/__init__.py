@@ -5,9 +5,14 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from edgar.agents.agent import Agent, entries, folder_from, is_folder, read_settings, walk
 from edgar.transcript.source import Source
+
+if TYPE_CHECKING:
+    from edgar.agents.own_memory import OwnMemory
+    from edgar.agents.print_mode import PrintMode
 
 
 def claude_home() -> Path:
@@ -20,6 +25,16 @@ class Claude(Agent):
 
     def folders(self) -> list[Path]:
         return [claude_home() / "projects"]
+
+    def print_mode(self) -> PrintMode:
+        from edgar.agents.claude.print_mode import PRINT_MODE
+
+        return PRINT_MODE
+
+    def own_memory(self) -> OwnMemory:
+        from edgar.agents.claude.memory import own_memory
+
+        return own_memory(claude_home())
 
     def find(self, folder: Path) -> Iterator[Source]:
         for project in entries(folder):

@@ -5,10 +5,14 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from edgar.agents.agent import Agent, folder_from, walk
 from edgar.transcript.source import Source, file_stamp
+
+if TYPE_CHECKING:
+    from edgar.agents.own_memory import OwnMemory
+    from edgar.agents.print_mode import PrintMode
 
 _TIME_LENGTH = len("rollout-2026-12-25T02-43-29-")
 _UUID_LENGTH = 36
@@ -24,6 +28,16 @@ class Codex(Agent):
 
     def folders(self) -> list[Path]:
         return [codex_home() / "sessions", codex_home() / "archived_sessions"]
+
+    def print_mode(self) -> PrintMode:
+        from edgar.agents.codex.print_mode import PRINT_MODE
+
+        return PRINT_MODE
+
+    def own_memory(self) -> OwnMemory:
+        from edgar.agents.codex.memory import own_memory
+
+        return own_memory(codex_home())
 
     def find(self, folder: Path) -> Iterator[Source]:
         titles = None

@@ -5,10 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from edgar.agents.agent import Agent, entries, folder_from, read_settings, walk
 from edgar.transcript.source import Source, file_stamp
+
+if TYPE_CHECKING:
+    from edgar.agents.own_memory import OwnMemory
 
 
 def gemini_home() -> Path:
@@ -21,6 +24,11 @@ class Gemini(Agent):
 
     def folders(self) -> list[Path]:
         return [gemini_home() / "tmp"]
+
+    def own_memory(self) -> OwnMemory:
+        from edgar.agents.gemini.memory import own_memory
+
+        return own_memory()
 
     def find(self, folder: Path) -> Iterator[Source]:
         for project in entries(folder):

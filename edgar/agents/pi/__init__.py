@@ -5,9 +5,13 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from edgar.agents.agent import Agent, folder_from, read_settings, walk
 from edgar.transcript.source import Source
+
+if TYPE_CHECKING:
+    from edgar.agents.print_mode import PrintMode
 
 
 def pi_home() -> Path:
@@ -35,6 +39,11 @@ class Pi(Agent):
 
     def folders(self) -> list[Path]:
         return list(dict.fromkeys(filter(None, (moved_sessions_folder(), pi_home() / "sessions"))))
+
+    def print_mode(self) -> PrintMode:
+        from edgar.agents.pi.print_mode import PRINT_MODE
+
+        return PRINT_MODE
 
     def find(self, folder: Path) -> Iterator[Source]:
         taken = set()

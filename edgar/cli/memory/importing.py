@@ -6,6 +6,7 @@ import click
 
 from edgar.base.context import Context
 from edgar.cli.common import json_option, report, with_context
+from edgar.cli.wording import with_hints
 
 
 @click.command("import")
@@ -31,4 +32,4 @@ def import_(
         report(as_json, [source._asdict() for source in found], message)
     else:
         imported = import_path(context, path, everywhere=everywhere, any_project=any_project)
-        report(as_json, imported.as_json(), imported.message)
+        report(as_json, imported.as_json(), with_hints(imported.message, imported.hints))

@@ -2,21 +2,14 @@
 
 from __future__ import annotations
 
+import os
 import re
 from pathlib import Path
+from typing import Any
 
-from edgar.base.project import plain_remote
-from edgar.memory.importers.harvest import (
-    OTHER_PROJECT,
-    Harvest,
-    field,
-    front_matter,
-    markdown_files,
-    parse_yaml,
-    peek,
-)
-from edgar.memory.importers.prose import statements, take_statement
-from edgar.memory.model import MAX_CHARACTERS
+from edgar.agents.note_files import field, markdown_files, parse_note, parse_yaml, peek
+from edgar.agents.own_memory import Collector, NoteFormat
+from edgar.base.project import Project, plain_remote
 
 _KIND_BY_TYPE = {
     "inbox": "fact",
@@ -34,51 +27,68 @@ _FOLDERS = (
 _RECORD = r"[A-Z]{2}-(?:G?\d{4}|\d{8})\b"
 
 
-def recognises(folder: Path) -> bool:
-    if (folder / "registry/projects.yaml").is_file() or (folder / "identity/user.md").is_file():
-        return True
-    vaults = (folder, *folder.glob("projects/*"))
-    return any(is_record(peek(path)) for vault in vaults for path in _records(vault)[:3])
+class CodiesNotes(NoteFormat):
+    title = "codies-memory"
+    hidden_folder = ".memory"
+
+    def usual_folders(self, project: Project) -> list[Path]:
+        return sorted(Path(os.path.expanduser("~/.memory")).glob("*"))
+
+    def recognises_folder(self, folder: Path) -> bool:
+        if (folder / "registry/projects.yaml").is_file() or (folder / "identity/user.md").is_file():
+            return True
+        vaults = (folder, *folder.glob("projects/*"))
+        samples = (path for vault in vaults for path in _records(vault)[:3])
+        return any(self.recognises_file(path, peek(path)) for path in samples)
+
+    def concerns_project(self, collector: Collector, folder: Path) -> bool:
+        return folder.parent.name != "projects" or _is_wanted(collector, folder)
+
+    def read_folder(self, collector: Collector, folder: Path) -> None:
+        self._read_vault(collector, folder)
+        _read_identity(collector, folder / "identity")
+        for vault in sorted(folder.glob("projects/*")):
+            if collector.any_project or _is_wanted(collector, vault):
+                self._read_vault(collector, vault)
+            elif _records(vault):
+                collector.skip_other_project(collector.location(vault))
+
+    def recognises_file(self, path: Path, text: str) -> bool:
+        fields = parse_note(text).fields
+        return bool(re.match(_RECORD, field(fields, "id")) and field(fields, "type"))
+
+    def read_file(self, collector: Collector, path: Path, text: str) -> None:
+        note, source = parse_note(text), collector.location(path)
+        reason = _why_left_out(note.fields)
+        if reason:
+            collector.skip(source, reason)
+            return
+        type, title = field(note.fields, "type"), field(note.fields, "title")
+        fact = _with_title(title, note.body.strip())
+        if len(fact) > collector.longest_fact and type != "inbox":
+            collector.skip(source, "has a body too long for a fact; its title is taken")
+            fact = title
+        is_global = field(note.fields, "scope") == "global" or path.parent.parent.name == "_general"
+        collector.take(fact, source, _KIND_BY_TYPE[type], is_global)
+
+    def _read_vault(self, collector: Collector, vault: Path) -> None:
+        for path in _records(vault):
+            text = collector.read(path)
+            if text is not None:
+                self.read_file(collector, path, text)
 
 
-def is_record(text: str) -> bool:
-    fields = front_matter(text)[0]
-    return bool(re.match(_RECORD, field(fields, "id")) and field(fields, "type"))
-
-
-def is_ours(harvest: Harvest, folder: Path) -> bool:
-    return folder.parent.name != "projects" or _is_this_project(harvest, folder)
-
-
-def gather(harvest: Harvest, folder: Path) -> None:
-    _gather_vault(harvest, folder)
-    _gather_identity(harvest, folder / "identity")
-    for vault in sorted(folder.glob("projects/*")):
-        if harvest.any_project or _is_this_project(harvest, vault):
-            _gather_vault(harvest, vault)
-        elif _records(vault):
-            harvest.skip(harvest.place(vault), OTHER_PROJECT)
-
-
-def gather_record(harvest: Harvest, path: Path, text: str) -> None:
-    (fields, body), source = front_matter(text), harvest.place(path)
-    type, status, body = field(fields, "type"), field(fields, "status"), body.strip()
+def _why_left_out(fields: dict[str, Any]) -> str | None:
+    type, status = field(fields, "type"), field(fields, "status")
     if not type:
-        harvest.skip(source, "has no front matter with a type")
-    elif type not in _KIND_BY_TYPE:
-        harvest.skip(source, "is a log or a reflection")
-    elif status in ("archived", "superseded") or (type, status) == ("thread", "completed"):
-        harvest.skip(source, f"is {status} there")
-    elif field(fields, "gate") == "discard" or field(fields, "trust") == "historical":
-        harvest.skip(source, "is discarded or historical there")
-    else:
-        everywhere = field(fields, "scope") == "global" or path.parent.parent.name == "_general"
-        title = field(fields, "title")
-        said = _with_title(title, body)
-        if len(said) > MAX_CHARACTERS and type != "inbox":
-            harvest.skip(source, "has a body too long for a fact; its title is taken")
-            said = title
-        harvest.take(said, source, _KIND_BY_TYPE[type], everywhere)
+        return "has no front matter with a type"
+    if type not in _KIND_BY_TYPE:
+        return "is a log or a reflection"
+    if status in ("archived", "superseded") or (type, status) == ("thread", "completed"):
+        return f"is {status} there"
+    if field(fields, "gate") == "discard" or field(fields, "trust") == "historical":
+        return "is discarded or historical there"
+    return None
 
 
 def _with_title(title: str, body: str) -> str:
@@ -92,23 +102,19 @@ def _records(vault: Path) -> list[Path]:
     return [path for name in _FOLDERS for path in markdown_files(vault / name)]
 
 
-def _gather_vault(harvest: Harvest, vault: Path) -> None:
-    for path in _records(vault):
-        if (text := harvest.read(path)) is not None:
-            gather_record(harvest, path, text)
-
-
-def _gather_identity(harvest: Harvest, folder: Path) -> None:
+def _read_identity(collector: Collector, folder: Path) -> None:
     for path in markdown_files(folder):
         if path.name != "user.md":
-            harvest.skip(harvest.place(path), "describes the agent (import it by its own path)")
-        elif text := harvest.read(path):
-            for statement in statements(text):
-                take_statement(harvest, path, statement._replace(headings=("preferences",)), True)
+            reason = "describes the agent (import it by its own path)"
+            collector.skip(collector.location(path), reason)
+            continue
+        for statement in collector.statements(collector.read(path) or ""):
+            preference = statement._replace(headings=("preferences",))
+            collector.take_statement(path, preference, everywhere=True)
 
 
-def _is_this_project(harvest: Harvest, vault: Path) -> bool:
-    project = harvest.project
+def _is_wanted(collector: Collector, vault: Path) -> bool:
+    project = collector.project
     if vault.name in ("_general", peek(project.checkout / ".codies-memory").strip()):
         return True
     registry = parse_yaml(peek(vault.parent.parent / "registry/projects.yaml"))
@@ -117,4 +123,4 @@ def _is_this_project(harvest: Harvest, vault: Path) -> bool:
     folder, remote = field(entry, "working_dir"), field(entry, "git_remote")
     if remote and plain_remote(remote) == project.remote:
         return True
-    return harvest.is_ours(folder) if folder else vault.name == project.root.name.lower()
+    return collector.wants(folder) if folder else vault.name == project.root.name.lower()

@@ -12,8 +12,15 @@ from pathlib import Path
 from typing import Any
 
 from edgar.base.errors import EdgarError
-from edgar.memory.importers.harvest import OTHER_PROJECT, Harvest
+from edgar.memory.importers.collecting import Collection
 from edgar.memory.schema import APPLICATION_ID
+
+#: Where the database may lie under a folder that a person names.
+FILE_NAMES = ("memory.db", ".edgar/memory.db")
+
+
+def usual_file() -> Path:
+    return Path(os.path.expanduser("~/.edgar/memory.db"))
 
 
 def is_database(path: Path) -> bool:
@@ -21,24 +28,24 @@ def is_database(path: Path) -> bool:
         return file.read(16) == b"SQLite format 3\0"
 
 
-def gather(harvest: Harvest, path: Path) -> None:
-    ours = _scopes(harvest)
+def read_database(collection: Collection, path: Path) -> None:
+    ours = _scopes(collection)
     for id, scope, text, status, provenance in _rows(path):
-        source = f"{harvest.place(path)}#{id}"
+        source = f"{collection.location(path)}#{id}"
         if status not in ("active", "pending"):
-            harvest.skip(source, f"is {status} there")
-        elif scope != "global" and scope not in ours and not harvest.any_project:
-            harvest.skip(source, OTHER_PROJECT)
+            collection.skip(source, f"is {status} there")
+        elif scope != "global" and scope not in ours and not collection.any_project:
+            collection.skip_other_project(source)
         else:
             kind = "lesson" if provenance == "error-template" else "fact"
-            harvest.take(text if isinstance(text, str) else "", source, kind, scope == "global")
+            collection.take(text if isinstance(text, str) else "", source, kind, scope == "global")
 
 
-def _scopes(harvest: Harvest) -> set[str]:
+def _scopes(collection: Collection) -> set[str]:
     """A scope is the hash of the folder that the program started in, which may be a subfolder."""
-    roots = {harvest.project.root, harvest.project.checkout}
+    roots = {collection.project.root, collection.project.checkout}
     for marker in (".edgar", "*/.edgar", "*/*/.edgar"):
-        roots |= {found.parent for found in harvest.project.checkout.glob(marker)}
+        roots |= {found.parent for found in collection.project.checkout.glob(marker)}
     return {f"project:{hashlib.sha256(os.fsencode(root)).hexdigest()[:12]}" for root in roots}
 
 
@@ -53,7 +60,9 @@ def _rows(path: Path) -> list[Any]:
             with closing(sqlite3.connect(copy)) as db:
                 db.text_factory = lambda data: data.decode(errors="replace")
                 if db.execute("PRAGMA application_id").fetchone()[0] == APPLICATION_ID:
-                    raise EdgarError(f"{path} is edgar's own memory. Use `edgar memory restore`.")
+                    raise EdgarError(
+                        f"{path} is edgar's own memory.", "Use `edgar memory restore`."
+                    )
                 if not db.execute(
                     "SELECT 1 FROM sqlite_master WHERE type = 'table' AND name = 'facts'"
                 ).fetchone():
@@ -62,5 +71,6 @@ def _rows(path: Path) -> list[Any]:
                 return db.execute(query).fetchall()
         except sqlite3.Error as error:
             raise EdgarError(
-                f"{path} is damaged, or is not edgar-harness's memory.db ({error})."
+                f"{path} is damaged, or is not edgar-harness's memory.db ({error}).",
+                "Name another file.",
             ) from None

@@ -3,18 +3,17 @@
 from __future__ import annotations
 
 import re
-import textwrap
 from collections.abc import Iterator
-from pathlib import Path
+from itertools import zip_longest
 from typing import NamedTuple
 
 from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode
 
-from edgar.memory.importers.harvest import Harvest, front_matter
+from edgar.agents.note_files import parse_note
+from edgar.agents.own_memory import Statement
 from edgar.memory.importers.headings import needed_by
-from edgar.memory.markdown import BEGIN, END
-from edgar.memory.model import KINDS, MAX_CHARACTERS
+from edgar.memory.model import MAX_CHARACTERS
 
 _KIND_BY_HEADING = {
     "preference": r"prefer|style|convention|user profile|about me",
@@ -25,102 +24,92 @@ _KIND_BY_HEADING = {
 }
 _PROCEDURE = r"(?i)\b(?:steps|procedure|process|workflow|how to|in (?:this )?order)\b|^to \w"
 _POINTS_AHEAD = r"(?i)\b(?:the following|as follows|(?:any|none|all) of these)\b[^.]*\.?$"
-_EXPORT_HEADINGS = {f"## {kind.title()}s": kind for kind in KINDS}
-_EXPORT_HEADINGS |= {"## Identity": "identity", "## Summaries": "summary"}
 _GREETING = r"(?i)this file (?:provides|gives|contains) (?:guidance|instructions|context)"
 _MOST_COMMAND_LINES = 4
 _SHORTEST_SENTENCE = 12
 _LONGEST_LEAD_IN = 200
 
 
-class Statement(NamedTuple):
-    text: str
-    line: int
-    headings: tuple[str, ...]
-    #: Why it is no fact, if it is none.
-    flaw: str = ""
-
-    @property
-    def kind(self) -> str:
-        for heading in reversed(self.headings):
-            for kind, words in _KIND_BY_HEADING.items():
-                if re.search(words, heading, re.IGNORECASE):
-                    return kind
-        return "fact"
+class _Heading(NamedTuple):
+    #: 1 for `#`, 2 for `##` and so on.
+    level: int
+    title: str
 
 
-def import_markdown(harvest: Harvest, path: Path, text: str, everywhere: bool = False) -> None:
-    lines = text.split("\n")
-    exported = _exported_lines(lines)
-    for fact, line, kind in _exported_facts(lines, exported):
-        harvest.take(fact, harvest.place(path, line), kind, everywhere)
-    lines[exported.start : exported.stop] = [""] * len(exported)
-    for statement in statements("\n".join(lines)):
-        take_statement(harvest, path, statement, everywhere)
+def kind_of(statement: Statement) -> str:
+    """The kind of fact that the nearest telling heading suggests."""
+    for heading in reversed(statement.headings):
+        for kind, words in _KIND_BY_HEADING.items():
+            if re.search(words, heading, re.IGNORECASE):
+                return kind
+    return "fact"
 
 
-def take_statement(harvest: Harvest, path: Path, statement: Statement, everywhere: bool) -> None:
-    source = harvest.place(path, statement.line)
-    if statement.flaw:
-        harvest.skip(source, statement.flaw)
-    else:
-        harvest.take(statement.text, source, statement.kind, everywhere)
-
-
-def statements(text: str) -> Iterator[Statement]:
+def statements(text: str) -> list[Statement]:
     """One for each paragraph, list item and table row."""
-    body = front_matter(text)[1]
+    body = parse_note(text).body
+    # Blank lines take the place of the front matter, so that line numbers stay right.
     body = "\n" * (text.count("\n") - body.count("\n")) + body
     parser = MarkdownIt("commonmark").enable("table").disable("inline")
     # Tags such as <important> wrap plain Markdown, which a parser would take for HTML.
     body = re.sub(r"(?m)^</?[\w-]+>[ \t]*$", "", body)
-    yield from _Cutter().blocks(SyntaxTreeNode(parser.parse(body)).children, "")
+    return list(_Cutter().blocks(SyntaxTreeNode(parser.parse(body)).children, ""))
 
 
 class _Cutter:
+    """Walks the blocks. `context` is the text of the enclosing lead-ins, which a fact needs."""
+
     def __init__(self) -> None:
-        self.headings: list[tuple[str, str]] = []
+        self.headings: list[_Heading] = []
 
     def blocks(self, nodes: list[SyntaxTreeNode], context: str) -> Iterator[Statement]:
-        lead_in = ""
-        for node, following in zip(nodes, [*nodes[1:], None], strict=False):
-            above, lead_in = lead_in, ""
+        next_lead_in = ""
+        for node, following in zip_longest(nodes, nodes[1:]):
+            lead_in, next_lead_in = next_lead_in, ""
             if node.type == "heading":
-                self.headings = [pair for pair in self.headings if pair[0] < node.tag]
-                self.headings.append((node.tag, _words(node).strip("*_: ")))
-            elif node.type == "paragraph":
-                if following is not None and _leads_into(_words(node), following):
-                    said, stop, lead_in = _words(node).rpartition(". ")
-                    if len(said) < _SHORTEST_SENTENCE or said.endswith(("e.g", "i.e")):
-                        lead_in = said + stop + lead_in
-                    else:
-                        yield self.statement(node, f"{said}.", context)
-                else:
-                    yield self.statement(node, _words(node), context)
-            elif steps := self.procedure(node, _telling(above)):
-                yield self.statement(node, steps, context)
-            elif node.type.endswith("_list"):
-                for item in node.children:
-                    yield from self.blocks(item.children, _joined(context, _telling(above)))
-            elif node.type == "table":
-                yield from self.rows(node, _joined(context, _telling(above)))
-            elif node.type == "blockquote":
-                yield from self.blocks(node.children, context)
-            elif above:
-                commands = [
-                    f"`{line.strip()}`" for line in node.content.split("\n") if line.strip()
-                ]
-                yield self.statement(node, f"{above} {', then '.join(commands)}", context)
-            elif node.type in ("fence", "code_block"):
-                yield self.statement(node, "", "")._replace(flaw="is a block of code")
-            elif node.type == "html_block":
-                rest = re.sub(r"(?s)<!--.*?(?:-->|$)|<[^<>]*>", " ", node.content)
-                if rest.strip():
-                    yield self.statement(node, " ".join(rest.split()), context)
+                self.enter(_Heading(int(node.tag[1]), _words(node).strip("*_: ")))
+            elif node.type != "paragraph":
+                yield from self.container(node, lead_in, context)
+            elif following and _leads_into(_words(node), following):
+                before, next_lead_in = _split_off_lead_in(_words(node))
+                if before:
+                    yield self.statement(node, before, context)
+            else:
+                yield self.statement(node, _words(node), context)
+
+    def enter(self, heading: _Heading) -> None:
+        self.headings = [above for above in self.headings if above.level < heading.level]
+        self.headings.append(heading)
+
+    def container(self, node: SyntaxTreeNode, lead_in: str, context: str) -> Iterator[Statement]:
+        steps = self.procedure(node, _telling(lead_in))
+        if steps:
+            yield self.statement(node, steps, context)
+        elif node.type.endswith("_list"):
+            for item in node.children:
+                yield from self.blocks(item.children, _joined(context, _telling(lead_in)))
+        elif node.type == "table":
+            yield from self.rows(node, _joined(context, _telling(lead_in)))
+        elif node.type == "blockquote":
+            yield from self.blocks(node.children, context)
+        else:
+            yield from self.verbatim(node, lead_in, context)
+
+    def verbatim(self, node: SyntaxTreeNode, lead_in: str, context: str) -> Iterator[Statement]:
+        """Code is a fact only together with the sentence that introduces it."""
+        if lead_in:
+            commands = [f"`{line.strip()}`" for line in node.content.split("\n") if line.strip()]
+            yield self.statement(node, f"{lead_in} {', then '.join(commands)}", context)
+        elif node.type in ("fence", "code_block"):
+            yield self.statement(node, "", "")._replace(flaw="is a block of code")
+        elif node.type == "html_block":
+            rest = re.sub(r"(?s)<!--.*?(?:-->|$)|<[^<>]*>", " ", node.content)
+            if rest.strip():
+                yield self.statement(node, " ".join(rest.split()), context)
 
     def procedure(self, node: SyntaxTreeNode, lead_in: str) -> str:
         """Numbered steps as one text, since "Then push it" says nothing alone."""
-        title = lead_in or (self.headings[-1][1] if self.headings else "")
+        title = lead_in or (self.headings[-1].title if self.headings else "")
         if node.type != "ordered_list" or not re.search(_PROCEDURE, title):
             return ""
         if any([part.type for part in item.children] != ["paragraph"] for item in node.children):
@@ -139,8 +128,8 @@ class _Cutter:
 
     def statement(self, node: SyntaxTreeNode, text: str, context: str) -> Statement:
         text = re.sub(r"^\[(?:[ xX]|!\w+)\] *", "", text)
-        headings = tuple(title for _, title in self.headings)
-        below_title = [title for tag, title in self.headings if tag != "h1"]
+        headings = tuple(heading.title for heading in self.headings)
+        below_title = [heading.title for heading in self.headings if heading.level > 1]
         said = _joined(context, text)
         needed = needed_by(said, headings, below_title)
         said = ": ".join([*(title for title in needed if not said.startswith(f"{title}:")), said])
@@ -175,6 +164,14 @@ def _leads_into(text: str, following: SyntaxTreeNode) -> bool:
     return announces or bool(is_label or re.search(_POINTS_AHEAD, last_sentence))
 
 
+def _split_off_lead_in(paragraph: str) -> tuple[str, str]:
+    """Return the sentences before the last one, if they can stand alone, and the rest."""
+    before, _, last = paragraph.rpartition(". ")
+    if len(before) < _SHORTEST_SENTENCE or before.endswith(("e.g", "i.e")):
+        return "", paragraph
+    return f"{before}.", last
+
+
 def _telling(lead_in: str) -> str:
     """The lead-in, unless it is one such as "Rules:" that its items do not need."""
     label = lead_in.replace("**", "").strip("_:： ").removesuffix(".")
@@ -184,26 +181,3 @@ def _telling(lead_in: str) -> str:
 
 def _joined(context: str, text: str) -> str:
     return f"{context}: {text}" if context and text else context or text
-
-
-def _exported_lines(lines: list[str]) -> range:
-    """The part that `memory export` wrote, whose facts must come back word for word."""
-    bare = [line.strip() for line in lines]
-    if BEGIN in bare and END in bare[bare.index(BEGIN) :]:
-        part = range(bare.index(BEGIN) + 1, bare.index(END, bare.index(BEGIN)))
-    else:
-        part = range(len(lines))
-    written = [lines[number] for number in part if bare[number]]
-    untouched = all(line in _EXPORT_HEADINGS or line.startswith(("- ", "  ")) for line in written)
-    return part if untouched and written and written[0] in _EXPORT_HEADINGS else range(0)
-
-
-def _exported_facts(lines: list[str], part: range) -> Iterator[tuple[str, int, str]]:
-    starts = [number for number in part if lines[number].startswith(("- ", "## "))]
-    kind = "fact"
-    for start, end in zip(starts, [*starts[1:], part.stop], strict=False):
-        if lines[start] in _EXPORT_HEADINGS:
-            kind = _EXPORT_HEADINGS[lines[start]]
-        else:
-            text = textwrap.dedent("\n".join([f" {lines[start][1:]}", *lines[start + 1 : end]]))
-            yield text.replace("&lt;!-- edgar:", "<!-- edgar:"), start + 1, kind

@@ -12,40 +12,66 @@ import tempfile
 from contextlib import suppress
 from pathlib import Path
 
-from edgar.base.errors import EdgarError, UsageError
+from edgar.agents import AGENTS
+from edgar.agents.print_mode import PrintMode
+from edgar.base.errors import EdgarError, Remedy, UsageError
 from edgar.base.text import one_line
-from edgar.memory.learning.presets import PRESETS, codex_switches
+from edgar.memory.learning.exchange import TRY_AGAIN
 from edgar.redact import redact
 
 MAX_REPLY_BYTES = 4 * 2**20
 
 
-def arguments_of(command: str, cwd: Path) -> list[str]:
-    """Split a command as a shell would, and find its program. No shell runs it."""
-    line = PRESETS.get(command, command)
+class ModelCommand:
+    """An agent's name, which stands for its print mode, or a whole command. No shell runs it."""
+
+    def __init__(self, command: str, cwd: Path) -> None:
+        self._cwd = cwd
+        self._print_mode = _print_modes().get(command)
+        words = [self._print_mode.program] if self._print_mode else _split(command)
+        self._program, self._arguments = _find_program(words[0], cwd), words[1:]
+
+    @property
+    def name(self) -> str:
+        return os.path.basename(self._program)
+
+    def ask(self, request: str, seconds: float) -> str:
+        """Pipe the request to the command, and return what it printed."""
+        if not self._print_mode:
+            return _run([self._program, *self._arguments], self._cwd, request, seconds)
+        # Outside the project, an agent loads none of its instructions or settings.
+        with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as empty:
+
+            def run(arguments: list[str], piped: str = "") -> str:
+                return _run([self._program, *arguments], Path(empty), piped, seconds)
+
+            return run(self._print_mode.arguments(run), request)
+
+
+def _print_modes() -> dict[str, PrintMode]:
+    modes = {name: agent.print_mode() for name, agent in AGENTS.items()}
+    return {name: mode for name, mode in modes.items() if mode}
+
+
+def _split(command: str) -> list[str]:
     try:
-        words = shlex.split(line.replace("\\", "\\\\") if os.name == "nt" else line)
+        words = shlex.split(command.replace("\\", "\\\\") if os.name == "nt" else command)
     except ValueError as error:
-        raise UsageError(f"Cannot read the command after --with: {error}.") from None
+        raise UsageError(
+            f"Cannot read the model's command: {error}.", "Check its quotes."
+        ) from None
     if not words:
-        raise UsageError(f"--with needs a command, or one of {', '.join(PRESETS)}.")
-    name = os.path.expanduser(words[0])
-    if not (program := shutil.which(cwd / name if os.path.dirname(name) else name)):
-        raise EdgarError(f"There is no program `{words[0]}`. Install it, or give its full path.")
-    return [os.path.abspath(program), *words[1:]]
+        agents = ", ".join(_print_modes())
+        raise UsageError("The model's command is empty.", f"Give a command, or one of {agents}.")
+    return words
 
 
-def ask(command: str, cwd: Path, request: str, seconds: float) -> str:
-    """Pipe the request to the command, and return what it printed."""
-    arguments = arguments_of(command, cwd)
-    if command not in PRESETS:
-        return _run(arguments, cwd, request, seconds)
-    # Outside the project, an agent loads none of its instructions or settings.
-    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
-        empty, program = Path(folder), arguments[0]
-        if command == "codex":
-            arguments += codex_switches(lambda words: _run([program, *words], empty, "", seconds))
-        return _run(arguments, empty, request, seconds)
+def _find_program(word: str, cwd: Path) -> str:
+    name = os.path.expanduser(word)
+    program = shutil.which(cwd / name if os.path.dirname(name) else name)
+    if not program:
+        raise EdgarError(f"There is no program `{word}`.", "Install it, or give its full path.")
+    return os.path.abspath(program)
 
 
 def _run(arguments: list[str], cwd: Path, request: str, seconds: float) -> str:
@@ -66,7 +92,7 @@ def _run(arguments: list[str], cwd: Path, request: str, seconds: float) -> str:
             process.communicate(request.encode(errors="replace"), seconds)
         except subprocess.TimeoutExpired:
             raise EdgarError(
-                f"`{name}` gave no answer in {seconds:g} seconds. Raise --timeout and try again."
+                f"`{name}` gave no answer in {seconds:g} seconds.", Remedy.ALLOW_MORE_TIME
             ) from None
         finally:
             if process.poll() is None:
@@ -77,16 +103,13 @@ def _run(arguments: list[str], cwd: Path, request: str, seconds: float) -> str:
         complaint = complaints.read().decode(errors="replace").strip() or said.strip()
     if process.returncode:
         cause = one_line(redact(complaint.rpartition("\n")[2]), 200) or "no message"
-        raise EdgarError(
-            f"`{name}` exited with {process.returncode} ({cause}). "
-            "Nothing was learned; the same prompts go to the next run."
-        )
+        raise EdgarError(f"`{name}` exited with {process.returncode} ({cause}).", TRY_AGAIN)
     return said
 
 
 def _stop(process: subprocess.Popen[bytes]) -> None:
     """End it together with the helpers that it started."""
-    with suppress(OSError):
+    with suppress(ProcessLookupError):  # It ended by itself meanwhile.
         if sys.platform == "win32":
             process.kill()
         else:

@@ -20,6 +20,7 @@ from edgar.redact import redact
 FIRST_LINE = "[edgar memory learn]"
 MOST_PROPOSALS = 100
 SHORTEST_QUOTE = 6
+TRY_AGAIN = "Nothing was learned; the same prompts go to the next run."
 
 _KINDS = [kind for kind in KINDS if kind not in LONG_KINDS]
 _TASK = f"""{FIRST_LINE}
@@ -87,8 +88,7 @@ def _proposals_in(reply: str) -> list[Any]:
             return listed
     start_of_reply = one_line(redact(reply[:2000]), 80) or "it is empty"
     raise EdgarError(
-        f"The model's answer has no JSON list of proposals ({start_of_reply}). "
-        "Nothing was learned; the same prompts go to the next run."
+        f"The model's answer has no JSON list of proposals ({start_of_reply}).", TRY_AGAIN
     )
 
 

@@ -8,20 +8,21 @@ from pathlib import Path
 from typing import NamedTuple
 
 from edgar.base.context import Context
-from edgar.base.errors import EdgarError, explain
+from edgar.base.errors import EdgarError, Remedy, explain
 from edgar.base.text import count
-from edgar.memory import importers, semantic
+from edgar.memory import semantic
 from edgar.memory.boundary import clean
-from edgar.memory.importers.harvest import Harvest, Skip
+from edgar.memory.importers import sources
+from edgar.memory.importers.collecting import Collection, Skip
 from edgar.memory.model import Fact
 from edgar.memory.store import reading
 from edgar.usecases.memory.adding import propose_batch
 
-_PLACES_SHOWN = 3
+_SOURCES_SHOWN = 3
 
 
 class Imported(NamedTuple):
-    #: What the path turned out to be: "Markdown", "Claude Code" and so on.
+    #: What the path turned out to be: "Markdown", or the name of the program that wrote it.
     format: str
     pending: list[Fact]
     repeats: int
@@ -29,12 +30,17 @@ class Imported(NamedTuple):
     banned: int
     skipped: list[Skip]
     message: str
+    #: What the person might do next. A front end shows those that it has its own words for.
+    hints: list[Remedy]
 
     def as_json(self) -> dict[str, object]:
         return {
-            **self._asdict(),
+            "format": self.format,
             "pending": [fact.as_json() for fact in self.pending],
+            "repeats": self.repeats,
+            "banned": self.banned,
             "skipped": [skip._asdict() for skip in self.skipped],
+            "message": self.message,
         }
 
 
@@ -62,55 +68,68 @@ def import_path(
 ) -> Imported:
     """Propose the facts of a file or a store, as one operation. The source is only read."""
     source = Path(os.path.abspath(context.cwd / os.path.expanduser(path)))
-    harvest = Harvest(context.project, any_project=any_project)
-    format = importers.gather(harvest, source)
+    collection = Collection(context.project, any_project=any_project)
+    format = sources.collect(collection, source)
     semantic.prepare(context)
-    batch = propose_batch(
-        context,
-        "import",
-        [p._replace(everywhere=p.everywhere or everywhere) for p in harvest.proposals],
-    )
-    skipped = harvest.skipped + [Skip(item.source or "", why) for item, why in batch.refused]
-    read = f"Read {count(len(harvest.proposals), 'fact')} from {harvest.place(source)} ({format})."
-    lines = [read, batch.message, *_skipped_words(skipped)]
+    proposals = [p._replace(everywhere=p.everywhere or everywhere) for p in collection.proposals]
+    batch = propose_batch(context, "import", proposals)
+    skipped = collection.skipped + [Skip(item.source or "", why) for item, why in batch.refused]
+    read = f"Read {count(len(proposals), 'fact')} from {collection.location(source)} ({format})."
+    message = "\n".join([read, batch.message, *_describe_skipped(skipped)])
+    hints = []
+    if collection.skipped_other_project:
+        hints.append(Remedy.IMPORT_ANY_PROJECT)
     if batch.pending:
-        lines.append("To take them together: `edgar memory review --from import --take-all`.")
-    return Imported(format, batch.pending, batch.repeats, batch.banned, skipped, "\n".join(lines))
+        hints.append(Remedy.TAKE_IMPORT_TOGETHER)
+    return Imported(format, batch.pending, batch.repeats, batch.banned, skipped, message, hints)
 
 
 def find_importable(context: Context) -> Importables:
     """What other programs hold for this project. Nothing is imported."""
-    found, lines = [], []
-    for path in importers.usual_places(context.project):
-        harvest = Harvest(context.project)
-        place = harvest.place(path)
-        try:
-            format = importers.gather(harvest, path)
-        except (EdgarError, OSError) as error:
-            if path.is_file():
-                found.append(Importable(str(path), "", 0, 0, explain(error)))
-                lines.append(f"Cannot read {explain(error)}")
-            continue
-        if texts := {clean(proposal.text) for proposal in harvest.proposals}:
-            with reading(context) as store:
-                new = sum(all(twin.undone for twin in store.twins(text)) for text in texts)
-            found.append(Importable(str(path), format, len(texts), new, None))
-            typed = place if place.startswith("~") else os.path.relpath(path, context.cwd)
-            typed = shlex.quote(str(path)) if " " in typed else typed
-            lines.append(
-                f"edgar memory import {typed}  # {format}: {count(len(texts), 'fact')}, {new} new"
-            )
-    if not found:
-        lines.append("Found nothing to import for this project. Name a file or a store's folder.")
-    return Importables(found, "\n".join(lines))
+    examined = (_examine(context, path) for path in sources.usual_sources(context.project))
+    found = [importable for importable in examined if importable]
+    message = "\n".join(_describe_importable(context, importable) for importable in found)
+    nothing = "Found nothing to import for this project. Name a file or a store's folder."
+    return Importables(found, message or nothing)
 
 
-def _skipped_words(skipped: list[Skip]) -> list[str]:
+def _examine(context: Context, path: Path) -> Importable | None:
+    collection = Collection(context.project)
+    try:
+        format = sources.collect(collection, path)
+    except sources.NoMemoryThere:
+        return None
+    except (EdgarError, OSError) as error:
+        return Importable(str(path), "", 0, 0, explain(error))
+    texts = {clean(proposal.text) for proposal in collection.proposals}
+    if not texts:
+        return None
+    with reading(context) as store:
+        new = sum(all(twin.undone for twin in store.twins(text)) for text in texts)
+    return Importable(str(path), format, len(texts), new, None)
+
+
+def _describe_importable(context: Context, importable: Importable) -> str:
+    """The command that imports it, ready to paste into a shell."""
+    if importable.problem:
+        return f"Cannot read {importable.problem}"
+    path = Collection(context.project).location(Path(importable.path))
+    if not path.startswith("~"):
+        path = os.path.relpath(importable.path, context.cwd)
+    if " " in path:
+        path = shlex.quote(importable.path)
+    facts = count(importable.facts, "fact")
+    return f"edgar memory import {path}  # {importable.format}: {facts}, {importable.new} new"
+
+
+def _describe_skipped(skipped: list[Skip]) -> list[str]:
     by_reason: dict[str, list[str]] = {}
     for source, reason in skipped:
         by_reason.setdefault(reason, []).append(os.path.basename(source))
     lines = ["Left out:"] if skipped else []
-    for reason, places in by_reason.items():
-        more = f" and {len(places) - _PLACES_SHOWN:,} more" * (len(places) > _PLACES_SHOWN)
-        lines.append(f"  {', '.join(places[:_PLACES_SHOWN])}{more}: {reason}")
+    for reason, names in by_reason.items():
+        listed = ", ".join(names[:_SOURCES_SHOWN])
+        if len(names) > _SOURCES_SHOWN:
+            listed += f" and {len(names) - _SOURCES_SHOWN:,} more"
+        lines.append(f"  {listed}: {reason}")
     return lines

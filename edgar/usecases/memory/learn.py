@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from collections import Counter
 from itertools import accumulate
 from typing import NamedTuple, TypeVar
@@ -12,7 +11,8 @@ from edgar.base.context import Context
 from edgar.base.text import count
 from edgar.memory import semantic
 from edgar.memory.boundary import Proposal, Removal
-from edgar.memory.learning import command, exchange, finding, progress
+from edgar.memory.learning import exchange, finding, progress
+from edgar.memory.learning.command import ModelCommand
 from edgar.memory.learning.typed import LONGEST_PROMPT, Typed
 from edgar.memory.model import LONG_KINDS, STATUSES, Fact
 from edgar.memory.operation import require_person
@@ -60,7 +60,7 @@ def learn(
     """
     require_person(current_actor(), "run `learn`")
     reader = "rules" if model is None else "model"
-    program = None if model is None else command.arguments_of(model, context.cwd)[0]
+    command = None if model is None else ModelCommand(model, context.cwd)
     prompts = _prompts(context)
     done = set() if again else progress.already_read(context.home, reader)
     waiting = [key for key in prompts if key not in done]
@@ -71,13 +71,13 @@ def learn(
     semantic.prepare(context)
     new = [prompts[key] for key in keys]
     items: list[Proposal | Removal]
-    if model is None:
+    if command is None:
         with reading(context) as store:
             known = [fact.text for fact in store.facts(*STATUSES) if not fact.undone]
         earlier = (prompt for key, prompt in prompts.items() if key in done)
         items, dropped = [*finding.find(new, earlier, known)], Counter[str]()
     else:
-        items, dropped = _ask(context, model, os.path.basename(program or ""), new, timeout)
+        items, dropped = _ask(context, command, new, timeout)
     batch = propose_batch(context, "learn", items)
     progress.mark_read(context.home, reader, keys)
 
@@ -104,16 +104,16 @@ def _prompts(context: Context) -> dict[str, Typed]:
 
 
 def _ask(
-    context: Context, model: str, source: str, prompts: list[Typed], timeout: float
+    context: Context, command: ModelCommand, prompts: list[Typed], timeout: float
 ) -> tuple[list[Proposal | Removal], Counter[str]]:
     with reading(context) as store:
         newest = [fact for fact in reversed(store.facts("active")) if fact.kind not in LONG_KINDS]
     sent = _fitting(newest, [fact.text for fact in newest])[::-1]
-    reply = command.ask(model, context.cwd, exchange.request(prompts, sent), timeout)
+    reply = command.ask(exchange.request(prompts, sent), timeout)
     with reading(context) as store:
         now = {fact._replace(uses=0) for fact in store.by_ids(fact.id for fact in sent)}
     unchanged = {fact.id: fact for fact in sent if fact._replace(uses=0) in now}
-    return exchange.checked(reply, prompts, unchanged, source)
+    return exchange.checked(reply, prompts, unchanged, command.name)
 
 
 def _fitting(items: list[_Item], texts: list[str]) -> list[_Item]:

@@ -1,0 +1,93 @@
+"""What an agent remembers without edgar: its instruction files and its folders of notes."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from pathlib import Path
+from typing import ClassVar, NamedTuple, Protocol
+
+from edgar.base.project import Project
+
+
+class Statement(NamedTuple):
+    """One paragraph, list item or table row of a Markdown file."""
+
+    text: str
+    line: int
+    #: The headings above it, outermost first.
+    headings: tuple[str, ...]
+    #: Why it cannot be a fact. Empty if it can.
+    flaw: str = ""
+
+
+class Collector(Protocol):
+    """Receives what a `NoteFormat` finds. `edgar.memory.importers` implements it."""
+
+    project: Project
+    #: The person asked for the notes of other projects too.
+    any_project: bool
+    #: The most characters that one fact can have.
+    longest_fact: int
+
+    def read(self, path: Path) -> str | None:
+        """Return a file's text. One that cannot be read is reported as skipped."""
+
+    def statements(self, text: str) -> list[Statement]: ...
+
+    def location(self, path: Path, line: int | None = None) -> str:
+        """Return `PATH` or `PATH:LINE`, as a person would write it in this project."""
+
+    def wants(self, folder: str) -> bool:
+        """Whether notes that were made while working in `folder` are to be imported."""
+
+    def take(
+        self, text: str, source: str, kind: str = "fact", everywhere: bool = False
+    ) -> None: ...
+
+    def take_statement(
+        self, path: Path, statement: Statement, everywhere: bool = False
+    ) -> None: ...
+
+    def take_markdown(self, path: Path, text: str, everywhere: bool = False) -> None: ...
+
+    def skip(self, source: str, reason: str) -> None: ...
+
+    def skip_other_project(self, source: str) -> None: ...
+
+
+class NoteFormat(ABC):
+    """How one program stores its notes."""
+
+    title: ClassVar[str]
+    #: The hidden folder that holds them. A search for notes enters no other hidden folder.
+    hidden_folder: ClassVar[str | None] = None
+    #: Importing a file with one of these names imports the whole folder.
+    index_files: ClassVar[tuple[str, ...]] = ()
+
+    def usual_folders(self, project: Project) -> list[Path]:
+        """Where notes about this project would be. The folders need not exist."""
+        return []
+
+    @abstractmethod
+    def recognises_folder(self, folder: Path) -> bool: ...
+
+    @abstractmethod
+    def concerns_project(self, collector: Collector, folder: Path) -> bool: ...
+
+    @abstractmethod
+    def read_folder(self, collector: Collector, folder: Path) -> None: ...
+
+    def recognises_file(self, path: Path, text: str) -> bool:
+        return False
+
+    def read_file(self, collector: Collector, path: Path, text: str) -> None:
+        collector.take_markdown(path, text)
+
+
+class OwnMemory(NamedTuple):
+    #: Markdown files that the agent loads from a project, relative to its checkout.
+    project_instructions: Sequence[str] = ()
+    #: Markdown files that it loads in every project.
+    global_instructions: Sequence[Path] = ()
+    notes: NoteFormat | None = None
