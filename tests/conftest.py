@@ -18,7 +18,9 @@ INHERITED = ("PATH", "LANG", "SYSTEMROOT", "COMSPEC", "PATHEXT", "PYTEST_CURRENT
 def home(tmp_path, monkeypatch):
     """The scratch HOME. The current folder is the git project `shop` inside it."""
     home = tmp_path.resolve() / "home"
-    (home / "shop" / ".git").mkdir(parents=True)
+    (home / "shop" / ".git" / "objects").mkdir(parents=True)
+    (home / "shop" / ".git" / "refs").mkdir()
+    (home / "shop" / ".git" / "HEAD").write_text("ref: refs/heads/main\n")
     (home / "tmp").mkdir()
     for name in list(os.environ):
         if name not in INHERITED:

@@ -28,7 +28,7 @@ class Context:
 
     @cached_property
     def project(self) -> Project:
-        return find_project(self.cwd)
+        return find_project(self.cwd, self.home)
 
     @cached_property
     def config(self) -> Config:

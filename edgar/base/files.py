@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import sqlite3
 from collections.abc import Iterable, Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from edgar.base.errors import EdgarError
@@ -62,20 +62,22 @@ def partial_name(path: Path) -> Path:
 
 
 @contextmanager
-def locked(path: Path) -> Iterator[None]:
+def locked(path: Path, wait: float = LOCK_WAIT_SECONDS) -> Iterator[None]:
     """Hold a lock against other threads and processes.
 
     SQLite's lock works on every platform, and the system frees it when its holder is killed.
     """
     touch_private(path)
-    with closing(sqlite3.connect(path, LOCK_WAIT_SECONDS, isolation_level=None)) as lock:
+    with ExitStack() as stack:
         try:
+            lock = sqlite3.connect(path, timeout=wait, isolation_level=None)
+            stack.callback(lock.close)
             lock.execute("PRAGMA journal_mode = OFF")
             lock.execute("BEGIN EXCLUSIVE")
         except sqlite3.Error as error:
             raise EdgarError(
-                f"Cannot lock {path}: {error}. Check that its folder can be written to, "
-                "and that no other edgar is stuck."
+                f"Cannot lock {path}: {error}.",
+                "Check that its folder can be written to, and that no other edgar is stuck.",
             ) from None
         yield
 

@@ -52,7 +52,8 @@ def demo_context() -> Iterator[Context]:
 def _furnish(context: Context, root: Path) -> None:
     story = tomllib.loads(Path(__file__).with_name("story.toml").read_text("utf-8"))
     for project in {session["project"] for session in story["sessions"]}:
-        (root / project / ".git").mkdir(parents=True)
+        (root / project / ".git" / "objects").mkdir(parents=True)
+        write_file(root / project / ".git" / "HEAD", b"ref: refs/heads/main\n")
     for name, text in story["files"].items():
         write_file(context.cwd / name, text.encode())
     ids = [

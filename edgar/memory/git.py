@@ -4,18 +4,17 @@ from __future__ import annotations
 
 import os
 import re
-import subprocess
 from collections import defaultdict
 from pathlib import Path
 
-# No locks, no index refresh and no program that the repository's settings name.
-_GIT = ("git", "-c", "core.fsmonitor=false", "-c", "diff.autoRefreshIndex=false")
+from edgar.base.git import ask_git
+
 _CHANGES = ("--name-status", "-z", "--no-ext-diff", "--no-textconv", "--diff-filter=RC", "-C")
-_RENAMES_READ = 500
+_MOST_COMMITS = 500
 
 
 def head_commit(checkout: Path) -> str | None:
-    return _ask(checkout, "rev-parse", "--verify", "--quiet", "HEAD").strip() or None
+    return _commit(checkout, "HEAD")
 
 
 class Renames:
@@ -38,30 +37,25 @@ class Renames:
         return sorted(name for name in seen - {path} if os.path.isfile(self.checkout / name))
 
     def _read(self, commit: str | None) -> dict[str, set[str]]:
-        span = "HEAD"
-        well_formed = re.fullmatch("[0-9a-f]{40,64}", commit or "")
-        if well_formed and _ask(self.checkout, "cat-file", "-t", well_formed[0]):
-            span = f"{commit}..HEAD"
-        log = ("log", "--format=", "--no-show-signature", f"-{_RENAMES_READ}", *_CHANGES, span)
-        staged = ("diff", "--cached", *_CHANGES)
         moves: dict[str, set[str]] = defaultdict(set)
-        for question in (log, staged):
-            fields = [field for field in _ask(self.checkout, *question, "--").split("\0") if field]
+        if not head_commit(self.checkout):
+            return moves
+        span = "HEAD"
+        if commit and re.fullmatch("[0-9a-f]{40,64}", commit) and _commit(self.checkout, commit):
+            span = f"{commit}..HEAD"
+        log = ("log", "--format=", "--no-show-signature", f"-{_MOST_COMMITS}", *_CHANGES, span)
+        staged = ("diff", "--cached", *_CHANGES)
+        for command in (log, staged):
+            output = ask_git(self.checkout, *command, "--")
+            fields = [field for field in output.split("\0") if field]
             for old, new in zip(fields[1::3], fields[2::3], strict=False):
                 moves[old].add(new)
         return moves
 
 
-def _ask(checkout: Path, *arguments: str) -> str:
-    """Git's answer, or nothing where there is no git or no repository."""
-    try:
-        answer = subprocess.run(
-            [*_GIT, "-C", str(checkout), *arguments],
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            env={**os.environ, "GIT_OPTIONAL_LOCKS": "0"},
-            timeout=60,
-        )
-    except (OSError, subprocess.TimeoutExpired):
-        return ""
-    return "" if answer.returncode else answer.stdout.decode("utf-8", "replace")
+def _commit(checkout: Path, name: str) -> str | None:
+    """Return the hash of a commit, if the folder is a repository that has it."""
+    if not os.path.lexists(checkout / ".git"):
+        return None
+    output = ask_git(checkout, "rev-parse", "--verify", "--quiet", f"{name}^{{commit}}")
+    return output.strip() or None

@@ -1,61 +1,78 @@
-"""Which stored projects are this one, after moves, new clones and changes of remote."""
+"""The `projects` table: which of its rows are this project, and which row takes new facts."""
 
 from __future__ import annotations
 
+import re
 import sqlite3
 from pathlib import Path
+from typing import NamedTuple
 
-from edgar.base.project import Project
+from edgar.base.paths import path_key
+from edgar.base.project import Project, plain_remote, same_project
 from edgar.base.text import well_formed
 
 
+class Row(NamedTuple):
+    root: str
+    remote: str | None
+    #: Where there is no repository, release 0.1.0 stored NULL, and later releases store "".
+    born: str | None
+
+
 def known_as(db: sqlite3.Connection, project: Project) -> list[int]:
-    """The numbers of the stored projects with this remote, or in this folder."""
-    remote, born = project.remote, _born(project)
-    rows = db.execute(
-        "SELECT id, remote, born FROM projects WHERE root = ?", (_name(project.root),)
-    )
-    # With another remote it is the same repository only if it is still the same clone.
-    here = {id: was for id, was, then in rows if not was or not remote or then == born}
-    found = set(here)
-    for name in {remote, *here.values()} - {None}:
-        found.update(
-            id for (id,) in db.execute("SELECT id FROM projects WHERE remote = ?", (name,))
-        )
-    return sorted(found)
+    """The numbers of the rows whose facts this project sees."""
+    rows = _rows(db)
+    numbers = set(same_project(project, rows))
+    if project.false_root:
+        # Release 0.1.0 stored this folder's facts under the false root, and they stay in view.
+        numbers.update(n for n in _at(rows, project.false_root) if rows[n].born is None)
+    return sorted(numbers)
 
 
 def register(db: sqlite3.Connection, project: Project) -> int:
     """Return the number under which this project's new facts go."""
     follow_remote(db, project)
-    for id in set(known_as(db, project)) & set(stored_at(db, project.root)):
-        return id
-    row = (_name(project.root), project.remote, _born(project))
-    return db.execute("INSERT INTO projects VALUES (NULL, ?, ?, ?)", row).lastrowid or 0
+    rows = _rows(db)
+    same = same_project(project, rows)
+    for number in _at(rows, project.root):
+        # A row without `born` may be seen from subfolders too, so it takes no new facts.
+        if number in same and rows[number].born is not None:
+            return number
+    row = Row(well_formed(str(project.root)), project.remote, project.born or "")
+    cursor = db.execute("INSERT INTO projects (root, remote, born) VALUES (?, ?, ?)", row)
+    return cursor.lastrowid or 0
 
 
 def follow_remote(db: sqlite3.Connection, project: Project) -> None:
-    """Note a remote that was added or changed, so that the next move is recognised by it."""
+    """Note the project as it is now, so that its facts and sessions follow its next move."""
+    rows = _rows(db)
+    if project.home:
+        from edgar.base.known_projects import KnownProjects
+
+        KnownProjects(project.home).note(project, rows.values())
     if project.remote:
         db.executemany(
             "UPDATE projects SET remote = ?1 WHERE id = ?2 AND remote IS NOT ?1",
-            [(project.remote, id) for id in known_as(db, project)],
+            [(well_formed(project.remote), number) for number in same_project(project, rows)],
         )
 
 
 def stored_at(db: sqlite3.Connection, root: Path) -> list[int]:
-    return [id for (id,) in db.execute("SELECT id FROM projects WHERE root = ?", (_name(root),))]
+    return _at(_rows(db), root)
 
 
-def _name(root: Path) -> str:
-    return well_formed(str(root))
+def _at(rows: dict[int, Row], root: Path) -> list[int]:
+    key = path_key(str(root))
+    return [number for number, row in rows.items() if path_key(row.root) == key]
 
 
-def _born(project: Project) -> str | None:
-    """Tell one clone from a later one in the same folder, by a file that git writes only once."""
-    try:
-        return (
-            str((project.git_dir / "description").stat().st_mtime_ns) if project.git_dir else None
-        )
-    except OSError:
-        return None
+def _rows(db: sqlite3.Connection) -> dict[int, Row]:
+    rows = db.execute("SELECT id, root, remote, born FROM projects ORDER BY id")
+    return {number: Row(root, _mended(remote), born) for number, root, remote, born in rows}
+
+
+def _mended(remote: str | None) -> str | None:
+    """Release 0.1.0 stored a remote with the comment that followed it in git's configuration."""
+    if remote and ("#" in remote or ";" in remote):
+        remote = re.split("[#;]", remote)[0].rstrip('" \t')
+    return plain_remote(remote) if remote else None

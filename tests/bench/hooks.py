@@ -31,7 +31,9 @@ def main():
     parser.add_argument("--facts", type=int, default=200)
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as home:
-        Path(home, "shop", ".git").mkdir(parents=True)
+        for command in (["init", "-q"], ["remote", "add", "origin", "git@example.com:team/shop"]):
+            Path(home, "shop").mkdir(exist_ok=True)
+            subprocess.run(["git", *command], cwd=Path(home, "shop"), check=True)
         place = {"cwd": Path(home, "shop"), "env": {"HOME": home, "PATH": os.defpath}}
 
         def run(argv, text):

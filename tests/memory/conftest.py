@@ -49,7 +49,9 @@ def project(home):
     """Makes another project, and returns its memory."""
 
     def make(name, remote=None):
-        (home / name / ".git").mkdir(parents=True, exist_ok=True)
+        for folder in ("objects", "refs"):
+            (home / name / ".git" / folder).mkdir(parents=True, exist_ok=True)
+        (home / name / ".git/HEAD").write_text("ref: refs/heads/main\n")
         if remote:
             (home / name / ".git/config").write_text(f'[remote "origin"]\n\turl = {remote}\n')
         return Memory(Context(cwd=home / name))

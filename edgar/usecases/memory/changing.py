@@ -110,27 +110,55 @@ def promote(
 
 
 def relink(context: Context, old_folder: str | os.PathLike[str]) -> Outcome:
-    """Give this project the memory of the folder where it used to be."""
-    old = Path(os.path.realpath(context.cwd / os.path.expanduser(old_folder)))
+    """Give this project the facts and the sessions of the folder where it used to be."""
+    from edgar.base.known_projects import KnownProjects
+    from edgar.base.paths import real_path
+
+    old = Path(real_path(context.cwd / os.path.expanduser(old_folder)))
     with changing(context, "relink") as operation:
+        session_folders = _session_folders_in(context, old)
         found = projects.stored_at(operation.db, old)
         if not found and old.is_dir():
-            found = projects.known_as(operation.db, find_project(old))
-        if not found:
+            found = projects.known_as(operation.db, find_project(old, context.home))
+        if not found and not session_folders:
             roots = operation.db.execute("SELECT DISTINCT root FROM projects ORDER BY root")
             gone = ", ".join(root for (root,) in roots if not os.path.isdir(root)) or "none"
-            raise EdgarError(f"No memory belongs to {old}. Known folders that are gone: {gone}.")
-        others = id_list(set(found) - set(operation.projects))
-        facts = operation.select(f"project IN ({others})")
-        for fact in facts:
-            twins = [t for t in operation.twins(fact.text) if t.status == "active"]
-            operation.change(fact.id, project=operation.project)
-            if twins and fact.status in ("active", "pending"):
-                operation.supersede(fact.id, twins[0].id)
-        moved = operation.by_ids(fact.id for fact in facts)
-    if not moved:
-        return Outcome(f"This project already has all the memory of {old}.")
-    return Outcome(f"Moved {count(len(moved), 'fact')} from {old} to this project.", moved)
+            raise EdgarError(
+                f"No fact or session belongs to {old}.", f"Known folders that are gone: {gone}."
+            )
+        moved = _move_here(operation, found)
+        known = KnownProjects(context.home)
+        own_roots = known.roots_of(context.project)
+        sessions = sum(known.root_of(folder) not in own_roots for folder in session_folders)
+        known.relink(old, context.project)
+    amounts = [count(n, noun) for n, noun in ((len(moved), "fact"), (sessions, "session")) if n]
+    if not amounts:
+        return Outcome(f"This project already has all the memory and sessions of {old}.")
+    return Outcome(f"Moved {' and '.join(amounts)} from {old} to this project.", moved)
+
+
+def _session_folders_in(context: Context, root: Path) -> list[str]:
+    """Return the folder of each session that ran in or under `root`, or is listed under it."""
+    from edgar.base.paths import path_key, with_parents
+    from edgar.usecases.sessions.browsing import list_sessions
+
+    key = path_key(str(root))
+    return [
+        session.cwd
+        for session in list_sessions(context, everything=True)
+        if key == path_key(session.project) or key in with_parents(path_key(session.cwd))
+    ]
+
+
+def _move_here(operation: Operation, project_numbers: list[int]) -> list[Fact]:
+    others = id_list(set(project_numbers) - set(operation.projects))
+    facts = operation.select(f"project IN ({others})")
+    for fact in facts:
+        twins = [t for t in operation.twins(fact.text) if t.status == "active"]
+        operation.change(fact.id, project=operation.project)
+        if twins and fact.status in ("active", "pending"):
+            operation.supersede(fact.id, twins[0].id)
+    return operation.by_ids(fact.id for fact in facts)
 
 
 def kept_words(operation: Operation, fact: Fact) -> str:

@@ -1,0 +1,83 @@
+"""Running git. Import this late: `subprocess` is slow to load."""
+
+from __future__ import annotations
+
+import os
+import subprocess
+from pathlib import Path
+
+from edgar.base import log
+from edgar.base.errors import EdgarError
+from edgar.base.text import one_line
+
+_TIMEOUT_SECONDS = 60
+
+# Git then refreshes no index, and starts no file monitor that a repository's settings name.
+_GIT = ("git", "-c", "core.fsmonitor=false", "-c", "diff.autoRefreshIndex=false")
+
+# Inside a git hook, these would point git at the hook's repository.
+_REPOSITORY_VARIABLES = (
+    "GIT_DIR",
+    "GIT_COMMON_DIR",
+    "GIT_WORK_TREE",
+    "GIT_INDEX_FILE",
+    "GIT_OBJECT_DIRECTORY",
+    "GIT_CONFIG",
+)
+
+
+class GitError(EdgarError):
+    """Git could not be run, or it failed."""
+
+
+class GitMissing(GitError):
+    """Git is not installed."""
+
+
+def run_git(folder: Path, *arguments: str) -> str:
+    """Return git's output, or raise GitError. Exit code 1 with no message is git's "no"."""
+    environment = {k: v for k, v in os.environ.items() if k not in _REPOSITORY_VARIABLES}
+    try:
+        result = subprocess.run(
+            [*_GIT, "-C", str(folder), *arguments],
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            env={**environment, "GIT_OPTIONAL_LOCKS": "0"},
+            timeout=_TIMEOUT_SECONDS,
+        )
+    except FileNotFoundError:
+        raise GitMissing("git is not installed.", "Install it, or add it to PATH.") from None
+    except (OSError, subprocess.TimeoutExpired) as error:
+        raise GitError(f"git cannot be run: {error}.", "Check that git works.") from None
+    if result.returncode == 0 or (result.returncode == 1 and not result.stderr):
+        return os.fsdecode(result.stdout)
+    raise _failure(folder, result.stderr.decode(errors="replace"))
+
+
+def ask_git(folder: Path, *arguments: str) -> str:
+    """Return git's output. A failure goes to the log, and gives ""."""
+    try:
+        return run_git(folder, *arguments)
+    except GitError as error:
+        log.fault(f"git {arguments[0]} failed", str(error))
+        return ""
+
+
+def git_problem(checkout: Path) -> GitError | None:
+    """Say why git does not work in a repository, if it does not."""
+    try:
+        run_git(checkout, "rev-parse", "--git-dir")
+    except GitError as error:
+        return error
+    return None
+
+
+def _failure(folder: Path, message: str) -> GitError:
+    # Git's messages are translated, but the name of this setting is not.
+    if "safe.directory" in message:
+        return GitError(
+            f"git refuses to work in {folder}, which belongs to another user.",
+            "If you trust that folder, add it to git's `safe.directory` setting.",
+        )
+    reason = one_line(message, 300).rstrip(".")
+    return GitError(f"git failed in {folder}: {reason}.", "Check the repository with `git status`.")
