@@ -48,7 +48,7 @@ def keys():
             if a.section == section
         ]
         text += f"\n## {section}\n\n" + table(["Keys", "Action", "Name"], rows)
-    rows = [[f"`{slash.usage(command)}`", command.help] for command in slash.COMMANDS.values()]
+    rows = [[f"`{command.usage}`", command.help] for command in slash.COMMANDS.values()]
     return (
         text
         + "\n## Slash commands\n\nIn the browser and in `edgar shell`.\n\n"

@@ -13,7 +13,7 @@ async def main():
         browser = Browser(context, demo=True)
         async with browser.run_test(size=(134, 35)) as pilot:
             await pilot.press("enter", "]", "j", "enter", "g", *"j" * 8)
-            await browser.keyboard.idle()
+            await browser.key_queue.idle()
             await pilot.pause(1)
             picture = browser.export_screenshot(title="edgar")
     # The fonts would be fetched from the network.

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import sys
 from collections.abc import Callable, Iterable
 from functools import update_wrapper
@@ -49,8 +50,6 @@ def warn(text: str) -> None:
 
 def styled(text: str, **style: Any) -> str:
     """Make outside text printable, then colour it, for `page`. Pipes and NO_COLOR get it plain."""
-    import os
-
     plain = os.environ.get("NO_COLOR") or not style or not sys.stdout.isatty()
     return printable(text) if plain else click.style(printable(text), **style)
 
@@ -99,5 +98,5 @@ def confirm(question: str, yes: bool) -> bool:
     answer = sys.stdin.readline()
     if not answer:
         click.echo(err=True)
-        raise EdgarError("No answer came, so nothing was changed. Pass --yes to agree.")
+        raise EdgarError("No answer came, so nothing was changed.", "Pass --yes to agree.")
     return answer.strip().lower() in ("y", "yes")

@@ -1,1 +1,1 @@
-"""A session as a document: Markdown, or one HTML file."""
+"""Text for people to read: exports, cards, charts and themes."""

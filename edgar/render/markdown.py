@@ -14,7 +14,8 @@ def render(page: Page) -> Iterator[str]:
     turn = 0
     for piece in pieces(page.messages):
         if piece.turn != turn:
-            yield f"\n## Turn {(turn := piece.turn)}\n"
+            turn = piece.turn
+            yield f"\n## Turn {turn}\n"
         kind, label = piece.block.kind, _escaped(piece.label)
         if kind in ("typed", "reply") and _is_inert(piece.text):
             yield f"\n**{label}**\n\n{piece.text.strip()}\n"

@@ -54,8 +54,8 @@ def piece_of(turn: int, block: Block) -> Piece:
         label = f"{one_line(block.name, 60)} {one_line(tools.subject(block), 100)}".strip()
         return Piece(turn, block, label, printable(text), language)
     label = LABELS[block.kind]
-    if block.kind in ("tool_result", "command") and (ended := outcome(block)):
-        label += f" ({ended})"
+    if block.kind in ("tool_result", "command") and outcome(block):
+        label += f" ({outcome(block)})"
     return Piece(turn, block, label, printable(block.text))
 
 
@@ -87,7 +87,8 @@ def _pieces(messages: Iterable[Message]) -> Iterator[Piece]:
         if message.opens_turn:
             yield from interrupted()
         for block in message.blocks:
-            yield (piece := piece_of(message.turn, block))
+            piece = piece_of(message.turn, block)
+            yield piece
             if block.kind == "tool_call":
                 waiting[block.call_id] = piece
             elif block.kind == "tool_result":

@@ -5,11 +5,13 @@ from __future__ import annotations
 from rich.cells import cell_len, set_cell_size
 
 
-def branch_lines(way: list[bool]) -> str:
+def branch_lines(branches: list[bool]) -> str:
     """Draw the way down a tree: for each step, whether it is to the last child."""
-    if not way:
+    if not branches:
         return ""
-    return "".join("  " if last else "│ " for last in way[:-1]) + ("└ " if way[-1] else "├ ")
+    return "".join("  " if last else "│ " for last in branches[:-1]) + (
+        "└ " if branches[-1] else "├ "
+    )
 
 
 def clipped(text: str, cells: int) -> str:

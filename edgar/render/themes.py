@@ -70,22 +70,22 @@ def _read(path: Path, check_style: bool) -> Theme:
     values = tomllib.loads(read_text(path))
     colours, style = values.get("colors"), values.get("code_style")
 
-    def require(holds: object, field: str, rule: str) -> None:
+    def require(holds: object, field: str, remedy: str) -> None:
         if not holds:
-            raise EdgarError(f"{path}: `{field}` {rule}.")
+            raise EdgarError(f"{path}: `{field}` is wrong or missing.", remedy)
 
-    require(values.get("format", 1) == FORMAT_VERSION, "format", "must be 1, or edgar be upgraded")
-    require(isinstance(values.get("dark"), bool), "dark", "must be true or false")
-    require(isinstance(colours, dict), "colors", "must be a table")
+    require(values.get("format", 1) == FORMAT_VERSION, "format", "Make it 1, or upgrade edgar.")
+    require(isinstance(values.get("dark"), bool), "dark", "Make it true or false.")
+    require(isinstance(colours, dict), "colors", "Make it a table.")
     assert colours is not None
     for name in {**dict.fromkeys(COLOURS), **colours}:
-        require(name in COLOURS, f"colors.{name}", f"is none of {', '.join(COLOURS)}")
+        require(name in COLOURS, f"colors.{name}", f"Use only {', '.join(COLOURS)}.")
         valid = re.fullmatch("#[0-9a-fA-F]{6}", str(colours.get(name)))
-        require(valid, f"colors.{name}", 'must be a colour such as "#1a2b3c"')
+        require(valid, f"colors.{name}", 'Give a colour such as "#1a2b3c".')
     if check_style:
         from pygments.styles import get_all_styles
 
-        require(style in list(get_all_styles()), "code_style", "must name a Pygments style")
+        require(style in list(get_all_styles()), "code_style", "Name a Pygments style.")
     return Theme(path.stem, values["dark"], str(style), colours)
 
 

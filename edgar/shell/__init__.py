@@ -1,1 +1,1 @@
-"""The line-based front end, and the review prompt."""
+"""The line-based front end, and the prompts that it shares with the command line."""

@@ -3,87 +3,69 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Callable, Iterator
-from contextlib import suppress
 from pathlib import Path
 
 from prompt_toolkit import PromptSession
-from prompt_toolkit.completion import CompleteEvent, Completer, Completion, PathCompleter
-from prompt_toolkit.document import Document
 from prompt_toolkit.history import FileHistory, History, InMemoryHistory
 
-from edgar.agents import AGENTS
+from edgar.base import log
 from edgar.base.context import Context
-from edgar.base.errors import EdgarError, explain
+from edgar.base.errors import as_edgar_error
 from edgar.base.files import touch_private
-from edgar.base.text import count, one_line, printable
+from edgar.base.text import count, one_line
 from edgar.base.when import ago
 from edgar.redact import redact
+from edgar.shell.completer import SlashCompleter
+from edgar.shell.prompts import Prompts
+from edgar.shell.wording import WORDING
 from edgar.usecases import slash
 from edgar.usecases.sessions import browsing
+from edgar.usecases.sessions.navigation import name_of, this_project
 
-_SHOWN = 15
+_SESSIONS_SHOWN = 15
+_HITS_SHOWN = 7
 
 
 class _RedactedHistory(FileHistory):
+    def __init__(self, path: Path) -> None:
+        super().__init__(path)
+        self._path = path
+
     def store_string(self, string: str) -> None:
-        with suppress(OSError):
-            touch_private(Path(self.filename))  # type: ignore[arg-type]
+        try:
+            touch_private(self._path)
             super().store_string(redact(string))
-
-
-class _SlashCompleter(Completer):
-    def __init__(self, context: Context) -> None:
-        self._context = context
-
-    def get_completions(self, document: Document, event: CompleteEvent) -> Iterator[Completion]:
-        name, space, argument = document.text_before_cursor.partition(" ")
-        found = slash.completions(name) if name.startswith("/") else []
-        for command in found if not space else ():
-            usage = slash.usage(command)
-            yield Completion(f"/{command.name}", -len(name), usage, command.help)
-        wanted = found[0].argument.strip("[]") if space and found else ""
-        if wanted in ("FILE", "PATH"):
-            yield from PathCompleter(expanduser=True).get_completions(Document(argument), event)
-        elif wanted == "AGENT":
-            yield from (Completion(a, -len(argument)) for a in AGENTS if a.startswith(argument))
-        elif wanted == "ID" and event.completion_requested:
-            with suppress(EdgarError, OSError):
-                sessions = [
-                    s for s in browsing.list_sessions(self._context) if s.id.startswith(argument)
-                ]
-                for session in sessions[:50]:
-                    yield Completion(one_line(session.id), -len(argument), None, session.title)
+        except OSError as error:
+            log.fault("Could not add to the shell's history", error)
 
 
 class Shell:
     def __init__(self, context: Context) -> None:
         self._context = context
+        self._prompts = Prompts(WORDING, sys.stdout)
+        self._say = self._prompts.say
+        #: The open session, as `ID` or `ID@TURN`.
         self._current: str | None = None
         self._running = True
-        self._read: Callable[[str], str] = _read_piped
-        self._ask: Callable[[str], str] = _read_piped
+        self._line_editor: PromptSession[str] | None = None
         if sys.stdin.isatty():
-            completer = _SlashCompleter(context)
-            self._read = PromptSession[str](history=self._history(), completer=completer).prompt
-            self._ask = PromptSession[str]().prompt
+            completer = SlashCompleter(context)
+            self._line_editor = PromptSession(history=self._history(), completer=completer)
 
     def _history(self) -> History:
         try:
             touch_private(self._context.home.input_history)
-        except OSError:
+        except OSError as error:
+            log.fault("Could not open the shell's history", error)
             return InMemoryHistory()
         return _RedactedHistory(self._context.home.input_history)
 
     def run(self) -> None:
-        if sys.stdin.isatty():
-            _say("Type words to search, or / for commands. Ctrl-D leaves.")
+        if self._line_editor:
+            self._say("Type words to search, or / for commands. Ctrl-D leaves.")
         while self._running:
             try:
-                line = self._read(
-                    f"edgar {one_line(self._current[:12])}> " if self._current else "edgar> "
-                )
-                self._do(line.strip())
+                self._run_line(self._read_line().strip())
             except EOFError:
                 return
             except KeyboardInterrupt:
@@ -91,102 +73,108 @@ class Shell:
             except BrokenPipeError:
                 raise
             except Exception as error:
-                print(f"edgar: {printable(explain(error))}", file=sys.stderr)
+                self._prompts.complain(as_edgar_error(error))
 
-    def _do(self, line: str) -> None:
+    def _read_line(self) -> str:
+        if self._line_editor is None:
+            return input()
+        prompt = f"edgar {one_line(self._current[:12])}> " if self._current else "edgar> "
+        return self._line_editor.prompt(prompt)
+
+    def _run_line(self, line: str) -> None:
         if line.startswith("/"):
-            reply = slash.run_slash(self._context, line, self._current)
-            _say(reply.text)
-            if reply.step == "open" and reply.text:
-                self._current = reply.value
-            elif reply.step:
-                getattr(self, f"_{reply.step}")(reply.value)
+            reply = slash.run_slash(self._context, self._prompts, line, self._current)
+            self._say(reply.text)
+            self._take_step(reply.step)
         elif line:
             self._search(line)
 
-    def _agrees(self, question: str) -> bool:
-        return self._ask(f"{printable(question)} [y/N] ").strip().lower() in ("y", "yes")
+    def _take_step(self, step: slash.Step | None) -> None:
+        match step:
+            case slash.Open(name, is_new=True):
+                self._current = name
+            case slash.Open(name):
+                self._open(name)
+            case slash.Show(view):
+                self._show(view)
+            case slash.Search(text):
+                self._search(text)
+            case slash.Resume():
+                self._resume(step)
+            case slash.Trash(name):
+                self._trash(name)
+            case slash.Quit():
+                self._running = False
+
+    def _show(self, view: slash.ViewName) -> None:
+        views = {
+            "sessions": self._sessions,
+            "memory": self._memory,
+            "review": self._review,
+            "stats": self._stats,
+        }
+        views[view]()
 
     def _open(self, name: str) -> None:
         from edgar.render.plain import transcript_lines
 
         session, history = browsing.open_session(self._context, name)
-        name, turn = browsing.split_turn(name)
-        self._current = (name if session.number < 0 else session.id) + (f"@{turn}" if turn else "")
-        for text, _ in transcript_lines(browsing.messages_for_reader(history), full=False):
-            print(text)
+        _, turn = browsing.split_turn(name)
+        self._current = name_of(session, turn)
+        for line in transcript_lines(browsing.messages_for_reader(history), full=False):
+            print(line.text)
 
-    def _sessions(self, _: str) -> None:
-        here = [("root", str(self._context.project.root), True)]
-        sessions = browsing.list_sessions(self._context, here) or browsing.list_sessions(
-            self._context
-        )
-        short = browsing.short_ids(self._context)
-        for session in sessions[:_SHOWN]:
+    def _sessions(self) -> None:
+        sessions = browsing.list_sessions(self._context, this_project(self._context))
+        if not sessions:
+            sessions = browsing.list_sessions(self._context)
+        short_ids = browsing.short_ids(self._context)
+        for session in sessions[:_SESSIONS_SHOWN]:
             about = f"{session.agent:8} {ago(session.updated):>4}"
-            _say(f"{short[session.id]:12} {about}  {one_line(session.title, 50)}")
-        _say(
-            f"{count(len(sessions), 'session')}. /open ID reads one, and `edgar list` has them all."
-        )
+            self._say(f"{short_ids[session.id]:12} {about}  {one_line(session.title, 50)}")
+        total = count(len(sessions), "session")
+        self._say(f"{total}. /open ID reads one, and `edgar list` has them all.")
 
     def _search(self, text: str) -> None:
         from edgar.usecases.sessions.search import search_sessions
 
-        hits = search_sessions(self._context, text, limit=_SHOWN // 2).hits
-        short = browsing.short_ids(self._context)
+        hits = search_sessions(self._context, text, limit=_HITS_SHOWN).hits
+        short_ids = browsing.short_ids(self._context)
         for hit in hits:
-            _say(f"{short[hit.session.id]}@{max(1, hit.turn)}  {one_line(hit.session.title, 55)}")
-            _say(f"  {hit.snippet}")
-        _say("/open ID@TURN reads one." if hits else "Nothing found.")
+            name = f"{short_ids[hit.session.id]}@{max(1, hit.turn)}"
+            self._say(f"{name}  {one_line(hit.session.title, 55)}\n  {hit.snippet}")
+        self._say("/open ID@TURN reads one." if hits else "Nothing found.")
 
-    def _memory(self, _: str) -> None:
+    def _memory(self) -> None:
         from edgar.usecases.memory.finding import list_facts
 
-        _say(slash.fact_lines(list_facts(self._context)) or "No facts yet. Try /remember TEXT.")
+        self._say(
+            slash.fact_lines(list_facts(self._context)) or "No facts yet. Try /remember TEXT."
+        )
 
-    def _review(self, _: str) -> None:
-        from edgar.shell.review import run_review
+    def _review(self) -> None:
+        from edgar.usecases.dialogues.pending_facts import review_each
 
-        run_review(self._context)
+        self._say(review_each(self._context, self._prompts))
 
-    def _edit(self, _: str) -> None:
-        from edgar.base.editor import run_editor
-        from edgar.usecases.round_trip import edit_memory
-
-        _say(edit_memory(self._context, run_editor, self._agrees))
-
-    def _resume(self, value: str) -> None:
-        from edgar.usecases.sessions.resuming import launch, prepare_resume
-
-        place, _, agent = value.rpartition("\n")
-        resume = prepare_resume(self._context, place, agent or None)
-        _say("\n".join(resume.notes))
-        launch(resume)
-
-    def _trash(self, name: str) -> None:
-        from edgar.usecases.sessions.trashing import plan_trash, trash
-
-        plan = plan_trash(self._context, [name])
-        _say(trash(self._context, plan) if self._agrees(plan.question) else "Nothing was trashed.")
-
-    def _stats(self, _: str) -> None:
+    def _stats(self) -> None:
         from edgar.usecases.sessions.stats import gather_stats
 
         for line in gather_stats(self._context).lines(78):
             print("".join(text for text, _ in line))
 
-    def _quit(self, _: str) -> None:
-        self._running = False
+    def _resume(self, step: slash.Resume) -> None:
+        from edgar.usecases.sessions.resuming import launch, prepare_resume
+
+        resume = prepare_resume(self._context, step.name, step.agent, step.folder)
+        self._say("\n".join(resume.notes))
+        launch(resume)
+
+    def _trash(self, name: str) -> None:
+        from edgar.usecases.dialogues.confirmations import trash_sessions
+
+        self._say(trash_sessions(self._context, self._prompts, [name]) or "Nothing was trashed.")
 
 
 def run_shell(context: Context) -> None:
     Shell(context).run()
-
-
-def _read_piped(_: str) -> str:
-    return input()
-
-
-def _say(text: str) -> None:
-    if text:
-        print(printable(text))

@@ -1,14 +1,30 @@
-"""Everything the browser can do. Keys, footer, palette, help and the manual all come from here."""
+"""Everything the browser can do. Keys, footer, palette, help and the manual all come from here.
+
+An action's handler is the method `do_<id>` of a view, or of one of the classes named `…Actions`.
+People use the ids in their `keys` setting, so an id never changes.
+"""
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from typing import Final, Literal, NamedTuple
 
-LIST, TRANSCRIPT, MEMORY, REVIEW, STATS, BAR = "list transcript memory review stats bar".split()
-SESSIONS = (LIST, TRANSCRIPT)
-PANES = (*SESSIONS, MEMORY, REVIEW, STATS)
-ANYWHERE = (*PANES, BAR)
-TITLES = {
+#: A part of the screen that can have the focus. Each has its own meanings for the keys.
+Area = Literal["list", "transcript", "memory", "review", "stats", "bar"]
+LIST: Final = "list"
+TRANSCRIPT: Final = "transcript"
+MEMORY: Final = "memory"
+REVIEW: Final = "review"
+STATS: Final = "stats"
+BAR: Final = "bar"
+SESSIONS: Final = (LIST, TRANSCRIPT)
+PANES: Final = (LIST, TRANSCRIPT, MEMORY, REVIEW, STATS)
+ANYWHERE: tuple[Area, ...] = (*PANES, BAR)
+
+#: The ids of the actions that move a cursor, and of those that show a view.
+MOVES = ("up", "down", "page_up", "page_down", "first", "last")
+VIEWS = ("sessions", "memory", "review", "stats")
+
+_SECTIONS: dict[tuple[Area, ...], str] = {
     (LIST,): "Session list",
     (TRANSCRIPT,): "Transcript",
     SESSIONS: "Sessions",
@@ -21,18 +37,18 @@ TITLES = {
 
 class Action(NamedTuple):
     id: str
-    #: Textual's names, or the characters themselves, parted by commas.
+    #: Textual's names, or the characters themselves, separated by commas.
     keys: str
-    places: tuple[str, ...]
+    areas: tuple[Area, ...]
     help: str
     #: Its word in the footer. Without one it is only in the palette and the help.
     label: str = ""
-    #: Its word is the first to go where the footer is short of room.
+    #: Its word is among the first to go when the footer is short of room.
     spare: bool = False
 
     @property
     def section(self) -> str:
-        return TITLES.get(self.places, "Everywhere")
+        return _SECTIONS.get(self.areas, "Everywhere")
 
 
 # Where two actions have one key, the first that applies wins.
@@ -46,11 +62,13 @@ ACTIONS = (
         (LIST,),
         "Select several, to tag, pin, archive or trash them",
         "select",
-        True,
+        spare=True,
     ),
     Action("select_all", "*", (LIST,), "Select all that are listed, or none"),
-    Action("sort", "o", (LIST,), "Sort by time, title, turns, project or tag", "sort", True),
-    Action("filter", "F", (LIST,), "Filter by tag, agent, pin or another mark", "filter", True),
+    Action("sort", "o", (LIST,), "Sort by time, title, turns, project or tag", "sort", spare=True),
+    Action(
+        "filter", "F", (LIST,), "Filter by tag, agent, pin or another mark", "filter", spare=True
+    ),
     Action("show_all", "A", (LIST,), "Show or hide subagents and archived sessions"),
     Action("fold", "enter,space,l,right", (TRANSCRIPT,), "Unfold or fold the block", "unfold"),
     Action("fold_all", "Z", (TRANSCRIPT,), "Unfold or fold all tool calls and thinking"),
@@ -62,7 +80,7 @@ ACTIONS = (
     Action(
         "copy", "c,y", (TRANSCRIPT,), "Copy the block, or the code fence, under the cursor", "copy"
     ),
-    Action("view", "v", (TRANSCRIPT,), "Open the block in the pager", "pager", True),
+    Action("view", "v", (TRANSCRIPT,), "Open the block in the pager", "pager", spare=True),
     Action("view_in_editor", "e", (TRANSCRIPT,), "Open a copy of the block in the editor"),
     Action("remember_prompt", "m", (TRANSCRIPT,), "Start a fact from the prompt under the cursor"),
     Action("leave", "h,left", (TRANSCRIPT,), "Go back to the list"),
@@ -74,38 +92,47 @@ ACTIONS = (
         SESSIONS,
         "Continue in any agent, from the cursor's turn",
         "resume in",
-        True,
+        spare=True,
     ),
     Action("scope", "a", SESSIONS, "Switch between this project and all projects", "scope"),
     Action("scan_tools", "ctrl+t", (*SESSIONS, BAR), "Search tool calls and output too", "tools"),
     Action("parent", "b", SESSIONS, "Go to the parent, where this fork branches off"),
     Action("sibling", "B", SESSIONS, "Go to a sibling fork, or to a fork from this turn"),
     Action("save", "w", SESSIONS, "Save as a redacted file that others can adopt", "save"),
-    Action("export", "x", SESSIONS, "Export as HTML or Markdown", "export", True),
+    Action("export", "x", SESSIONS, "Export as HTML or Markdown", "export", spare=True),
     Action("adopt", "i", SESSIONS, "Adopt a saved file or a transcript"),
-    Action("rename", "t", SESSIONS, "Rename: give it a title", "rename", True),
-    Action("tag", "#", SESSIONS, "Add or remove tags", "tag", True),
-    Action("pin", "p", SESSIONS, "Pin on top and keep, or unpin", "pin", True),
-    Action("archive", "z", SESSIONS, "Archive, or bring back", "archive", True),
+    Action("rename", "t", SESSIONS, "Rename: give it a title", "rename", spare=True),
+    Action("tag", "#", SESSIONS, "Add or remove tags", "tag", spare=True),
+    Action("pin", "p", SESSIONS, "Pin on top and keep, or unpin", "pin", spare=True),
+    Action("archive", "z", SESSIONS, "Archive, or bring back", "archive", spare=True),
     Action("private", "P", SESSIONS, "Hide from agents and learning, or stop hiding"),
     Action("keep", "", SESSIONS, "Keep beyond the agent's clean-up"),
     Action("keep_all", "K", SESSIONS, "Keep all sessions, now and from now on"),
     Action("copy_id", "I", SESSIONS, "Copy the session's id"),
-    Action("trash", "d,delete", SESSIONS, "Send to the trash, after asking", "trash", True),
+    Action("trash", "d,delete", SESSIONS, "Send to the trash, after asking", "trash", spare=True),
     Action("edit_all", "e", (MEMORY,), "Edit all facts in your editor", "edit all"),
     Action("reword", "enter", (MEMORY,), "Change the words of this fact", "reword"),
     Action("forget", "d,delete", (MEMORY,), "Forget this fact", "forget"),
-    Action("pin_fact", "p", (MEMORY,), "Pin the fact first in the brief, or unpin it", "pin", True),
+    Action(
+        "pin_fact",
+        "p",
+        (MEMORY,),
+        "Pin the fact first in the brief, or unpin it",
+        "pin",
+        spare=True,
+    ),
     Action(
         "promote",
         "+",
         (MEMORY,),
         "Raise its trust, change its kind or make it global",
         "promote",
-        True,
+        spare=True,
     ),
     Action("check", "c", (MEMORY,), "Check the facts against the repository", "check"),
-    Action("sync", "S", (MEMORY,), "Go through the stale facts, and correct them", "sync", True),
+    Action(
+        "sync", "S", (MEMORY,), "Go through the stale facts, and correct them", "sync", spare=True
+    ),
     Action("repair", "", (MEMORY,), "Repair renamed citations, duplicates and the index"),
     Action("show_past", "A", (MEMORY,), "Show or hide replaced, rejected and forgotten facts"),
     Action("restore_fact", "y", (MEMORY,), "Bring a rejected or forgotten fact back"),
@@ -115,7 +142,7 @@ ACTIONS = (
         (MEMORY,),
         "Show counts, what needs attention, and today's log",
         "status",
-        True,
+        spare=True,
     ),
     Action("purge", "", (MEMORY,), "Erase this fact's text for good, after asking"),
     Action("yes", "y", (REVIEW,), "Keep the fact, or grant a request to forget", "yes"),
@@ -125,7 +152,12 @@ ACTIONS = (
     Action("both", "b", (REVIEW,), "Keep it and the fact that it would replace", "both"),
     Action("learn", "L", (REVIEW,), "Propose facts from what you typed in this project", "learn"),
     Action(
-        "take_all", "Y", (REVIEW,), "Keep all that are listed, after showing them", "take all", True
+        "take_all",
+        "Y",
+        (REVIEW,),
+        "Keep all that are listed, after showing them",
+        "take all",
+        spare=True,
     ),
     Action("reject_all", "N", (REVIEW,), "Reject all that are listed, after showing them"),
     Action("stop_review", "q", (REVIEW,), "Leave the rest pending"),
@@ -135,7 +167,7 @@ ACTIONS = (
         (MEMORY, REVIEW),
         "Open the session and turn that the fact came from",
         "source",
-        True,
+        spare=True,
     ),
     Action(
         "import",
@@ -143,7 +175,7 @@ ACTIONS = (
         (MEMORY, REVIEW),
         "Import facts from a file or another memory",
         "import",
-        True,
+        spare=True,
     ),
     Action("undo", "u", (MEMORY, REVIEW), "Undo the last change to memory", "undo"),
     Action("redo", "U,ctrl+r", (MEMORY, REVIEW), "Redo it"),
@@ -164,68 +196,8 @@ ACTIONS = (
     Action("memory", "2", PANES, "Show Memory"),
     Action("review", "3", PANES, "Show Review"),
     Action("stats", "4", PANES, "Show Stats"),
-    Action("theme", "T", PANES, "Choose a theme, with a live preview", "theme", True),
+    Action("theme", "T", PANES, "Choose a theme, with a live preview", "theme", spare=True),
     Action("palette", "ctrl+p,:", ANYWHERE, "Find any action by name"),
     Action("help", "?,f1", ANYWHERE, "List the keys", "help"),
     Action("quit", "q,ctrl+q", ANYWHERE, "Quit", "quit"),
 )
-
-_NAMED_KEYS = {
-    *("enter", "space", "tab", "escape", "backspace", "delete", "insert", "comma"),
-    *("up", "down", "left", "right", "home", "end", "pageup", "pagedown"),
-    *(f"f{number}" for number in range(1, 25)),
-}
-_SHOWN_AS = {"escape": "esc", "up": "↑", "down": "↓", "left": "←", "right": "→", "delete": "del"}
-
-
-def shown(key: str) -> str:
-    return _SHOWN_AS.get(key, key.replace("ctrl+", "^"))
-
-
-class Keymap:
-    """The table with the person's own keys, which win over the ones they collide with."""
-
-    def __init__(self, chosen: dict[str, str]) -> None:
-        self.problems: list[str] = []
-        self.keys = {action.id: _split(action.keys) for action in ACTIONS}
-        places = {action.id: set(action.places) for action in ACTIONS}
-        for name, text in chosen.items():
-            keys = _split(text)
-            if name not in self.keys:
-                self.problems.append(f"`keys.{name}` is not an action. docs/keys.md lists them.")
-            elif wrong := next((key for key in keys if not _is_key(key)), None):
-                self.problems.append(
-                    f"`keys.{name}`: `{wrong}` is not a key, as `x` or `ctrl+x` are."
-                )
-            else:
-                for other in self.keys:
-                    if places[other] & places[name]:
-                        self.keys[other] = [key for key in self.keys[other] if key not in keys]
-                self.keys[name] = keys
-
-    def action(self, place: str, *names: str | None) -> Action | None:
-        """The action of a key, given its name and its character."""
-        if place == BAR and any(name and len(name) == 1 for name in names):
-            return None  # It is text.
-        for action in ACTIONS:
-            if place in action.places and any(name in self.keys[action.id] for name in names):
-                return action
-        return None
-
-    def working_keys(self, action: Action, place: str) -> list[str]:
-        return [key for key in self.keys[action.id] if self.action(place, key) is action]
-
-    def key(self, action_id: str) -> str:
-        """For hints."""
-        return shown(next(iter(self.keys[action_id]), "(palette)"))
-
-
-def _split(keys: str) -> list[str]:
-    return [key.strip() for key in keys.split(",") if key.strip()]
-
-
-def _is_key(key: str) -> bool:
-    *modifiers, name = [key] if len(key) == 1 else key.split("+")
-    return (len(name) == 1 or name in _NAMED_KEYS) and {"ctrl", "shift", "alt"}.issuperset(
-        modifiers
-    )

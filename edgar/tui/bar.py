@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 from textual.app import ComposeResult
 from textual.containers import Horizontal
 from textual.strip import Strip
@@ -14,13 +16,14 @@ _MOST_COMPLETIONS = 8
 
 
 class Bar(Horizontal, Themed):
-    def __init__(self) -> None:
+    def __init__(self, on_search: Callable[[str], None]) -> None:
         super().__init__()
         self.input = Input(compact=True, select_on_focus=False)
         self.input.cursor_blink = False  # Blinking would wake the CPU twice a second.
         self.completions: Rows[slash.Command] = Rows(self._paint, classes="completions")
         self.completions.can_focus = False
-        self._seen = ""
+        self._search = on_search
+        self._last_text = ""
 
     def compose(self) -> ComposeResult:
         yield Static(" ❯ ")
@@ -29,8 +32,8 @@ class Bar(Horizontal, Themed):
     @property
     def is_command(self) -> bool:
         """A second slash in the first word makes it a path to search for."""
-        first = self.input.value.partition(" ")[0]
-        return first.startswith("/") and first.count("/") == 1
+        first_word = self.input.value.partition(" ")[0]
+        return first_word.startswith("/") and first_word.count("/") == 1
 
     def set(self, text: str) -> None:
         self.input.value = text
@@ -38,32 +41,28 @@ class Bar(Horizontal, Themed):
         self.changed()
 
     def changed(self) -> None:
-        """Pass on what has been typed since the last call."""
-        if (text := self.input.value) == self._seen:
+        """Act on what has been typed since the last call."""
+        text = self.input.value
+        if text == self._last_text:
             return
-        self._seen = text
+        self._last_text = text
         found = slash.completions(text) if self.is_command else []
         self.completions.display = bool(found)
         self.completions.styles.height = min(len(found), _MOST_COMPLETIONS)
         self.completions.show(found)
         if not self.is_command:
-            self.browser.view.search(text)
+            self._search(text)
 
     def on_input_changed(self) -> None:
         self.changed()
 
-    def leave(self) -> None:
-        if self.is_command:
-            self.set(self.browser.view.text)
-        self.browser.view.enter()
-
     def complete(self) -> bool:
         """Fill in the chosen command. Returns whether it is now ready to run."""
         command = self.completions.current
-        if command and " " not in self.input.value:
-            self.set(f"/{command.name}{' ' if command.argument else ''}")
-            return not slash.needs_argument(command)
-        return True
+        if command is None or " " in self.input.value:
+            return True
+        self.set(f"/{command.name} " if command.argument else f"/{command.name}")
+        return not command.needs_argument
 
     def _paint(self, command: slash.Command, width: int) -> list[Strip]:
-        return [self.look.line(width, [(f"{slash.usage(command):17}", "key"), (command.help, "")])]
+        return [self.painter.line(width, [(f"{command.usage:17}", "key"), (command.help, "")])]

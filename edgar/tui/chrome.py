@@ -2,82 +2,114 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from typing import NamedTuple
+
 from rich.cells import cell_len
 from textual import events
+from textual.message import Message
 from textual.strip import Strip
 
-from edgar.tui.actions import ACTIONS, shown
-from edgar.tui.look import Run, wrapped
-from edgar.tui.widgets import Themed
+from edgar.render.cards import Span
+from edgar.tui.actions import ACTIONS, VIEWS, Action, Area
+from edgar.tui.keymap import Keymap
+from edgar.tui.painter import wrapped
+from edgar.tui.widgets import Themed, line_at
 
-VIEWS = ("sessions", "memory", "review", "stats")
+#: These stay in the footer, whatever else has to go.
+_ALWAYS_IN_FOOTER = ("back", "help", "quit")
 
 
-class Buttons(Themed):
+class Button(NamedTuple):
+    #: Empty for words that do nothing.
+    action_id: str
+    spans: list[Span]
+
+    @property
+    def width(self) -> int:
+        return sum(cell_len(text) for text, _ in self.spans)
+
+
+class ButtonLine(Themed):
     """One line of words, each of which runs an action when it is clicked."""
 
-    def buttons(self, width: int) -> list[tuple[str, list[Run]]]:
-        raise NotImplementedError
+    class Pressed(Message):
+        def __init__(self, action_id: str) -> None:
+            super().__init__()
+            self.action_id = action_id
 
-    def ending(self) -> list[Run]:
-        return []
+    def __init__(self, keymap: Keymap, at_the_right: list[Span]) -> None:
+        super().__init__()
+        self._keymap = keymap
+        self._at_the_right = at_the_right
+
+    def buttons(self, width: int) -> list[Button]:
+        raise NotImplementedError
 
     def render_line(self, y: int) -> Strip:
         width = self.size.width
-        runs = [run for _, button in self.buttons(width) for run in button]
-        room = max(0, width - self.look.strip(runs).cell_length)
-        end = self.look.strip(self.ending())
-        return self.filled(
-            self.look.line(width, runs)
-            if end.cell_length > room
-            else Strip.join([self.look.line(width - end.cell_length, runs), end]),
-            width,
-        )
+        buttons = self.buttons(width)
+        right = self.painter.strip(self._at_the_right)
+        if sum(button.width for button in buttons) + right.cell_length > width:
+            right = Strip([])
+        spans = [span for button in buttons for span in button.spans]
+        left = self.painter.line(width - right.cell_length, spans)
+        return self.filled(Strip.join([left, right]), width)
 
     def on_click(self, event: events.Click) -> None:
-        x = event.x
-        for action_id, runs in self.buttons(self.size.width):
-            if (x := x - sum(cell_len(text) for text, _ in runs)) < 0:
-                if action_id:
-                    self.browser.keyboard.later(lambda: self.browser.perform(action_id))  # noqa: B023
+        end = 0
+        for button in self.buttons(self.size.width):
+            end += button.width
+            if event.x < end:
+                if button.action_id:
+                    self.post_message(self.Pressed(button.action_id))
                 return
 
 
-class Header(Buttons):
-    def buttons(self, width: int) -> list[tuple[str, list[Run]]]:
-        browser = self.browser
-        buttons: list[tuple[str, list[Run]]] = [("", [(" edgar ", "typed")])]
-        for name in VIEWS:
-            title = name.title() + (f" ({browser.pending})" if name == "review" else "")
-            key, waiting = browser.keymap.key(name), name == "review" and browser.pending
-            if name == browser.view_name:
-                buttons.append((name, [(f"[{key} {title}]", "current")]))
-            else:
-                buttons.append(
-                    (name, [(f" {key} ", "key"), (f"{title} ", "warning" if waiting else "")])
-                )
-        return buttons
+class Header(ButtonLine):
+    def __init__(self, keymap: Keymap, project_name: str, demo: bool) -> None:
+        at_the_right = [(f"{project_name[:16]} ", "muted")]
+        if demo:
+            at_the_right.append((" DEMO ", "match"))
+        super().__init__(keymap, at_the_right)
+        self.view_name = VIEWS[0]
+        #: How many facts wait for review.
+        self.pending = 0
 
-    def ending(self) -> list[Run]:
-        demo = [(" DEMO ", "match")] if self.browser.demo else []
-        return [(f"{self.browser.context.project.root.name[:16]} ", "muted"), *demo]
+    def buttons(self, width: int) -> list[Button]:
+        return [Button("", [(" edgar ", "typed")]), *map(self._tab, VIEWS)]
+
+    def _tab(self, name: str) -> Button:
+        key, title, style = self._keymap.key(name), name.title(), ""
+        if name == "review":
+            title += f" ({self.pending})"
+            style = "warning" if self.pending else ""
+        if name == self.view_name:
+            return Button(name, [(f"[{key} {title}]", "current")])
+        return Button(name, [(f" {key} ", "key"), (f"{title} ", style)])
 
 
-class Footer(Buttons):
-    def buttons(self, width: int) -> list[tuple[str, list[Run]]]:
-        browser = self.browser
-        place, buttons = browser.place, {}
+class Footer(ButtonLine):
+    """`label_of` gives an action's word, or "" to leave it out."""
+
+    def __init__(self, keymap: Keymap, area: Area, label_of: Callable[[Action], str]) -> None:
+        super().__init__(keymap, [])
+        self.area = area
+        self._label_of = label_of
+
+    def buttons(self, width: int) -> list[Button]:
+        buttons: dict[Action, Button] = {}
         for action in ACTIONS:
-            keys = browser.keymap.working_keys(action, place) if place in action.places else []
-            if keys and (label := browser.footer_label(action)):
-                buttons[action] = [(f" {shown(keys[0])} ", "key"), (f"{label} ", "")]
-        # Help and the way out stay, whatever else has to go.
-        going = sorted(
-            (a for a in buttons if a.id not in ("back", "help", "quit")), key=lambda a: a.spare
-        )
-        while going and sum(len(text) for runs in buttons.values() for text, _ in runs) > width:
-            del buttons[going.pop()]
-        return [(action.id, runs) for action, runs in buttons.items()]
+            key = self._keymap.working_key(action.id, self.area)
+            label = self._label_of(action) if key else ""
+            if label:
+                buttons[action] = Button(action.id, [(f" {key} ", "key"), (f"{label} ", "")])
+        optional = [action for action in buttons if action.id not in _ALWAYS_IN_FOOTER]
+        optional.sort(key=lambda action: action.spare)
+        excess = sum(button.width for button in buttons.values()) - width
+        while optional and excess > 0:
+            excess -= buttons.pop(optional.pop()).width
+        return list(buttons.values())
 
 
 class Status(Themed):
@@ -87,17 +119,23 @@ class Status(Themed):
 
     def __init__(self) -> None:
         super().__init__()
-        self.said: Run | None = None
+        self.outcome: Span | None = None
+        #: The progress of a slow action, which hides that of the index.
         self.busy = ""
+        self.indexing = ""
         self.hint = ""
         self._lines: list[Strip] = []
 
-    def lines_of(self, run: Run) -> list[Strip]:
-        return wrapped(self.look.text(run), (self.size.width or self.app.size.width) - 2)
+    def lines_of(self, span: Span) -> list[Strip]:
+        return wrapped(self.painter.text(span), (self.size.width or self.app.size.width) - 2)
 
     def redraw(self) -> None:
-        run = self.said or (self.busy or self.hint, "primary" if self.busy else "muted")
-        self._lines = self.lines_of(run)[: self.MOST_LINES if self.said else 1]
+        progress = self.busy or self.indexing
+        if self.outcome:
+            self._lines = self.lines_of(self.outcome)[: self.MOST_LINES]
+        else:
+            self._lines = self.lines_of((progress, "primary") if progress else (self.hint, "muted"))
+            del self._lines[1:]
         self.styles.height = len(self._lines)
         self.refresh()
 
@@ -105,5 +143,4 @@ class Status(Themed):
         self.redraw()
 
     def render_line(self, y: int) -> Strip:
-        line = self._lines[y] if y < len(self._lines) else Strip([])
-        return self.filled(Strip.join([Strip.blank(1), line]), self.size.width)
+        return self.filled(line_at(self._lines, y), self.size.width)

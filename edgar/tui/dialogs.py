@@ -1,4 +1,4 @@
-"""The four dialogs: choose, type, agree and read."""
+"""The three dialogs: pick from a list, type a line, and read."""
 
 from __future__ import annotations
 
@@ -13,20 +13,21 @@ from textual.strip import Strip
 from textual.widgets import Input, Static
 
 from edgar.base.text import one_line
-from edgar.tui.look import Run
+from edgar.render.cards import CardRow
 from edgar.tui.widgets import Rows, Sheet, Themed
 
 Result = TypeVar("Result")
 
-_MOVES = {"up": "up", "down": "down", "pageup": "page_up", "pagedown": "page_down"}
-_READING_MOVES = {
-    **_MOVES,
+_MOVE_KEYS = {"up": "up", "down": "down", "pageup": "page_up", "pagedown": "page_down"}
+_READING_KEYS = {
+    **_MOVE_KEYS,
     "k": "up",
     "j": "down",
     "space": "page_down",
     "end": "last",
     "home": "first",
 }
+_CLOSING_KEYS = ("enter", "q", "n", "question_mark")
 
 
 class Box(Vertical, Themed):
@@ -39,10 +40,11 @@ class Dialog(ModalScreen[Result | None]):
     def __init__(self, title: str, hint: str) -> None:
         super().__init__()
         self.box = Box(classes="dialog")
-        self._titles = one_line(title, 70), hint
+        self._heading = one_line(title, 70)
+        self._hint = hint
 
     def on_mount(self) -> None:
-        self.box.title_border(*self._titles)
+        self.box.set_titles(self._heading, self._hint)
 
     def press(self, key: str) -> bool:
         """Returns whether it took the key. Any other goes to its input."""
@@ -59,8 +61,16 @@ class Dialog(ModalScreen[Result | None]):
 class Choice(NamedTuple):
     value: Any
     text: str
+    #: These stand to the left and the right of the text.
     before: str = ""
     after: str = ""
+
+    def matches(self, words: str) -> bool:
+        whole = f"{self.text} {self.before} {self.after}".casefold()
+        return all(word in whole for word in words.split())
+
+    def matches_at_start(self, words: str) -> bool:
+        return self.text.casefold().startswith(words) or self.before == words
 
 
 class Picker(Dialog[Any]):
@@ -77,7 +87,7 @@ class Picker(Dialog[Any]):
         self._input = Input(placeholder="Type to filter", compact=True)
         self.rows = Rows(self._paint, classes="")
         self.rows.can_focus = False
-        self._before = max((len(choice.before) for choice in choices), default=0)
+        self._before_width = max((len(choice.before) for choice in choices), default=0)
 
     def compose(self) -> ComposeResult:
         with self.box:
@@ -89,32 +99,26 @@ class Picker(Dialog[Any]):
         self.rows.show(self._choices, self._start)
 
     def _paint(self, choice: Choice, width: int) -> list[Strip]:
-        before = choice.before.ljust(self._before + 1) if self._before else ""
+        before = choice.before.ljust(self._before_width + 1) if self._before_width else ""
         left = [(before, "key"), (choice.text, "")]
-        return [self.box.look.line(width, left, [(f" {choice.after}", "muted")])]
+        return [self.box.painter.line(width, left, [(f" {choice.after}", "muted")])]
 
     def press(self, key: str) -> bool:
         if key == "enter" and self.rows.current:
             self.dismiss(self.rows.current.value)
-        elif key in _MOVES:
-            self.rows.move(_MOVES[key])
+        elif key in _MOVE_KEYS:
+            self.rows.move(_MOVE_KEYS[key])
             self._show_preview()
-        return key == "enter" or key in _MOVES
+        return key == "enter" or key in _MOVE_KEYS
 
     def typed(self) -> None:
-        if (text := self._input.value.casefold()) != self._filter:
-            self._filter = text
-            found = [
-                c
-                for c in self._choices
-                if all(w in " ".join(c[1:]).casefold() for w in text.split())
-            ]
-            self.rows.show(
-                sorted(
-                    found, key=lambda c: not c.text.casefold().startswith(text) and c.before != text
-                )
-            )
-            self._show_preview()
+        words = self._input.value.casefold()
+        if words == self._filter:
+            return
+        self._filter = words
+        found = [choice for choice in self._choices if choice.matches(words)]
+        self.rows.show(sorted(found, key=lambda choice: not choice.matches_at_start(words)))
+        self._show_preview()
 
     def _show_preview(self) -> None:
         if self._preview and self.rows.current:
@@ -126,7 +130,7 @@ class Picker(Dialog[Any]):
             self.dismiss(self.rows.items[event.index].value)
 
 
-class Ask(Dialog[str]):
+class TextPrompt(Dialog[str]):
     def __init__(self, title: str, value: str = "", verb: str = "accept") -> None:
         super().__init__(title, f"enter {verb} · esc cancel")
         self._input = Input(one_line(value), compact=True, select_on_focus=False)
@@ -144,7 +148,7 @@ class Ask(Dialog[str]):
     def typed(self) -> None:
         """The input has one line, so text that is longer is shown whole above it."""
         self._whole.display = len(self._input.value) > 60
-        self._whole.update(self.box.look.text((self._input.value[:2000], "muted")))
+        self._whole.update(self.box.painter.text((self._input.value[:2000], "muted")))
 
     def press(self, key: str) -> bool:
         if key == "enter":
@@ -158,12 +162,13 @@ class Notice(Dialog[str]):
     def __init__(
         self,
         title: str,
-        lines: Sequence[Sequence[Run]],
+        rows: Sequence[CardRow],
         answers: Sequence[str] = (),
-        hint: str = "",
+        hint: str = "↑↓ scroll · esc close",
+        label_style: str = "muted",
     ) -> None:
-        super().__init__(title, hint or "↑↓ scroll · esc close")
-        self._lines, self._answers = lines, answers
+        super().__init__(title, hint)
+        self._rows, self._answers, self._label_style = rows, answers, label_style
         self.sheet = Sheet(classes="")
 
     def compose(self) -> ComposeResult:
@@ -174,20 +179,15 @@ class Notice(Dialog[str]):
         self.sheet.show(self._write)
 
     def _write(self, width: int) -> list[Strip]:
-        lines = []
-        for runs in self._lines:
-            is_label = len(runs) > 1 and runs[0][1] in ("key", "muted") and runs[0][0].endswith(" ")
-            lines += self.box.look.hanging(
-                runs[0] if is_label else ("", ""), runs[is_label:], width
-            )
+        lines = self.box.painter.card_lines(self._rows, width, self._label_style)
         self.box.styles.height = len(lines) + 2
         return lines
 
     def press(self, key: str) -> bool:
         if key in self._answers:
             self.dismiss(key)
-        elif key in _READING_MOVES:
-            self.sheet.move(_READING_MOVES[key])
-        elif key in ("enter", "q", "n", "question_mark"):
+        elif key in _READING_KEYS:
+            self.sheet.move(_READING_KEYS[key])
+        elif key in _CLOSING_KEYS:
             self.dismiss(None)
         return True

@@ -3,40 +3,50 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Generic, TypeVar, cast
+from typing import Generic, TypeVar, cast
 
 from rich.segment import Segment
 from rich.text import Text
 from textual import events
+from textual.app import App
 from textual.geometry import Region, Size
 from textual.message import Message
 from textual.scroll_view import ScrollView
 from textual.strip import Strip
 from textual.widget import Widget
 
-from edgar.tui.look import Look, wrapped
-
-if TYPE_CHECKING:
-    from edgar.tui.app import Browser
+from edgar.render.themes import Theme
+from edgar.tui.painter import Painter, wrapped
 
 Item = TypeVar("Item")
 
 
+class ThemedApp(App[None], inherit_bindings=False):
+    def __init__(self, theme: Theme) -> None:
+        super().__init__()
+        self.apply_theme(theme)
+
+    def apply_theme(self, theme: Theme) -> None:
+        self.painter = Painter(theme)
+        textual_theme = self.painter.textual_theme()
+        self.register_theme(textual_theme)
+        self.theme = textual_theme.name
+
+    def get_theme_variable_defaults(self) -> dict[str, str]:
+        return {"muted": "gray", "selection": "gray"}
+
+
 class Themed(Widget):
     @property
-    def browser(self) -> Browser:
-        return cast("Browser", self.app)
-
-    @property
-    def look(self) -> Look:
-        return self.browser.look
+    def painter(self) -> Painter:
+        return cast(ThemedApp, self.app).painter
 
     def filled(self, strip: Strip, width: int) -> Strip:
         return strip.adjust_cell_length(width).apply_style(self.rich_style)
 
-    def title_border(self, title: str = "", subtitle: str = "") -> None:
-        self.border_title = self.look.text((title, ""))
-        self.border_subtitle = self.look.text((subtitle, ""))
+    def set_titles(self, title: str = "", subtitle: str = "") -> None:
+        self.border_title = self.painter.text((title, ""))
+        self.border_subtitle = self.painter.text((subtitle, ""))
 
 
 class Rows(ScrollView, Themed, Generic[Item], can_focus=True):
@@ -73,7 +83,7 @@ class Rows(ScrollView, Themed, Generic[Item], can_focus=True):
         self.refresh()
 
     def move(self, how: str) -> None:
-        """`how` is the id of a movement action."""
+        """`how` is one of `MOVES`."""
         page = max(1, self.size.height // self.row_height - 1)
         self.go_to(self.index + _distance(how, page, len(self.items)))
 
@@ -85,27 +95,26 @@ class Rows(ScrollView, Themed, Generic[Item], can_focus=True):
         self.call_after_refresh(self._reveal)
 
     def on_click(self, event: events.Click) -> None:
-        if offset := event.get_content_offset(self):
-            index = (offset.y + self.scroll_offset.y) // self.row_height
-            if index < len(self.items):
-                self.post_message(self.Clicked(index, event.chain > 1))
+        offset = event.get_content_offset(self)
+        if offset is None:
+            return
+        index = (offset.y + self.scroll_offset.y) // self.row_height
+        if index < len(self.items):
+            self.post_message(self.Clicked(index, event.chain > 1))
 
     def render_line(self, y: int) -> Strip:
         width = self.scrollable_content_region.width
-        index, part = divmod(y + self.scroll_offset.y, self.row_height)
         if not self.items:
-            lines = wrapped(self.empty, width - 2)
-            return self.filled(Strip([Segment(" "), *(lines[y] if y < len(lines) else ())]), width)
+            return self.filled(line_at(wrapped(self.empty, width - 2), y), width)
+        index, part = divmod(y + self.scroll_offset.y, self.row_height)
         if index >= len(self.items):
             return self.filled(Strip([]), width)
         lines = self._paint(self.items[index], width - 2)
-        gutter = Segment("▌" if index == self.index else " ", self.look["primary"])
-        strip = Strip([gutter, *(lines[part] if part < len(lines) else ())]).adjust_cell_length(
-            width
-        )
-        return self.filled(
-            strip.apply_style(self.look["on selection" if index == self.index else ""]), width
-        )
+        if index != self.index:
+            return self.filled(line_at(lines, part), width)
+        line = line_at(lines, part, Segment("▌", self.painter.style("primary")))
+        selected = line.adjust_cell_length(width).apply_style(self.painter.style("on selection"))
+        return self.filled(selected, width)
 
 
 class Sheet(ScrollView, Themed, can_focus=True):
@@ -116,11 +125,10 @@ class Sheet(ScrollView, Themed, can_focus=True):
         self._write: Callable[[int], list[Strip]] = lambda _: []
         self.lines: list[Strip] = []
 
-    def show(self, write: Callable[[int], list[Strip]], *, from_top: bool = True) -> None:
+    def show(self, write: Callable[[int], list[Strip]]) -> None:
         self._write = write
         self.redraw()
-        if from_top:
-            self.scroll_to(y=0, animate=False, immediate=True)
+        self.scroll_to(y=0, animate=False, immediate=True)
 
     def redraw(self) -> None:
         self.lines = self._write(max(10, self.size.width - 3)) if self.size.width else []
@@ -135,11 +143,23 @@ class Sheet(ScrollView, Themed, can_focus=True):
         self.scroll_to(y=self.scroll_offset.y + distance, animate=False, immediate=True)
 
     def render_line(self, y: int) -> Strip:
-        y += self.scroll_offset.y
-        line = self.lines[y] if y < len(self.lines) else ()
-        return self.filled(Strip([Segment(" "), *line]), self.scrollable_content_region.width)
+        line = line_at(self.lines, y + self.scroll_offset.y)
+        return self.filled(line, self.scrollable_content_region.width)
+
+
+def line_at(lines: Sequence[Strip], number: int, margin: Segment | None = None) -> Strip:
+    """That line after a margin of one cell, or only the margin if there are too few lines."""
+    line = lines[number] if number < len(lines) else ()
+    return Strip([margin or Segment(" "), *line])
 
 
 def _distance(how: str, page: int, everything: int) -> int:
-    size = page if how.startswith("page") else everything if how in ("first", "last") else 1
-    return -size if how in ("up", "page_up", "first") else size
+    distances = {
+        "down": 1,
+        "up": -1,
+        "page_down": page,
+        "page_up": -page,
+        "last": everything,
+        "first": -everything,
+    }
+    return distances[how]

@@ -12,74 +12,124 @@ from edgar.usecases.sessions import browsing
 
 if TYPE_CHECKING:
     from edgar.memory.model import Fact
+    from edgar.usecases.dialogues.front_end import FrontEnd
 
-#: What only a front end can do. The reply's `value` says with what.
-Step = Literal[
-    "", "open", "sessions", "search", "memory", "review", "edit", "resume", "trash", "stats", "quit"
-]
+ViewName = Literal["sessions", "memory", "review", "stats"]
+
+
+class Show(NamedTuple):
+    view: ViewName
+
+
+class Search(NamedTuple):
+    text: str
+
+
+class Open(NamedTuple):
+    name: str
+    #: The command has just made this session.
+    is_new: bool = False
+
+
+class Resume(NamedTuple):
+    name: str
+    agent: str | None = None
+    folder: str | None = None
+
+
+class Trash(NamedTuple):
+    name: str
+
+
+class Quit(NamedTuple):
+    pass
+
+
+#: What a command leaves for the front end to do, in its own way.
+Step = Show | Search | Open | Resume | Trash | Quit
 
 
 class Reply(NamedTuple):
     text: str = ""
-    step: Step = ""
-    value: str = ""
+    step: Step | None = None
 
 
 class Call(NamedTuple):
     context: Context
+    front_end: FrontEnd
     argument: str
+    #: Whether the command's switch was given. It has been taken out of the argument.
+    has_switch: bool
     #: The session in view, as `ID` or `ID@TURN`.
-    current: str | None
+    in_view: str | None
 
     @property
-    def place(self) -> str:
-        if self.current is None:
-            raise EdgarError("No session is open. Choose one from /sessions, with /open ID.")
-        return self.current
+    def session_and_turn(self) -> str:
+        if self.in_view is None:
+            raise EdgarError("No session is open.", "Choose one from /sessions, with /open ID.")
+        return self.in_view
 
     @property
     def session(self) -> str:
-        return browsing.split_turn(self.place)[0]
+        name, _ = browsing.split_turn(self.session_and_turn)
+        return name
 
-    @property
-    def path(self) -> str:
-        """The argument, without the quotes that a terminal puts around a dropped file."""
-        quoted = self.argument[:1] in ("'", '"') and self.argument[1:].endswith(self.argument[0])
-        return self.argument[1:-1] if quoted else self.argument
-
-    def named_place(self) -> str:
-        """The argument as `ID[@TURN]` or a turn's number, else the place in view."""
-        turn = self.argument.removeprefix("@")
-        if turn.isdecimal() and len(turn) < 6 and self.current:
+    def resolve(self, typed: str) -> str:
+        """Read `ID[@TURN]`, or the number of a turn of the session in view."""
+        turn = typed.removeprefix("@")
+        if turn.isdecimal() and len(turn) < 6 and self.in_view:
             return f"{self.session}@{turn}"
-        return self.argument or self.place
+        return typed
 
 
 class Command(NamedTuple):
     name: str
-    #: A first word in brackets is optional.
-    argument: str
     help: str
     run: Callable[[Call], Reply]
+    #: What it takes, as a word in capitals.
+    argument: str = ""
+    needs_argument: bool = False
+    #: A flag that may stand before or after the argument.
+    switch: str = ""
 
-
-def _remember(call: Call) -> Reply:
-    from edgar.usecases.memory.adding import add
-
-    flag, _, rest = call.argument.partition(" ")
-    everywhere = flag == "--global"
-    return Reply(
-        add(call.context, rest if everywhere else call.argument, everywhere=everywhere).message
-    )
+    @property
+    def usage(self) -> str:
+        if not self.argument:
+            return f"/{self.name}"
+        argument = self.argument if self.needs_argument else f"[{self.argument}]"
+        return f"/{self.name} {argument}"
 
 
 def fact_lines(facts: list[Fact]) -> str:
     from edgar.usecases.memory.outcome import labels, mention
 
-    return "\n".join(
-        mention(fact, 300) + (f" ({', '.join(marks)})" if (marks := labels(fact)) else "")
-        for fact in facts
-    )
+    lines = []
+    for fact in facts:
+        marks = ", ".join(labels(fact))
+        lines.append(f"{mention(fact, 300)} ({marks})" if marks else mention(fact, 300))
+    return "\n".join(lines)
+
+
+def _unquoted(path: str) -> str:
+    """A terminal puts quotes around the path of a file that is dropped on it."""
+    is_quoted = path[:1] in ("'", '"') and path[1:].endswith(path[0])
+    return path[1:-1] if is_quoted else path
+
+
+def _remember(call: Call) -> Reply:
+    from edgar.usecases.memory.adding import add
+
+    # A fact may well end with the word "--global", so the flag counts only at the start.
+    first_word, _, rest = call.argument.partition(" ")
+    everywhere = first_word == "--global"
+    text = rest if everywhere else call.argument
+    return Reply(add(call.context, text, everywhere=everywhere).message)
+
+
+def _edit(call: Call) -> Reply:
+    from edgar.usecases.dialogues.round_trip import edit_memory
+
+    return Reply(edit_memory(call.context, call.front_end, resume=call.has_switch).message)
 
 
 def _recall(call: Call) -> Reply:
@@ -116,44 +166,40 @@ def _import(call: Call) -> Reply:
     from edgar.usecases.memory.importing import find_importable, import_path
 
     if call.argument:
-        return Reply(import_path(call.context, call.path).message)
+        return Reply(import_path(call.context, _unquoted(call.argument)).message)
     return Reply(find_importable(call.context).message)
 
 
 def _fork(call: Call) -> Reply:
     from edgar.usecases.sessions.forking import fork_session
 
-    created = fork_session(call.context, call.named_place())
-    return Reply(created.message, "open", created.id)
+    created = fork_session(call.context, call.resolve(call.argument) or call.session_and_turn)
+    return Reply(created.message, Open(created.id, is_new=True))
 
 
 def _save(call: Call) -> Reply:
     from edgar.usecases.sessions.sharing import save_session
 
-    output, force = _output(call)
-    return Reply(save_session(call.context, call.session, output, force=force).message)
+    output = _unquoted(call.argument) or None
+    return Reply(save_session(call.context, call.session, output, force=call.has_switch).message)
 
 
 def _export(call: Call) -> Reply:
     from edgar.usecases.sessions.sharing import EXPORT_FORMATS, export_session
 
-    output, force = _output(call)
-    file_format, output = (output, None) if output in EXPORT_FORMATS else (None, output)
-    return Reply(
-        export_session(call.context, call.session, file_format, output, force=force).message
-    )
-
-
-def _output(call: Call) -> tuple[str | None, bool]:
-    rest = call.argument.removeprefix("--force").removesuffix("--force").strip()
-    return call._replace(argument=rest).path or None, rest != call.argument
+    if call.argument in EXPORT_FORMATS:
+        file_format, output = call.argument, None
+    else:
+        file_format, output = None, _unquoted(call.argument) or None
+    written = export_session(call.context, call.session, file_format, output, force=call.has_switch)
+    return Reply(written.message)
 
 
 def _adopt(call: Call) -> Reply:
     from edgar.usecases.sessions.sharing import adopt_file
 
-    created = adopt_file(call.context, call.path)
-    return Reply(created.message, "open", created.id)
+    created = adopt_file(call.context, _unquoted(call.argument), skip_damaged=call.has_switch)
+    return Reply(created.message, Open(created.id, is_new=True))
 
 
 def _title(call: Call) -> Reply:
@@ -167,7 +213,8 @@ def _tag(call: Call) -> Reply:
     from edgar.usecases.sessions.marking import mark_sessions
 
     words = call.argument.split()
-    added, removed = [w for w in words if w[0] != "-"], [w[1:] for w in words if w[0] == "-"]
+    added = [word for word in words if not word.startswith("-")]
+    removed = [word[1:] for word in words if word.startswith("-")]
     (session,) = mark_sessions(call.context, [call.session], add_tags=added, remove_tags=removed)
     return Reply(f"Tags: {', '.join(session.tags) or 'none'}.")
 
@@ -175,69 +222,82 @@ def _tag(call: Call) -> Reply:
 def _keep(call: Call) -> Reply:
     from edgar.usecases.sessions.marking import keep_sessions
 
-    return Reply(keep_sessions(call.context, [call.argument or call.session])[1])
+    _, message = keep_sessions(call.context, [call.argument or call.session])
+    return Reply(message)
 
 
 def _resume(call: Call) -> Reply:
-    """The value is `PLACE` and `AGENT`, parted by a newline."""
+    """Read `[ID[@TURN] | TURN] [in] [AGENT] [--cwd DIR]`."""
     from edgar.agents import AGENTS
 
-    words = [word for word in call.argument.split() if word not in ("in", "--in")]
-    agent = words.pop() if words and words[-1] in AGENTS else ""
-    place = call._replace(argument=" ".join(words)).named_place() if words else call.session
-    return Reply(step="resume", value=f"{place}\n{agent}")
-
-
-def _help(_: Call) -> Reply:
-    return Reply("\n".join(f"{usage(command):24} {command.help}" for command in COMMANDS.values()))
-
-
-def _step(step: Step) -> Callable[[Call], Reply]:
-    return lambda call: Reply(step=step, value=call.argument)
+    before, _, folder = call.argument.partition("--cwd ")
+    words = [word for word in before.split() if word not in ("in", "--in")]
+    agent = words.pop() if words and words[-1] in AGENTS else None
+    name = call.resolve(" ".join(words)) or call.session
+    return Reply(step=Resume(name, agent, _unquoted(folder.strip()) or None))
 
 
 def _trash(call: Call) -> Reply:
-    return Reply(step="trash", value=call.argument or call.session)
+    return Reply(step=Trash(call.argument or call.session))
 
 
-COMMANDS = {
-    command.name: command
-    for command in (
-        Command("remember", "TEXT", "Remember a fact; --global first for all projects", _remember),
-        Command("memory", "", "Show the facts", _step("memory")),
-        Command("review", "", "Say yes or no to pending facts", _step("review")),
-        Command("edit", "", "Edit the facts in your editor", _step("edit")),
-        Command("recall", "QUERY", "Find facts", _recall),
-        Command("forget", "FACT", "Forget a fact, by its number", _forget),
-        Command("undo", "", "Take back the last change to memory", _undo),
-        Command("redo", "", "Make that change again", _redo),
-        Command("learn", "", "Propose facts from what you have typed", _learn),
-        Command("import", "[PATH]", "Propose facts from a file or another memory", _import),
-        Command("search", "QUERY", "Find what was said", _step("search")),
-        Command("sessions", "", "List the sessions", _step("sessions")),
-        Command("open", "ID", "Read a session; ID@TURN goes to a turn", _step("open")),
-        Command("fork", "[TURN]", "Branch this session, or ID@TURN", _fork),
-        Command("resume", "[AGENT]", "Continue this session, or ID@TURN, in an agent", _resume),
-        Command("save", "[FILE]", "Write this session as a file to share", _save),
-        Command("export", "[FILE]", "Write this session as .md or .html", _export),
-        Command("adopt", "FILE", "Make a saved file a session of this project", _adopt),
-        Command("title", "[TEXT]", "Rename this session", _title),
-        Command("tag", "TAG", "Tag this session; -TAG removes one", _tag),
-        Command("keep", "[ID]", "Keep this session beyond its agent's clean-up", _keep),
-        Command("trash", "[ID]", "Send this session to the trash", _trash),
-        Command("stats", "", "Show activity and tokens", _step("stats")),
-        Command("help", "", "List these commands", _help),
-        Command("quit", "", "Leave", _step("quit")),
-    )
-}
+def _search(call: Call) -> Reply:
+    return Reply(step=Search(call.argument))
 
 
-def usage(command: Command) -> str:
-    return f"/{command.name} {command.argument}".strip()
+def _open(call: Call) -> Reply:
+    return Reply(step=Open(call.argument))
 
 
-def needs_argument(command: Command) -> bool:
-    return command.argument[:1].isupper()
+def _help(_: Call) -> Reply:
+    return Reply("\n".join(f"{command.usage:24} {command.help}" for command in COMMANDS.values()))
+
+
+def _always(step: Step) -> Callable[[Call], Reply]:
+    return lambda _: Reply(step=step)
+
+
+_TABLE = (
+    Command(
+        "remember",
+        "Remember a fact; --global first for all projects",
+        _remember,
+        "TEXT",
+        needs_argument=True,
+    ),
+    Command("memory", "Show the facts", _always(Show("memory"))),
+    Command("review", "Say yes or no to pending facts", _always(Show("review"))),
+    Command("edit", "Edit the facts in your editor", _edit, switch="--resume"),
+    Command("recall", "Find facts", _recall, "QUERY", needs_argument=True),
+    Command("forget", "Forget a fact, by its number", _forget, "FACT", needs_argument=True),
+    Command("undo", "Take back the last change to memory", _undo),
+    Command("redo", "Make that change again", _redo),
+    Command("learn", "Propose facts from what you have typed", _learn),
+    Command("import", "Propose facts from a file or another memory", _import, "PATH"),
+    Command("search", "Find what was said", _search, "QUERY", needs_argument=True),
+    Command("sessions", "List the sessions", _always(Show("sessions"))),
+    Command("open", "Read a session; ID@TURN goes to a turn", _open, "ID", needs_argument=True),
+    Command("fork", "Branch this session, or ID@TURN", _fork, "TURN"),
+    Command("resume", "Continue this session, or ID@TURN, in an agent", _resume, "AGENT"),
+    Command("save", "Write this session as a file to share", _save, "FILE", switch="--force"),
+    Command("export", "Write this session as .md or .html", _export, "FILE", switch="--force"),
+    Command(
+        "adopt",
+        "Make a saved file a session of this project",
+        _adopt,
+        "FILE",
+        needs_argument=True,
+        switch="--skip-damaged",
+    ),
+    Command("title", "Rename this session", _title, "TEXT"),
+    Command("tag", "Tag this session; -TAG removes one", _tag, "TAG", needs_argument=True),
+    Command("keep", "Keep this session beyond its agent's clean-up", _keep, "ID"),
+    Command("trash", "Send this session to the trash", _trash, "ID"),
+    Command("stats", "Show activity and tokens", _always(Show("stats"))),
+    Command("help", "List these commands", _help),
+    Command("quit", "Leave", _always(Quit())),
+)
+COMMANDS = {command.name: command for command in _TABLE}
 
 
 def completions(typed: str) -> list[Command]:
@@ -245,16 +305,18 @@ def completions(typed: str) -> list[Command]:
     name, space, _ = typed.removeprefix("/").lower().partition(" ")
     if name in COMMANDS:
         return [COMMANDS[name]]
-    return (
-        [] if space else [command for command in COMMANDS.values() if command.name.startswith(name)]
-    )
+    if space:
+        return []
+    return [command for command in _TABLE if command.name.startswith(name)]
 
 
-def run_slash(context: Context, line: str, current: str | None) -> Reply:
+def run_slash(context: Context, front_end: FrontEnd, line: str, in_view: str | None) -> Reply:
     name, *rest = line.strip().removeprefix("/").split(maxsplit=1) or [""]
     found = completions(name)
     if len(found) != 1:
-        raise UsageError(f"`/{one_line(name, 40)}` is not a command. /help lists them.")
-    if needs_argument(found[0]) and not rest:
-        raise UsageError(f"Type {usage(found[0])}.")
-    return found[0].run(Call(context, "".join(rest), current))
+        raise UsageError(f"`/{one_line(name, 40)}` is not a command.", "/help lists them.")
+    command, typed = found[0], "".join(rest)
+    argument = typed.removeprefix(command.switch).removesuffix(command.switch).strip()
+    if command.needs_argument and not argument:
+        raise UsageError(f"/{command.name} needs an argument.", f"Type {command.usage}.")
+    return command.run(Call(context, front_end, argument, argument != typed, in_view))

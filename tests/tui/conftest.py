@@ -15,7 +15,7 @@ class Driver:
 
     async def press(self, *keys):
         await self.pilot.press(*keys)
-        await asyncio.wait_for(self.app.keyboard.idle(), 60)
+        await asyncio.wait_for(self.app.key_queue.idle(), 60)
 
     async def enter(self, line):
         await self.press(*line, "enter")
@@ -50,7 +50,7 @@ def browse(monkeypatch):
         update_index(context)
         app = Browser(context, name, **options)
         async with app.run_test(size=size) as pilot:
-            await app.keyboard.idle()
+            await app.key_queue.idle()
             yield Driver(pilot)
         library_of(context).index.close()
         if app.failure:

@@ -6,8 +6,9 @@ import pytest
 
 from edgar.base.context import Context
 from edgar.render.themes import bundled_folder, contrast, load_themes
-from edgar.tui.actions import ACTIONS, BAR, MEMORY, REVIEW, STATS, TRANSCRIPT, Keymap
+from edgar.tui.actions import ACTIONS, BAR, MEMORY, REVIEW, STATS, TRANSCRIPT
 from edgar.tui.app import Browser
+from edgar.tui.keymap import Keymap
 from edgar.usecases.memory.adding import add, propose
 from tests.transcripts import Transcript
 
@@ -30,9 +31,9 @@ async def test_every_action_works_or_says_why_not(browse, context, place, filled
             propose(context, text)
     async with browse() as browser:
         for action in ACTIONS:
-            if place in action.places and action.id != "quit":
+            if place in action.areas and action.id != "quit":
                 await browser.press("escape", "escape", "1", "escape", *WAYS_IN.get(place, ()))
-                browser.app.keyboard.later(lambda action=action: browser.app.perform(action.id))
+                browser.app.key_queue.add(lambda action=action: browser.app.perform(action.id))
                 await browser.press()
                 assert not browser.app.failure, action.id
                 assert "Sessions only" not in browser.screen or place == BAR, action.id
@@ -41,7 +42,7 @@ async def test_every_action_works_or_says_why_not(browse, context, place, filled
 def test_every_key_reaches_its_action():
     keymap = Keymap({})
     for action in ACTIONS:
-        assert not action.keys or any(keymap.working_keys(action, p) for p in action.places), (
+        assert not action.keys or any(keymap.working_key(action.id, p) for p in action.areas), (
             action.id
         )
 
@@ -82,7 +83,7 @@ async def test_bad_themes_and_settings_are_named_and_edgar_starts(browse, home):
     (home / "edgar/themes/good.toml").write_text(theme)
     async with browse(size=(200, 50)) as browser:
         await browser.shows("mine.toml: `colors.accent`", "config.toml: `keep_all`")
-        assert "good" in browser.app.own_themes.by_name
+        assert "good" in browser.app.themes.by_name
 
 
 def test_bundled_themes_are_readable(context):

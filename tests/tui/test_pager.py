@@ -6,10 +6,10 @@ import pytest
 
 from edgar.render.themes import load_themes
 from edgar.search.hits import Highlighter
-from edgar.tui.look import Look
+from edgar.tui.actions import MOVES
+from edgar.tui.painter import Painter
 from edgar.tui.reading.items import ForkKeys, Items
 from edgar.tui.reading.pager import Pager
-from edgar.tui.views.base import MOVES
 from edgar.usecases.sessions.browsing import list_sessions
 from tests.transcripts import Transcript, install_samples
 
@@ -21,7 +21,7 @@ STEPS = 150
 def test_random_steps_keep_the_cursor_in_view(context, client):
     install_samples(client)
     Transcript().prompt("\n" * 3 + "tall\n" * 90).reply("```\n```").reply("#").tool({}, "")
-    choose, look = random.Random(client), Look(load_themes(context).chosen)
+    choose, painter = random.Random(client), Painter(load_themes(context).chosen)
     sessions = list_sessions(context, everything=True)
     opened = [Items.of(context, session, ForkKeys("b", "B")) for session in sessions]
     steps = [
@@ -36,11 +36,11 @@ def test_random_steps_keep_the_cursor_in_view(context, client):
         lambda pager: pager.go_to_share(choose.random()),
         lambda pager: pager.scroll(choose.choice([3, -3])),
         lambda pager: pager.click(choose.randrange(30)),
-        lambda pager: pager.fit(look, choose.randrange(10, 150), choose.randrange(5, 50)),
+        lambda pager: pager.fit(painter, choose.randrange(10, 150), choose.randrange(5, 50)),
         lambda pager: (pager.follow(choose.choice(opened)), pager.move("first")),
     ]
     for items in opened:
-        pager = Pager(items, look, Highlighter([choose.choice(PATTERNS)]), 76, 18)
+        pager = Pager(items, painter, Highlighter([choose.choice(PATTERNS)]), 76, 18)
         for _ in range(STEPS):
             (step := choose.choice(steps))(pager)
             assert any(at_cursor for _, at_cursor in pager.frame().lines), step.__code__

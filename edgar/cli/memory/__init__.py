@@ -11,23 +11,23 @@ SECTIONS = {
     "Remember and find": {
         "add": "remember",
         "propose": "remember",
-        "list": "find",
-        "recall": "find",
-        "show": "find",
-        "brief": "find",
-        "status": "find",
+        "list": "lookup",
+        "recall": "lookup",
+        "show": "lookup",
+        "brief": "lookup",
+        "status": "lookup",
     },
     "Decide": {
         "review": "decide",
         "edit": "decide",
         **dict.fromkeys(("confirm", "reject", "forget", "pin", "unpin", "promote"), "change"),
     },
-    "Go back": {"undo": "change", "redo": "change", "log": "find"},
+    "Go back": {"undo": "change", "redo": "change", "log": "lookup"},
     "Keep it true": {"check": "check", "sync": "check", "repair": "check"},
     "In and out": {
-        "learn": "learn",
-        "import": "importing",
-        **dict.fromkeys(("export", "restore", "relink", "purge"), "transfer"),
+        "learn": "sources",
+        "import": "sources",
+        **dict.fromkeys(("export", "restore", "relink", "purge"), "backup"),
     },
 }
 

@@ -7,15 +7,13 @@ import sys
 import click
 
 from edgar.base.context import Context
-from edgar.base.errors import EdgarError
-from edgar.base.text import count
-from edgar.cli.common import confirm, json_option, warn, with_context, yes_option
+from edgar.cli.common import json_option, say, warn, with_context, yes_option
+from edgar.cli.memory.front_end import CommandLine
 from edgar.cli.memory.output import print_facts, print_outcome
 from edgar.memory.model import KINDS
-from edgar.usecases.memory import editing, reviewing
-from edgar.usecases.memory.outcome import mention
-
-_FORGOTTEN_SHOWN = 10
+from edgar.usecases.dialogues.pending_facts import left_pending, review_each, review_together
+from edgar.usecases.dialogues.round_trip import edit_memory
+from edgar.usecases.memory import reviewing
 
 
 @click.command()
@@ -47,16 +45,17 @@ def review(
     only = reviewing.ReviewFilter(origin, kind or "", text)
     if yes:
         warn("--yes never answers a review.")
-    if sys.stdin.isatty() and sys.stdout.isatty() and not as_json:
-        from edgar.shell.review import run_review
-
-        run_review(context, only, batch=None if not batch else batch == "take")
-        return
-    waiting = reviewing.review_queue(context, only)
-    print_facts(as_json, waiting, "Nothing to review.")
-    if not as_json:
-        left = f"{count(len(waiting), 'proposal')} left pending: a review needs a terminal."
-        warn(left if waiting else "Nothing to review.")
+    if as_json or not (sys.stdin.isatty() and sys.stdout.isatty()):
+        waiting = reviewing.review_queue(context, only)
+        print_facts(as_json, waiting, "")
+        if not as_json:
+            warn(left_pending(len(waiting)))
+    elif batch:
+        items = reviewing.review_batch(context, only)
+        outcome = review_together(context, CommandLine(as_json=False), items, take=batch == "take")
+        say(outcome.message)
+    else:
+        say(review_each(context, CommandLine(as_json=False), only))
 
 
 @click.command()
@@ -66,35 +65,5 @@ def review(
 @with_context
 def edit(context: Context, resume: bool, yes: bool, as_json: bool) -> None:
     """Edit the active facts in $VISUAL or $EDITOR."""
-    draft = editing.begin_edit(context, resume=resume)
-    try:
-        plan = _edit_until_understood(draft)
-        agreed = bool(plan.problems) or _agrees(plan, yes)
-    except EdgarError as error:
-        kept = editing.abandon_edit(draft).message
-        raise EdgarError(f"{error} {kept}") from None
-    outcome = editing.apply_edit(context, plan) if agreed else editing.abandon_edit(draft)
-    print_outcome(as_json, outcome)
-
-
-def _edit_until_understood(draft: editing.Draft) -> editing.Plan:
-    from edgar.base.editor import run_editor
-
-    while True:
-        if code := run_editor(draft.path):
-            raise EdgarError(f"The editor ended with exit code {code}.")
-        plan = editing.plan_edit(draft)
-        if not plan.problems or not sys.stdin.isatty():
-            return plan
-        for problem in plan.problems:
-            warn(problem)
-        if not confirm("Open the editor again?", yes=False):
-            raise EdgarError("The file was not understood.")
-
-
-def _agrees(plan: editing.Plan, yes: bool) -> bool:
-    if not plan.question or yes:
-        return True
-    lines = [f"  {mention(fact)}" for fact in plan.forgets[:_FORGOTTEN_SHOWN]]
-    more = ["  …"] if len(plan.forgets) > _FORGOTTEN_SHOWN else []
-    return confirm("\n".join([*lines, *more, plan.question]), yes=False)
+    front_end = CommandLine(as_json=as_json)
+    print_outcome(as_json, edit_memory(context, front_end, resume=resume, yes=yes))

@@ -21,7 +21,7 @@ def print_facts(as_json: bool, facts: Sequence[Fact], if_none: str) -> None:
     elif facts:
         width = len(str(max(fact.id for fact in facts))) + 2
         page(line for fact in facts for line in _fact_lines(fact, width))
-    elif sys.stdout.isatty():
+    elif if_none and sys.stdout.isatty():
         say(if_none)
 
 
@@ -34,18 +34,28 @@ def print_outcome(as_json: bool, outcome: Outcome, *, one: bool = False) -> None
 
 def _fact_lines(fact: Fact, id_width: int) -> Iterator[str]:
     number = styled(f"[{fact.id}]".rjust(id_width), fg="cyan")
-    marks = f"({', '.join(labels(fact))})" if labels(fact) else ""
-    colour = "yellow" if fact.status == "pending" or fact.stale else None
+    names = ", ".join(labels(fact))
+    marks = f"({names})" if names else ""
     if not sys.stdout.isatty():
         yield f"{number} {one_line(fact.text)}  {marks}".rstrip()
         return
+    # textwrap loads much faster than Rich, and listing has to be quick.
     import textwrap
 
     room = max(shutil.get_terminal_size().columns - id_width - 1, 20)
-    rows = textwrap.wrap(one_line(fact.text, _SHOWN_CHARACTERS), room) or [""]
-    if marks:
-        if len(rows[-1]) + 2 + len(marks) > room:
-            rows.append("")
-        rows[-1] += ("  " if rows[-1] else "") + styled(marks, fg=colour, dim=not colour)
-    yield f"{number} {rows[0]}"
-    yield from (f"{'':{id_width}} {row}" for row in rows[1:])
+    first, *rest = _with_marks(
+        textwrap.wrap(one_line(fact.text, _SHOWN_CHARACTERS), room) or [""], fact, marks, room
+    )
+    yield f"{number} {first}"
+    yield from (f"{'':{id_width}} {row}" for row in rest)
+
+
+def _with_marks(rows: list[str], fact: Fact, marks: str, room: int) -> list[str]:
+    """The marks follow the text, on a row of their own if they do not fit beside it."""
+    if not marks:
+        return rows
+    needs_attention = fact.status == "pending" or fact.stale
+    coloured = styled(marks, fg="yellow") if needs_attention else styled(marks, dim=True)
+    if len(rows[-1]) + 2 + len(marks) > room:
+        return [*rows, coloured]
+    return [*rows[:-1], f"{rows[-1]}  {coloured}".lstrip()]

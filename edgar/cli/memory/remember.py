@@ -10,6 +10,7 @@ from typing import Any
 import click
 
 from edgar.base.context import Context
+from edgar.base.errors import EdgarError
 from edgar.base.text import decode
 from edgar.cli.common import json_option, report, with_context
 from edgar.memory.model import KINDS, MAX_LONG_CHARACTERS
@@ -72,6 +73,7 @@ def _text(words: tuple[str, ...]) -> str:
     if words != ("-",):
         return " ".join(words)
     most = 16 * MAX_LONG_CHARACTERS
-    if len(data := sys.stdin.buffer.read(most + 1)) > most:
-        raise click.ClickException(f"No fact can be over {MAX_LONG_CHARACTERS:,} characters.")
+    data = sys.stdin.buffer.read(most + 1)
+    if len(data) > most:
+        raise EdgarError(f"No fact can be over {MAX_LONG_CHARACTERS:,} characters.", "Shorten it.")
     return decode(data, "Standard input")

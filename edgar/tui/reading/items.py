@@ -3,24 +3,24 @@
 from __future__ import annotations
 
 import time
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import lru_cache, partial
+from itertools import takewhile
 from typing import NamedTuple
 
 from edgar.base.context import Context
 from edgar.base.text import count, one_line, printable
+from edgar.render.cards import Span
 from edgar.render.page import LABELS, outcome, piece_of
 from edgar.search.sessions import Session
 from edgar.transcript import tools
 from edgar.transcript.history import History, Ref
 from edgar.transcript.model import Block, Message
 from edgar.transcript.scan import ASIDE, PROMPT
-from edgar.tui.look import Run
 from edgar.tui.reading.pieces import chunks, split_reply
-from edgar.usecases.sessions import browsing
-from edgar.usecases.sessions.library import library_of
+from edgar.usecases.sessions import browsing, navigation
 
 
 class ForkKeys(NamedTuple):
@@ -34,22 +34,28 @@ class Item:
     kind: str
     text: str = ""
     language: str = ""
-    #: A one-line item's words.
-    head: Sequence[Run] = ()
+    #: A one-line item's words. If they do not fit, the head is cut and the tail stays.
+    head: Sequence[Span] = ()
+    tail: Sequence[Span] = ()
     #: Returns what is folded under it.
     inner: Callable[[], list[Item]] | None = None
     #: What is copied, and what a search looks in.
     source: str = ""
+    #: How a message names it, as in "Copied the block".
     noun: str = "the block"
     block: Block | None = None
     #: It goes on from the item before, without a gap or a marker.
     continues: bool = False
     turn: int = 0
+    #: How many folded items it lies in.
     depth: int = 0
-    key: tuple[int, ...] = field(default=())
+    #: Its message's position, then its number at each depth. Folding does not change it.
+    key: tuple[int, ...] = ()
 
 
 class Items:
+    """With `fork_keys` it is a whole session. Without, it is nested in one and has no notes."""
+
     def __init__(
         self,
         context: Context,
@@ -63,11 +69,16 @@ class Items:
         self._rewound: dict[int, list[Ref]] = {}
         self._notes: dict[int, list[Item]] = defaultdict(list)
         self._message = lru_cache(64)(history.__getitem__)
-        children = library_of(context).sessions().children.get(session.id, [])
-        self._subagents = [child for child in children if child.subagent_of and child.listed]
+        children = navigation.children_of(context, session)
+        self._subagents = [child for child in children if child.subagent_of]
         if fork_keys:
             self._rewound = browsing.rewound_messages(context, history)
-            self._add_notes(children, fork_keys)
+            self._note_problems()
+            if session.parent:
+                self._note_parent(fork_keys)
+            self._note_forks(children, fork_keys)
+            if not len(history) and not self._notes[0]:
+                self._notes[0].append(_note("No messages yet.", "muted"))
 
     @classmethod
     def of(cls, context: Context, session: Session, fork_keys: ForkKeys) -> Items:
@@ -81,20 +92,14 @@ class Items:
         history = self.history
         turn = history.refs[position - 1].turn if position else 0
         items = [replace(note, turn=turn) for note in self._notes.get(position, ())]
-        if refs := self._rewound.get(position):
-            items.append(replace(self._rewound_item(refs), turn=turn))
+        if self._rewound.get(position):
+            items.append(replace(self._rewound_item(self._rewound[position]), turn=turn))
         if position < len(history):
             message = self._message(position)
             if message.opens_turn:
-                clock = time.strftime("%a %d %b %Y, %H:%M", time.localtime(message.time))
-                head = [
-                    (f"Turn {message.turn}", "heading"),
-                    (f"  {clock}" * bool(message.time), "muted"),
-                ]
-                items.append(Item("turn", head=head, turn=message.turn))
-            items += [
-                replace(item, turn=message.turn) for item in self._of_message(position, message)
-            ]
+                items.append(_turn_heading(message))
+            shown = self._of_message(position, message)
+            items += [replace(item, turn=message.turn) for item in shown]
         return items
 
     def home_of(self, position: int) -> int:
@@ -105,25 +110,27 @@ class Items:
         call = self.history.partner(position, results[0]) if results else None
         return position if call is None else call
 
-    def _add_notes(self, children: list[Session], fork_keys: ForkKeys) -> None:
-        session, history = self._session, self.history
-        problems = [*history.problems, *session.problems.splitlines()]
-        if damaged := len(set(history.file.scan.damaged)):
+    def _note_problems(self) -> None:
+        history = self.history
+        problems = [*history.problems, *self._session.problems.splitlines()]
+        damaged = len(set(history.file.scan.damaged))
+        if damaged:
             problems.append(f"{count(damaged, 'damaged line')}. Every whole record is shown.")
         self._notes[0] += [_note(f"! {problem}", "warning") for problem in dict.fromkeys(problems)]
-        if session.parent:
-            parent = library_of(self._context).sessions().by_id.get(session.parent)
-            name = one_line((parent and parent.title) or session.parent, 26)
-            turn = f" at turn {session.parent_turn}" if session.parent_turn else ""
-            position = history.inherited or history.end_of_turn(session.inherited_turns)
-            keys = f"{fork_keys.parent} parent · {fork_keys.sibling} sibling"
-            self._notes[position].append(_note(f"↳ Fork of “{name}”{turn} · {keys}"))
-        forks = [c.parent_turn for c in children if c.parent_turn and c.listed]
-        for parts in sorted(set(forks)):
-            words = f"↳ {count(forks.count(parts), 'fork')} from here · {fork_keys.sibling} opens"
-            self._notes[history.end_of_turn(parts)].append(_note(words))
-        if not len(history) and not self._notes[0]:
-            self._notes[0].append(_note("No messages yet.", "muted"))
+
+    def _note_parent(self, keys: ForkKeys) -> None:
+        session, history = self._session, self.history
+        title = one_line(navigation.parent_title(self._context, session), 26)
+        turn = f" at turn {session.parent_turn}" if session.parent_turn else ""
+        words = f"↳ Fork of “{title}”{turn} · {keys.parent} parent · {keys.sibling} sibling"
+        position = history.inherited or history.end_of_turn(session.inherited_turns)
+        self._notes[position].append(_note(words))
+
+    def _note_forks(self, children: list[Session], keys: ForkKeys) -> None:
+        forks_by_turn = Counter(child.parent_turn for child in children if child.parent_turn)
+        for turn, forks in sorted(forks_by_turn.items()):
+            words = f"↳ {count(forks, 'fork')} from here · {keys.sibling} opens"
+            self._notes[self.history.end_of_turn(turn)].append(_note(words))
 
     def _rewound_item(self, refs: list[Ref]) -> Item:
         first = next((ref for ref in refs if not ref.flags & ASIDE), refs[0]).load().blocks[0]
@@ -148,9 +155,8 @@ class Items:
         if self._is_context(position):
             # Agents inject context by the dozen, so a run of it is one line.
             if not self._is_context(position - 1):
-                blocks = list(message.blocks)
-                while self._is_context(position := position + 1):
-                    blocks += self._message(position).blocks
+                run = takewhile(self._is_context, range(position, len(self.history)))
+                blocks = [block for member in run for block in self._message(member).blocks]
                 yield _context_item(blocks)
             return
         for block in message.blocks:
@@ -160,16 +166,9 @@ class Items:
                 yield from _plain_items(block, message)
 
     def _call(self, position: int, call: Block) -> Item:
-        found = self.history.partner(position, call)
-        blocks = () if found is None else self._message(found).blocks
-        result = next(
-            (b for b in blocks if b.kind == "tool_result" and b.call_id == call.call_id), None
-        )
+        result = self._result_of(position, call)
         output = printable(result.text) if result else ""
         head = [(one_line(call.name, 40), "accent"), (f" {one_line(tools.subject(call), 300)}", "")]
-        tail = [(f" · {count(output.count(chr(10)) + 1, 'line')}", "muted")] * bool(output.strip())
-        if ended := outcome(result):
-            tail.insert(0, (f" · {ended}", "error" if result is None or result.failed else "muted"))
         subagent = self._subagent_of(call, output)
         piece = piece_of(0, call)
 
@@ -179,24 +178,59 @@ class Items:
                 items += self._nested(subagent)
             return items + (_body("output", output, "", "the output") if output.strip() else [])
 
-        tail += [(" · subagent", "accent")] * bool(subagent)
-        source = f"{piece.text}\n\n{output}".strip()
         return Item(
             "tool_call",
             language=piece.language,
-            head=[*head, ("\t", ""), *tail],
+            head=head,
+            tail=_call_summary(result, output, subagent),
             inner=inner,
-            source=source,
+            source=f"{piece.text}\n\n{output}".strip(),
         )
 
+    def _result_of(self, position: int, call: Block) -> Block | None:
+        partner = self.history.partner(position, call)
+        if partner is not None:
+            for block in self._message(partner).blocks:
+                if block.kind == "tool_result" and block.call_id == call.call_id:
+                    return block
+        return None
+
     def _subagent_of(self, call: Block, output: str) -> Session | None:
-        named = [s for s in self._subagents if s.id in output[:2000] or s.id in output[-2000:]]
-        arguments = call.arguments.values() if isinstance(call.arguments, dict) else ()
-        tasks = [one_line(value[:400]) for value in arguments if isinstance(value, str)]
-        given = (
-            s for s in self._subagents if s.title and any(t.startswith(s.title) for t in tasks)
-        )
-        return named[0] if len(named) == 1 else next(given, None)
+        """The one whose id is in the call's output, else one whose title starts the task."""
+        ends = output[:2000] + "\n" + output[-2000:]
+        named = [subagent for subagent in self._subagents if subagent.id in ends]
+        if len(named) == 1:
+            return named[0]
+        tasks = _text_arguments(call)
+        for subagent in self._subagents:
+            if subagent.title and any(task.startswith(subagent.title) for task in tasks):
+                return subagent
+        return None
+
+
+def _text_arguments(call: Block) -> list[str]:
+    values = call.arguments.values() if isinstance(call.arguments, dict) else ()
+    return [one_line(value[:400]) for value in values if isinstance(value, str)]
+
+
+def _call_summary(result: Block | None, output: str, subagent: Session | None) -> list[Span]:
+    spans = []
+    ending = outcome(result)
+    if ending:
+        spans.append((f" · {ending}", "error" if result is None or result.failed else "muted"))
+    if output.strip():
+        lines = output.count("\n") + 1
+        spans.append((f" · {count(lines, 'line')}", "muted"))
+    if subagent:
+        spans.append((" · subagent", "accent"))
+    return spans
+
+
+def _turn_heading(message: Message) -> Item:
+    head = [(f"Turn {message.turn}", "heading")]
+    if message.time:
+        head.append((time.strftime("  %a %d %b %Y, %H:%M", time.localtime(message.time)), "muted"))
+    return Item("turn", head=head, turn=message.turn)
 
 
 def _note(text: str, style: str = "accent") -> Item:
@@ -233,27 +267,31 @@ def _plain_items(block: Block, message: Message) -> list[Item]:
     if block.kind == "typed":
         return [replace(item, block=block) for item in _body("typed", text, "", "the prompt")]
     if block.kind == "reply":
-        return [
-            item if is_code else replace(item, source=text)
-            for piece, language, is_code in split_reply(text)
-            for item in _body(
-                "code" if is_code else "reply",
-                piece,
-                language,
-                "the code" if is_code else "the reply",
-            )
-        ]
+        return _reply_items(text)
     if block.kind == "image":
         return [_note(text, "muted")]
     if block.kind == "command" and text.count("\n") < 8 and len(text) < 2000:
         ended = outcome(block)
         return [Item("command", f"{text}\n({ended})" if ended else text, source=text)]
+    return [_aside_item(block, message)]
+
+
+def _reply_items(text: str) -> list[Item]:
+    """On a code fence, copying takes just the code. Anywhere else it takes the whole reply."""
+    items = []
+    for part in split_reply(text):
+        if part.is_code:
+            items += _body("code", part.text, part.language, "the code")
+        else:
+            prose = _body("reply", part.text, "", "the reply")
+            items += [replace(item, source=text) for item in prose]
+    return items
+
+
+def _aside_item(block: Block, message: Message) -> Item:
     if block.kind == "summary":
-        return [
-            _folded(
-                block, "Branch summary" if message.keeps is None else "Compacted here", "accent"
-            )
-        ]
+        label = "Branch summary" if message.keeps is None else "Compacted here"
+        return _folded(block, label, "accent")
     if block.kind == "context" and message.opens_turn and len(message.blocks) == 1:
-        return [_folded(block, "Task", "accent")]
-    return [_folded(block, LABELS[block.kind], "primary" if block.kind == "thinking" else "muted")]
+        return _folded(block, "Task", "accent")
+    return _folded(block, LABELS[block.kind], "primary" if block.kind == "thinking" else "muted")

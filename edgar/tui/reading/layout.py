@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from textual.strip import Strip
 
-from edgar.tui.look import Look
+from edgar.tui.painter import Painter
 from edgar.tui.reading.items import Item, Items
 from edgar.tui.reading.paint import paint
 
@@ -17,21 +17,22 @@ _SPACED_KINDS = ("turn", "typed", "reply", "code", "note")
 _OPENED_BY_FOLD_ALL = ("tool_call", "thinking")
 
 
-class Place(NamedTuple):
-    #: A message's position, and one of the items that it shows.
+class ItemId(NamedTuple):
+    #: The position of a message in the history.
     position: int
+    #: Which of the items that the message shows.
     number: int
 
 
-class Spot(NamedTuple):
-    place: Place
+class LineId(NamedTuple):
+    item: ItemId
     line: int
 
 
 class Layout:
-    def __init__(self, items: Items, look: Look, width: int) -> None:
+    def __init__(self, items: Items, painter: Painter, width: int) -> None:
         self.items = items
-        self.look = look
+        self.painter = painter
         self.width = width
         self.all_open = False
         #: The keys of items whose fold is not as `all_open` says.
@@ -39,7 +40,7 @@ class Layout:
         self.at = lru_cache(256)(self._at)
         self.lines = lru_cache(512)(self._lines)
 
-    def forget(self) -> None:
+    def clear_caches(self) -> None:
         self.at.cache_clear()
         self.lines.cache_clear()
 
@@ -48,62 +49,65 @@ class Layout:
 
     def toggle(self, item: Item) -> None:
         self.toggled ^= {item.key}
-        self.forget()
+        self.clear_caches()
 
-    def item(self, place: Place) -> Item:
-        return self.at(place.position)[place.number]
+    def item(self, item_id: ItemId) -> Item:
+        return self.at(item_id.position)[item_id.number]
 
     def _at(self, position: int) -> list[Item]:
         return list(self._unfolded(self.items.at(position), (position,)))
 
     def _unfolded(self, items: list[Item], key: tuple[int, ...]) -> Iterator[Item]:
         for number, item in enumerate(items):
-            yield (item := replace(item, key=(*key, number), depth=len(key) - 1))
+            item = replace(item, key=(*key, number), depth=len(key) - 1)
+            yield item
             if item.inner and self.is_open(item):
                 inner = [replace(child, turn=item.turn) for child in item.inner()]
                 yield from self._unfolded(inner, item.key)
 
-    def _lines(self, place: Place) -> list[Strip]:
-        item = self.item(place)
-        return [Strip([])] * self.gap(place) + paint(
-            item, self.look, self.width, self.is_open(item)
-        )
+    def _lines(self, item_id: ItemId) -> list[Strip]:
+        item = self.item(item_id)
+        blank_lines = [Strip([])] * self.gap(item_id)
+        return blank_lines + paint(item, self.painter, self.width, self.is_open(item))
 
-    def gap(self, place: Place) -> int:
+    def gap(self, item_id: ItemId) -> int:
         """The blank lines before an item. One-line items stand close together."""
-        item, before = self.item(place), next(self.places(place, -1), None)
-        if (
-            before is None
-            or item.continues
-            or item.depth
-            or (above := self.item(before)).kind == "turn"
-        ):
+        item, before = self.item(item_id), next(self.items_from(item_id, -1), None)
+        if before is None or item.continues or item.depth:
             return 0
-        return int(item.kind in _SPACED_KINDS or above.kind in _SPACED_KINDS or above.depth > 0)
+        above = self.item(before)
+        if above.kind == "turn":
+            return 0
+        is_spaced = item.kind in _SPACED_KINDS or above.kind in _SPACED_KINDS or above.depth > 0
+        return 1 if is_spaced else 0
 
-    def places(self, start: Place, step: int) -> Iterator[Place]:
-        """The items after `start`, or before it."""
+    def items_from(self, start: ItemId, step: int) -> Iterator[ItemId]:
+        """Yield the items after `start`, or with a `step` of -1 those before it."""
         position, number = start.position, start.number + step
         while 0 <= position < len(self.items):
             while 0 <= number < len(self.at(position)):
-                yield Place(position, number)
+                yield ItemId(position, number)
                 number += step
             position += step
             number = 0 if step > 0 or position < 0 else len(self.at(position)) - 1
 
-    def stops(self, start: Place, step: int) -> Iterator[Place]:
-        """Those that the cursor can be on."""
-        return (place for place in self.places(start, step) if self.item(place).kind != "turn")
+    def stops(self, start: ItemId, step: int) -> Iterator[ItemId]:
+        """Like `items_from`, but only the items that the cursor can be on."""
+        return (
+            item_id for item_id in self.items_from(start, step) if self.item(item_id).kind != "turn"
+        )
 
-    def first_from(self, position: int) -> Place:
+    def first_from(self, position: int) -> ItemId:
         """The first item at or after a position, else the last of all."""
-        start = Place(min(position, len(self.items) - 1), -1)
-        return next(self.places(start, 1), None) or next(self.places(start._replace(number=0), -1))
+        start = ItemId(min(position, len(self.items) - 1), -1)
+        return next(self.items_from(start, 1), None) or next(
+            self.items_from(start._replace(number=0), -1)
+        )
 
-    def spots(self, start: Spot, step: int) -> Iterator[Spot]:
-        """Each line from `start` on, or back."""
-        count = len(self.lines(start.place))
+    def lines_from(self, start: LineId, step: int) -> Iterator[LineId]:
+        """Yield `start` and the lines after it, or with a `step` of -1 those before it."""
+        count = len(self.lines(start.item))
         for line in range(min(start.line, count - 1), count if step > 0 else -1, step):
-            yield Spot(start.place, line)
-        for place in self.places(start.place, step):
-            yield from (Spot(place, line) for line in range(len(self.lines(place)))[::step])
+            yield LineId(start.item, line)
+        for item_id in self.items_from(start.item, step):
+            yield from (LineId(item_id, line) for line in range(len(self.lines(item_id)))[::step])

@@ -12,55 +12,64 @@ from textual.strip import Strip
 
 from edgar.base.text import printable
 from edgar.render.code import lexer_for
-from edgar.tui.look import Look, console, wrapped
+from edgar.render.wrapping import measuring_console
+from edgar.tui.painter import Painter, wrapped
 from edgar.tui.reading.items import Item
 
 _MARKDOWN_MARKS = frozenset("*_`#|[>~\\&\n")
 _LEAST_CONTRAST = 3.0
 
 
-def paint(item: Item, look: Look, width: int, is_open: bool) -> list[Strip]:
+def paint(item: Item, painter: Painter, width: int, is_open: bool) -> list[Strip]:
     depth = min(item.depth, max(0, width // 4 - 2))
-    indent = look.strip([("│ " * depth, "selection")])
-    lines = _lines(item, look, width - indent.cell_length, is_open)
+    indent = painter.strip([("│ " * depth, "selection")])
+    lines = _lines(item, painter, width - indent.cell_length, is_open)
     return [Strip([*indent, *line]) for line in lines] if depth else lines
 
 
-def _lines(item: Item, look: Look, width: int, is_open: bool) -> list[Strip]:
+def _lines(item: Item, painter: Painter, width: int, is_open: bool) -> list[Strip]:
     if item.kind == "turn":
-        words = look.strip([("── ", "selection"), *item.head, (" ", "")])
-        return [Strip([*words, *look.strip([("─" * (width - words.cell_length), "selection")])])]
+        words = painter.strip([("── ", "selection"), *item.head, (" ", "")])
+        return [Strip([*words, *painter.strip([("─" * (width - words.cell_length), "selection")])])]
     if item.inner:
-        head = [("▾ " if is_open else "▸ ", "muted"), *item.head, ("\t", "")]
-        cut = head.index(("\t", ""))
-        tail = look.strip(head[cut + 1 : -1])
-        room = min(width - tail.cell_length, look.strip(head[:cut]).cell_length)
-        return [Strip([*look.line(max(0, room), head[:cut]), *tail])]
+        head = [("▾ " if is_open else "▸ ", "muted"), *item.head]
+        tail = painter.strip(item.tail)
+        room = min(width - tail.cell_length, painter.strip(head).cell_length)
+        return [Strip([*painter.line(max(0, room), head), *tail])]
     if item.head:
-        return wrapped(look.text(*item.head), width)
+        return wrapped(painter.text(*item.head), width)
     if item.kind == "typed":
-        lines = wrapped(look.text((item.text, "typed")), width - 2)
-        marks = ["  " if item.continues else "❯ ", *["  "] * len(lines)]
-        return [
-            Strip([Segment(m, look["typed"]), *line]) for m, line in zip(marks, lines, strict=False)
-        ]
+        return _prompt(item, painter, width)
     if item.kind == "reply":
-        return _markdown(item.text, look, width)
+        return _markdown(item.text, painter, width)
     if item.kind == "code":
-        lines = wrapped(_highlighted(item.text, item.language, look), width - 2)
-        boxed = (Strip([Segment(" "), *line]).adjust_cell_length(width) for line in lines)
-        return [line.apply_style(look["on surface"]) for line in boxed]
-    return wrapped(look.text((item.text, "accent" if item.kind == "command" else "muted")), width)
+        return _code(item, painter, width)
+    return wrapped(
+        painter.text((item.text, "accent" if item.kind == "command" else "muted")), width
+    )
 
 
-def _highlighted(code: str, language: str, look: Look) -> Text:
+def _prompt(item: Item, painter: Painter, width: int) -> list[Strip]:
+    first, *rest = wrapped(painter.text((item.text, "typed")), width - 2)
+    mark = Segment("  " if item.continues else "❯ ", painter.style("typed"))
+    return [Strip([mark, *first]), *(Strip([Segment("  "), *line]) for line in rest)]
+
+
+def _code(item: Item, painter: Painter, width: int) -> list[Strip]:
+    lines = wrapped(_highlighted(item.text, item.language, painter), width - 2)
+    boxed = (Strip([Segment(" "), *line]).adjust_cell_length(width) for line in lines)
+    return [line.apply_style(painter.style("on surface")) for line in boxed]
+
+
+def _highlighted(code: str, language: str, painter: Painter) -> Text:
     from pygments.token import Generic
 
-    if (lexer := lexer_for(language, code)) is None:
+    lexer = lexer_for(language, code)
+    if lexer is None:
         return Text(code)
     # Code styles often mark a diff by its background alone.
-    own = {Generic.Inserted: look["success"], Generic.Deleted: look["error"]}
-    style, surface = look.theme.code_style, look.theme.colours["surface"]
+    own = {Generic.Inserted: painter.style("success"), Generic.Deleted: painter.style("error")}
+    style, surface = painter.theme.code_style, painter.theme.colours["surface"]
     text = Text()
     for kind, piece in lexer.get_tokens(code):
         text.append(piece, own.get(kind) or _token_style(style, kind, surface))
@@ -83,15 +92,15 @@ def _token_style(name: str, kind: Any, surface: str) -> Style:
     return Style(color=colour if readable else None, bold=found["bold"], italic=found["italic"])
 
 
-def _markdown(text: str, look: Look, width: int) -> list[Strip]:
+def _markdown(text: str, painter: Painter, width: int) -> list[Strip]:
     if _MARKDOWN_MARKS.isdisjoint(text):
         return wrapped(Text(text), width)
-    from edgar.tui.reading.markdown import Reply, styles_of
+    from edgar.tui.reading.reply import Reply, styles_of
 
-    with console().use_theme(styles_of(look)):
-        lines = console().render_lines(
-            Reply(text, look), console().options.update_width(width), pad=False
-        )
+    console = measuring_console()
+    with console.use_theme(styles_of(painter)):
+        options = console.options.update_width(width)
+        lines = console.render_lines(Reply(text, painter), options, pad=False)
     # An entity such as &#x202e; only becomes a character here.
     strips = [
         Strip([Segment(printable(s.text), s.style and s.style.update_link(None)) for s in line])

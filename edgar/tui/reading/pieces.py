@@ -3,9 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 _MOST_CHARACTERS = 6000
 _MOST_PARSED = 300_000
+
+
+class ReplyPart(NamedTuple):
+    text: str
+    is_code: bool = False
+    language: str = ""
 
 
 def chunks(text: str) -> Iterator[str]:
@@ -20,25 +27,26 @@ def chunks(text: str) -> Iterator[str]:
     yield text[start:].rstrip("\n")
 
 
-def split_reply(text: str) -> Iterator[tuple[str, str, bool]]:
-    """Yield (text, language, whether it is code): the prose, and each fence that stands alone."""
-    done, lines = 0, text.split("\n")
+def split_reply(text: str) -> list[ReplyPart]:
+    """Split it into prose, and the code fences that stand alone."""
+    parts, done, lines = [], 0, text.split("\n")
     if ("```" in text or "~~~" in text) and len(text) < _MOST_PARSED:
         from markdown_it import MarkdownIt
 
         for token in MarkdownIt("commonmark", {"html": False}).disable("inline").parse(text):
-            if token.type == "fence" and token.map:
-                start, end = token.map
-                if not lines[start].lstrip().startswith(token.markup):
-                    continue  # It shares its line with a list's or a quote's marker.
-                if prose := _dedented(lines[done:start]):
-                    yield prose, "", False
-                yield token.content.rstrip("\n"), token.info.strip().partition(" ")[0], True
-                done = end
-    if prose := _dedented(lines[done:]):
-        yield prose, "", False
+            if token.type != "fence" or token.map is None:
+                continue
+            start, end = token.map
+            if not lines[start].lstrip().startswith(token.markup):
+                continue  # It shares its line with a list's or a quote's marker.
+            language = token.info.strip().partition(" ")[0]
+            parts += _prose(lines[done:start])
+            parts.append(ReplyPart(token.content.rstrip("\n"), True, language))
+            done = end
+    return parts + _prose(lines[done:])
 
 
-def _dedented(lines: list[str]) -> str:
-    """After a fence inside a list, the rest of the item would read as indented code."""
-    return "\n".join(lines).strip()
+def _prose(lines: list[str]) -> list[ReplyPart]:
+    # After a fence inside a list, the rest of the item would read as code if it stayed indented.
+    text = "\n".join(lines).strip()
+    return [ReplyPart(text)] if text else []

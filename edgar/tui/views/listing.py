@@ -2,17 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-
 from edgar.base.context import Context
+from edgar.render.cards import Span
 from edgar.search.filters import Filter
 from edgar.search.hits import Highlighter, Hit
 from edgar.search.query import Query
 from edgar.search.sessions import Session
-from edgar.tui.look import Run
+from edgar.tui.keymap import Keymap
 from edgar.tui.views.session_rows import Listing, Row
-from edgar.usecases.sessions import browsing
-from edgar.usecases.sessions.library import FOREIGN, library_of
+from edgar.usecases.sessions import browsing, navigation
+from edgar.usecases.sessions.library import library_of
 
 MOST_HITS = 100
 
@@ -23,67 +22,95 @@ class Lister:
         #: None until the person chooses: then it is this project, if that has sessions.
         self.all_projects: bool | None = None
         self.order = "updated"
+        #: Whether subagents and archived sessions are listed.
         self.everything = False
         #: A session that was opened by name, and is listed whatever the filters say.
-        self.guest: Session | None = None
+        self.opened: Session | None = None
         #: The hits of a scan of tool output, so far.
         self.scanned: list[Hit] = []
 
-    def here(self) -> list[Filter]:
-        return [("root", str(self._context.project.root), True)]
+    def scope(self, all_projects: bool) -> list[Filter]:
+        return [] if all_projects else navigation.this_project(self._context)
 
     def fetch(self, text: str, typing: bool) -> Listing:
         query = Query(text)
         # A project that is named in the query is not looked for inside this one.
-        wide = self.all_projects or any(name == "project" for name, _, _ in query.filters)
-        listing = self._fetch_in(text, query, typing, bool(wide))
-        if not listing.rows and not wide and self.all_projects is None:
-            return self._fetch_in(text, query, typing, True)
+        names_a_project = any(name == "project" for name, _, _ in query.filters)
+        listing = self._fetch_in(text, query, typing, self.all_projects or names_a_project)
+        if not listing.rows and not listing.all_projects and self.all_projects is None:
+            return self._fetch_in(text, query, typing, all_projects=True)
         return listing
 
-    def _fetch_in(self, text: str, query: Query, typing: bool, wide: bool) -> Listing:
-        scope, highlighter = [] if wide else self.here(), Highlighter()
+    def _fetch_in(self, text: str, query: Query, typing: bool, all_projects: bool) -> Listing:
         if query.terms:
-            from edgar.usecases.sessions.search import literal_highlighter, search_sessions
-
-            hits, highlighter = search_sessions(
-                self._context, text, scope, limit=MOST_HITS, typing=typing
-            )
-            root = str(self._context.project.root)
-            if scanned := [hit for hit in self.scanned[:] if wide or hit.session.project == root]:
-                highlighter.patterns += literal_highlighter(text).patterns
-            rows = [Row(hit.session, [], hit) for hit in (*scanned, *hits)]
+            rows, highlighter = self._hit_rows(text, typing, all_projects)
         else:
-            sessions = browsing.list_sessions(
-                self._context,
-                [*scope, *query.filters],
-                order=self.order,
-                everything=self.everything,
-                pinned_first=True,
-                lenient=True,
-            )
-            known = library_of(self._context).sessions()
-            if self.guest and not text and all(s.id != self.guest.id for s in sessions):
-                guest = (
-                    self.guest if self.guest.number == FOREIGN else known.by_id.get(self.guest.id)
-                )
-                sessions[:0] = [guest] if guest and guest.listed else []
-            rows = [Row(session, way) for session, way in known.forest(sessions)]
-        return Listing(rows, highlighter, browsing.days_left(row.session for row in rows), wide)
+            rows, highlighter = self._session_rows(text, query, all_projects), Highlighter()
+        expiring = browsing.days_left(row.session for row in rows)
+        return Listing(rows, highlighter, expiring, all_projects)
 
-    def why_empty(self, listing: Listing, text: str, key: Callable[[str], str]) -> list[Run]:
+    def _hit_rows(self, text: str, typing: bool, wide: bool) -> tuple[list[Row], Highlighter]:
+        from edgar.usecases.sessions.search import literal_highlighter, search_sessions
+
+        hits, highlighter = search_sessions(
+            self._context, text, self.scope(wide), limit=MOST_HITS, typing=typing
+        )
+        scanned = [
+            hit
+            for hit in self.scanned.copy()  # The scan's thread adds to the list meanwhile.
+            if wide or navigation.is_in_this_project(self._context, hit.session)
+        ]
+        if scanned:
+            highlighter.patterns += literal_highlighter(text).patterns
+        return [Row(hit.session, [], hit) for hit in (*scanned, *hits)], highlighter
+
+    def _session_rows(self, text: str, query: Query, all_projects: bool) -> list[Row]:
+        sessions = browsing.list_sessions(
+            self._context,
+            [*self.scope(all_projects), *query.filters],
+            order=self.order,
+            everything=self.everything,
+            pinned_first=True,
+            lenient=True,
+        )
+        if self.opened and not text:
+            opened = navigation.refreshed(self._context, self.opened)
+            if opened and navigation.name_of(opened) not in map(navigation.name_of, sessions):
+                sessions.insert(0, opened)
+        forest = library_of(self._context).sessions().forest(sessions)
+        return [Row(session, branches) for session, branches in forest]
+
+    def filter_suggestions(self) -> list[str]:
+        from edgar.search.filters import STATES
+
+        sessions = library_of(self._context).visible()
+        return [
+            *sorted({f"tag:{tag}" for session in sessions for tag in session.tags}),
+            *(f"is:{state}" for state in STATES),
+            *sorted({f"agent:{session.agent}" for session in sessions}),
+            *("since:today", "since:1w", "since:1mo"),
+        ]
+
+    def why_empty(self, listing: Listing, text: str, keymap: Keymap) -> list[Span]:
+        if not library_of(self._context).visible():
+            return self._first_run_help()
+        hints = []
+        if not listing.all_projects:
+            hints.append(f"{keymap.key('scope')} looks in all projects.")
+        if text:
+            hints.append(f"{keymap.key('scan_tools')} scans tool calls and output too.")
+        else:
+            hints.append(f"{keymap.key('show_all')} shows archived sessions.")
+        return [("\nNothing found.\n\n", "heading"), ("\n".join(hints), "muted")]
+
+    def _first_run_help(self) -> list[Span]:
         from edgar.usecases.doctor import places
 
-        if library_of(self._context).visible():
-            hints = [f"{key('scope')} looks in all projects."] * (not listing.all_projects)
-            hints += [f"{key('scan_tools')} scans tool calls and output too."] * bool(text)
-            hints += [f"{key('show_all')} shows archived sessions."] * (not text)
-            return [("\nNothing found.\n\n", "heading"), ("\n".join(hints), "muted")]
-        looked = "".join(f"\n  {place.agent:9}{place.folder}" for place in places(self._context))
+        folders = "".join(f"\n  {found.agent:9}{found.folder}" for found in places(self._context))
         return [
             ("\nNo sessions yet.", "heading"),
             (" Quit and run ", ""),
             ("edgar demo", "key"),
             (" to try it on an invented history.\n\nedgar looked in:", ""),
-            (looked, "muted"),
+            (folders, "muted"),
         ]

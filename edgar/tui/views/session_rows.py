@@ -9,24 +9,39 @@ from textual.strip import Strip
 
 from edgar.base.text import count, one_line
 from edgar.base.when import ago
+from edgar.render.cards import Span
 from edgar.render.rows import branch_lines, padded
 from edgar.search.hits import Highlighter, Hit
 from edgar.search.sessions import Session
-from edgar.tui.look import Look, Run
+from edgar.tui.painter import Painter
 from edgar.usecases.sessions.browsing import labels
+from edgar.usecases.sessions.navigation import name_of
 
+#: How many characters stand before the match when a snippet has to be cut.
 _LEAD_IN = 18
+_SNIPPET_MARKS = {"typed": "❯ ", "reply": "  ", "title": "  "}
+
+
+class RowKey(NamedTuple):
+    """What makes it the same row after the list is fetched again."""
+
+    session: str
+    message: int | None
 
 
 class Row(NamedTuple):
     session: Session
-    #: Its way down the tree of forks.
-    way: list[bool]
+    #: For each step down the tree of forks, whether it is to the last child.
+    branches: list[bool]
     hit: Hit | None = None
 
     @property
-    def key(self) -> tuple[str, int]:
-        return self.session.id, self.hit.message if self.hit else -1
+    def name(self) -> str:
+        return name_of(self.session)
+
+    @property
+    def key(self) -> RowKey:
+        return RowKey(self.name, self.hit.message if self.hit else None)
 
 
 class Listing(NamedTuple):
@@ -36,43 +51,69 @@ class Listing(NamedTuple):
     expiring: dict[str, int]
     all_projects: bool
 
+    @property
+    def is_search(self) -> bool:
+        return bool(self.rows) and self.rows[0].hit is not None
 
-def paint(
-    look: Look, listing: Listing, row: Row, width: int, selected: bool, tall: bool
-) -> list[Strip]:
-    session, hit = row.session, row.hit
-    branch = branch_lines(row.way)
-    title: list[Run] = [
-        ("✓ " if selected else "", "key"),
-        (branch, "muted"),
-        (session.title or "(no title)", "muted" if session.archived else ""),
-    ]
-    marks: Run = (", ".join(labels(session, listing.expiring)), "accent")
-    about = [session.agent, *([session.project_name[:18]] if listing.all_projects else [])]
-    age = f" {ago(session.updated):>3}"
-    if hit:
-        place = f" {' · '.join(about)} · turn {hit.turn} ·" if width > 60 else f" {session.agent}"
+
+class RowPainter(NamedTuple):
+    painter: Painter
+    listing: Listing
+    row: Row
+    width: int
+    is_selected: bool
+
+    def lines(self, row_height: int) -> list[Strip]:
+        if self.row.hit:
+            return [self._hit_heading(self.row.hit), self._snippet(self.row.hit)]
+        return self._two_lines() if row_height > 1 else [self._one_line()]
+
+    def _one_line(self) -> Strip:
+        session = self.row.session
+        columns = f" {session.agent:8}{session.turns:>3}t{self._age()}"
+        if self.listing.all_projects:
+            columns = f" {padded(one_line(session.project_name), 12)}{columns}"
+        right = [(" ", ""), self._labels(), (columns, "muted")]
+        return self.painter.line(self.width, self._title(), right)
+
+    def _two_lines(self) -> list[Strip]:
+        tree = branch_lines(self.row.branches).replace("├", "│").replace("└", " ")
+        indent = "    " if self.is_selected else "  "
+        details = f"{tree}{indent}{self._origin()} · {count(self.row.session.turns, 'turn')}  "
         return [
-            look.line(width, title, [(place + age, "muted")]),
-            _snippet(look, listing, hit, width),
+            self.painter.line(self.width, self._title(), [(self._age(), "muted")]),
+            self.painter.line(self.width, [(details, "muted"), self._labels()]),
         ]
-    if not tall:
-        project = f"{padded(one_line(session.project_name), 12)} " * listing.all_projects
-        numbers = f" {project}{session.agent:8}{session.turns:>3}t{age}"
-        return [look.line(width, title, [(" ", ""), marks, (numbers, "muted")])]
-    below = branch.replace("├", "│").replace("└", " ") + "  " * (1 + selected)
-    details = f"{below}{' · '.join([*about, count(session.turns, 'turn')])}  "
-    return [
-        look.line(width, title, [(age, "muted")]),
-        look.line(width, [(details, "muted"), marks]),
-    ]
 
+    def _hit_heading(self, hit: Hit) -> Strip:
+        about = f"{self._origin()} · turn {hit.turn} ·" if self.width > 60 else hit.session.agent
+        return self.painter.line(self.width, self._title(), [(f" {about}{self._age()}", "muted")])
 
-def _snippet(look: Look, listing: Listing, hit: Hit, width: int) -> Strip:
-    """The snippet is centred for a wide line. In a narrow one the match has to come early."""
-    text = hit.snippet
-    start, end = next(iter(listing.highlighter.spans(text)), (0, 0))
-    if start > _LEAD_IN and cell_len(text[:end]) > width * 2 // 3:
-        text = "…" + text[start - _LEAD_IN :]
-    who = {"typed": "❯ ", "reply": "  ", "title": "  "}.get(hit.kind, "▸ ")
-    return look.marked(look.line(width, [(who, "primary"), (text, "muted")]), listing.highlighter)
+    def _snippet(self, hit: Hit) -> Strip:
+        """The snippet is centred for a wide line. In a narrow one the match has to come early."""
+        text, highlighter = hit.snippet, self.listing.highlighter
+        start, end = next(iter(highlighter.spans(text)), (0, 0))
+        if start > _LEAD_IN and cell_len(text[:end]) > self.width * 2 // 3:
+            text = "…" + text[start - _LEAD_IN :]
+        spans = [(_SNIPPET_MARKS.get(hit.kind, "▸ "), "primary"), (text, "muted")]
+        return self.painter.highlight(self.painter.line(self.width, spans), highlighter)
+
+    def _title(self) -> list[Span]:
+        session = self.row.session
+        return [
+            ("✓ " if self.is_selected else "", "key"),
+            (branch_lines(self.row.branches), "muted"),
+            (session.title or "(no title)", "muted" if session.archived else ""),
+        ]
+
+    def _labels(self) -> Span:
+        return ", ".join(labels(self.row.session, self.listing.expiring)), "accent"
+
+    def _origin(self) -> str:
+        session = self.row.session
+        if self.listing.all_projects:
+            return f"{session.agent} · {session.project_name[:18]}"
+        return session.agent
+
+    def _age(self) -> str:
+        return f" {ago(self.row.session.updated):>3}"

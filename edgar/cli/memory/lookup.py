@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import time
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
@@ -126,7 +125,7 @@ def log(
 
 
 def _detail_lines(details: Details) -> Iterator[str]:
-    from edgar.usecases.memory.history import describe
+    from edgar.usecases.dialogues.fact_cards import background_rows
 
     fact = details.fact
     yield styled(f"[{fact.id}] ", fg="cyan") + styled(fact.text or "(purged)", bold=True)
@@ -138,39 +137,24 @@ def _detail_lines(details: Details) -> Iterator[str]:
     yield _row("Trust", fact.trust)
     yield _row("From", proposer(fact))
     yield _row("Uses", f"{fact.uses:,}")
-    for old in details.replaces:
-        yield _row("Replaces", mention(old, 60))
-    if fact.superseded_by:
-        yield _row("Now", f"[{fact.superseded_by}]")
-    if request := details.request:
-        yield _row("Request", f"to forget it, by {proposer(request)}. {request.reason}")
-    for quote, session, turn in details.evidence:
-        yield _row("Evidence", f"“{one_line(quote)}” ({session}@{turn})")
-    for citation in details.citations:
-        yield _row(
-            "Cites", citation.place + (f" at {citation.commit[:8]}" if citation.commit else "")
-        )
-    for number, entry in enumerate(details.history):
-        line = f"{_when(entry)}  {entry.action} by {entry.actor}: {describe(entry.changes[0])}"
-        yield _row("" if number else "History", line)
+    for row in background_rows(details, person="person"):
+        yield _row(row.label, "".join(text for text, _ in row.spans))
 
 
 def _entry_lines(entry: Entry, with_project: bool) -> Iterator[str]:
+    from edgar.usecases.dialogues.fact_cards import clock
     from edgar.usecases.memory.history import describe
 
     what = f"{entry.action} of {entry.target}" if entry.target else entry.action
     where = f" in {entry.folder}" if with_project and entry.folder else ""
     who = styled(one_line(f"by {entry.actor}{where}"), dim=True)
-    yield f"{entry.id:>4}  {_when(entry)}  {styled(what, bold=True)} {who}"
+    yield f"{entry.id:>4}  {clock(entry.time)}  {styled(what, bold=True)} {who}"
     for change in entry.changes[:_CHANGES_SHOWN]:
         yield f"      {mention(change.fact, 46)}  " + styled(f"({describe(change)})", dim=True)
-    if (more := len(entry.changes) - _CHANGES_SHOWN) > 0:
+    more = len(entry.changes) - _CHANGES_SHOWN
+    if more > 0:
         yield f"      and {more:,} more"
 
 
 def _row(label: str, text: str) -> str:
     return styled(f"{label:10}", dim=True) + one_line(text)
-
-
-def _when(entry: Entry) -> str:
-    return time.strftime("%Y-%m-%d %H:%M", time.localtime(entry.time))

@@ -3,43 +3,40 @@
 from __future__ import annotations
 
 from asyncio import to_thread
-from typing import TYPE_CHECKING
 
 from textual.app import ComposeResult
 
-from edgar.tui.actions import STATS
-from edgar.tui.views.base import View
+from edgar.tui.actions import STATS, Area
+from edgar.tui.views.view import View
 from edgar.tui.widgets import Sheet
+from edgar.tui.window import Window
 from edgar.usecases.sessions.stats import gather_stats
-
-if TYPE_CHECKING:
-    from edgar.tui.app import Browser
 
 
 class StatsView(View):
-    def __init__(self, browser: Browser) -> None:
-        super().__init__(browser)
+    def __init__(self, window: Window) -> None:
+        super().__init__(window)
         self.sheet = Sheet()
 
     def compose(self) -> ComposeResult:
         yield self.sheet
 
     @property
-    def place(self) -> str:
+    def area(self) -> Area:
         return STATS
 
     async def shown(self) -> None:
-        self.sheet.title_border("All projects")
-        await self.slowly("Counting…", self.reload.now())
+        self.sheet.set_titles("All projects")
+        await self.window.with_progress("Counting…", self.reload.now())
 
     async def load(self) -> None:
         stats = await to_thread(gather_stats, self.context)
-        self.sheet.show(lambda width: [self.look.strip(line) for line in stats.lines(width)])
+        self.sheet.show(lambda width: [self.painter.strip(line) for line in stats.lines(width)])
 
-    def enter(self) -> None:
+    def take_focus(self) -> None:
         self.screen.set_focus(self.sheet)
 
-    def redraw(self) -> None:
+    def repaint(self) -> None:
         self.sheet.redraw()
 
     def search(self, text: str) -> None:
@@ -49,7 +46,4 @@ class StatsView(View):
         self.sheet.move(how)
 
     async def do_other_pane(self) -> None:
-        """There is only one."""
-
-
-VIEW = StatsView
+        """This view has only one pane."""

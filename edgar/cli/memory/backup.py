@@ -6,16 +6,11 @@ import click
 
 from edgar.base.context import Context
 from edgar.base.errors import UsageError
-from edgar.cli.common import (
-    confirm,
-    json_option,
-    print_json,
-    report,
-    with_context,
-    yes_option,
-)
+from edgar.cli.common import json_option, print_json, report, with_context, yes_option
+from edgar.cli.memory.front_end import CommandLine
 from edgar.cli.memory.output import print_outcome
-from edgar.usecases.memory import changing, exporting, purging
+from edgar.usecases.dialogues.confirmations import purge_fact
+from edgar.usecases.memory import changing, exporting
 
 
 @click.command()
@@ -30,7 +25,7 @@ def export(context: Context, into: str | None, scope: str | None, as_json: bool)
     elif not as_json:
         click.echo(exporting.export_markdown(context, scope=scope), nl=False)
     elif scope:
-        raise UsageError("--json exports all of memory. Leave --scope out.")
+        raise UsageError("--json exports all of memory.", "Leave --scope out.")
     else:
         print_json(exporting.export_all(context))
 
@@ -60,8 +55,8 @@ def relink(context: Context, old_dir: str, as_json: bool) -> None:
 @with_context
 def purge(context: Context, id: str, yes: bool, as_json: bool) -> None:
     """Erase a fact's text for good, from backups too."""
-    if confirm(purging.purge_question(context, id), yes):
-        purged = purging.purge(context, id)
+    purged = purge_fact(context, CommandLine(as_json=as_json, yes=yes), id)
+    if purged:
         report(as_json, purged.as_json(), purged.message)
     else:
         report(as_json, {"purged": False}, "Nothing was changed.")

@@ -11,7 +11,7 @@ from rich.markdown import Heading, Markdown
 from rich.style import Style
 from rich.theme import Theme
 
-from edgar.tui.look import Look
+from edgar.tui.painter import Painter
 
 
 class _LeftHeading(Heading):
@@ -21,8 +21,8 @@ class _LeftHeading(Heading):
 class Reply(Markdown):
     elements: ClassVar = {**Markdown.elements, "heading_open": _LeftHeading}
 
-    def __init__(self, text: str, look: Look) -> None:
-        super().__init__("", look.theme.code_style, hyperlinks=False)
+    def __init__(self, text: str, painter: Painter) -> None:
+        super().__init__("", painter.theme.code_style, hyperlinks=False)
         self.parsed = _parser().parse(text)
         for token in (inner for outer in self.parsed for inner in outer.children or ()):
             if token.type == "softbreak":  # Models mean their line ends.
@@ -37,20 +37,20 @@ def _parser() -> MarkdownIt:
 
 
 @lru_cache(2)
-def styles_of(look: Look) -> Theme:
-    heading = look["primary"] + Style(bold=True)
+def styles_of(painter: Painter) -> Theme:
+    heading = painter.style("primary") + Style(bold=True)
     return Theme(
         {
             **{f"markdown.h{level}": heading for level in range(1, 7)},
-            "markdown.code": look["accent"],
-            "markdown.block_quote": look["muted"],
+            "markdown.code": painter.style("accent"),
+            "markdown.block_quote": painter.style("muted"),
             "markdown.list": Style(),
-            "markdown.item.bullet": look["primary"],
-            "markdown.item.number": look["primary"],
-            "markdown.hr": look["muted"],
-            "markdown.link": look["primary"],
-            "markdown.link_url": look["muted"],
-            "markdown.table.border": look["muted"],
+            "markdown.item.bullet": painter.style("primary"),
+            "markdown.item.number": painter.style("primary"),
+            "markdown.hr": painter.style("muted"),
+            "markdown.link": painter.style("primary"),
+            "markdown.link_url": painter.style("muted"),
+            "markdown.table.border": painter.style("muted"),
             "markdown.table.header": Style(bold=True),
         }
     )

@@ -4,53 +4,61 @@ from __future__ import annotations
 
 import asyncio
 from collections.abc import Awaitable, Callable, Coroutine
+from contextvars import ContextVar
 from typing import Any
 
 Job = Callable[[], Coroutine[Any, Any, None]]
 
+#: The task of the job that the running code works for. A thread that a job starts inherits it.
+_job_task: ContextVar[asyncio.Task[Any] | None] = ContextVar("job_task", default=None)
 
-class Keyboard:
+
+class KeyQueue:
     """A key's meaning depends on what the one before did, such as moving into the input bar."""
 
     def __init__(self, on_error: Callable[[Exception], None]) -> None:
         self._on_error = on_error
         self._queue: asyncio.Queue[Job] = asyncio.Queue()
-        self._released = asyncio.Event()
+        self._next_may_start = asyncio.Event()
         self._tasks: set[asyncio.Task[None]] = set()
 
-    def later(self, job: Job) -> None:
+    def add(self, job: Job) -> None:
         self._queue.put_nowait(job)
 
     async def run(self) -> None:
         while True:
-            job = await self._queue.get()
-            released = self._released = asyncio.Event()
-            self.background(job()).add_done_callback(lambda _, event=released: event.set())  # type: ignore[misc]
-            await released.wait()
+            await self._run_job(await self._queue.get())
             self._queue.task_done()
 
-    def release(self) -> None:
-        """Let the next key in, though the running action goes on: it is slow, or it is asking."""
-        self._released.set()
+    async def _run_job(self, job: Job) -> None:
+        next_may_start = self._next_may_start = asyncio.Event()
+        self.in_background(job()).add_done_callback(lambda _: next_may_start.set())
+        await next_may_start.wait()
 
-    async def turn(self) -> None:
-        """After `release`, hold keys back again until the running action ends or releases."""
-        task, held = asyncio.current_task(), asyncio.Event()
+    def let_keys_through(self) -> None:
+        """Go on to the next key though the running job has not ended: it is slow, or is asking."""
+        self._next_may_start.set()
+
+    async def hold_keys_back(self) -> None:
+        """Undo `let_keys_through`, until the calling job ends or lets keys through again."""
+        task, holding = _job_task.get(), asyncio.Event()
         assert task is not None
 
         async def hold() -> None:
-            held.set()
+            holding.set()
             await asyncio.wait([task])
 
+        # asyncio's queue has no way to put a job first, so it is emptied and filled again.
         waiting = [self._queue.get_nowait() for _ in range(self._queue.qsize())]
         for job in (hold, *waiting):
             self._queue.put_nowait(job)
         for _ in waiting:
             self._queue.task_done()
-        await held.wait()
+        await holding.wait()
 
-    def background(self, work: Awaitable[None]) -> asyncio.Task[None]:
+    def in_background(self, work: Awaitable[None]) -> asyncio.Task[None]:
         async def guarded() -> None:
+            _job_task.set(asyncio.current_task())
             try:
                 await work
             except Exception as error:
@@ -70,23 +78,23 @@ class Keyboard:
             task.cancel()
 
 
-class Latest:
-    """Runs a job in the background. Asked again meanwhile, it runs just once more."""
+class BackgroundJob:
+    """A job that runs on request. Requests made while it runs lead to just one more run."""
 
-    def __init__(self, keyboard: Keyboard, job: Job) -> None:
-        self._keyboard = keyboard
+    def __init__(self, key_queue: KeyQueue, job: Job) -> None:
+        self._key_queue = key_queue
         self._job = job
-        self._wanted = False
+        self._requested = False
         self._task: asyncio.Task[None] | None = None
 
     def request(self) -> None:
-        self._wanted = True
+        self._requested = True
         if self._task is None or self._task.done():
-            self._task = self._keyboard.background(self._run())
+            self._task = self._key_queue.in_background(self._run())
 
     async def _run(self) -> None:
-        while self._wanted:
-            self._wanted = False
+        while self._requested:
+            self._requested = False
             await self._job()
 
     async def done(self) -> None:

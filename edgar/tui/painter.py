@@ -1,12 +1,9 @@
-"""A theme as styles, and text as lines that are safe to paint."""
+"""Turning text into styled lines that are safe to paint, in the colours of a theme."""
 
 from __future__ import annotations
 
-import io
 from collections.abc import Iterable
-from functools import cache
 
-from rich.console import Console
 from rich.segment import Segment
 from rich.style import Style
 from rich.text import Text
@@ -14,15 +11,16 @@ from textual.strip import Strip
 from textual.theme import Theme as TextualTheme
 
 from edgar.base.text import printable
+from edgar.render.cards import CardRow, Span
 from edgar.render.rows import clipped
 from edgar.render.themes import Theme
+from edgar.render.wrapping import measuring_console, wrap, wrap_beside
 from edgar.search.hits import Highlighter
 
-#: Text with the name of a style of `Look`.
-Run = tuple[str, str]
 
+class Painter:
+    """All outside text passes through here, so it is never markup or an escape sequence."""
 
-class Look:
     def __init__(self, theme: Theme) -> None:
         self.theme = theme
         colours = theme.colours
@@ -42,43 +40,44 @@ class Look:
             "on surface": Style(bgcolor=colours["surface"]),
         }
 
-    def __getitem__(self, name: str) -> Style:
+    def style(self, name: str) -> Style:
         return self._styles[name]
 
-    def text(self, *runs: Run) -> Text:
-        """The way in for all outside text: it is never markup, and never an escape sequence."""
-        return Text.assemble(*((printable(text), self[style]) for text, style in runs))
+    def text(self, *spans: Span) -> Text:
+        return Text.assemble(*((printable(text), self._styles[style]) for text, style in spans))
 
-    def line(self, width: int, left: Iterable[Run], right: Iterable[Run] = ()) -> Strip:
+    def strip(self, spans: Iterable[Span]) -> Strip:
+        return Strip([Segment(_flat(text), self._styles[style]) for text, style in spans])
+
+    def line(self, width: int, left: Iterable[Span], right: Iterable[Span] = ()) -> Strip:
         """One line of exactly that width. Where there is too much, the left part is cut."""
         end = self.strip(right).crop(0, width * 2 // 3)
         room, segments = width - end.cell_length, []
         for text, style in left:
             if room > 0:
-                segments.append(Segment(clipped(_flat(text), room), self[style]))
+                segments.append(Segment(clipped(_flat(text), room), self._styles[style]))
                 room -= segments[-1].cell_length
         return Strip([*segments, Segment(" " * max(0, room)), *end])
 
-    def strip(self, runs: Iterable[Run]) -> Strip:
-        return Strip([Segment(_flat(text), self[style]) for text, style in runs])
+    def card_lines(self, rows: Iterable[CardRow], width: int, labels: str = "muted") -> list[Strip]:
+        """`labels` is the style of the labels."""
+        lines = []
+        for row in rows:
+            label = self.text((row.padded_label, labels))
+            lines += wrap_beside(label, self.text(*row.spans), width)
+        return [_as_strip(line) for line in lines]
 
-    def hanging(self, label: Run, runs: Iterable[Run], width: int) -> list[Strip]:
-        """Text wrapped beside a label."""
-        first = self.strip([label])
-        lines = wrapped(self.text(*runs), width - first.cell_length)
-        blank = Strip.blank(first.cell_length)
-        return [Strip([*(blank if number else first), *line]) for number, line in enumerate(lines)]
-
-    def marked(self, strip: Strip, highlighter: Highlighter, style: str = "match") -> Strip:
-        """The line with the matches of a search picked out."""
-        if not (spans := highlighter.spans(strip.text)):
+    def highlight(self, strip: Strip, highlighter: Highlighter, style: str = "match") -> Strip:
+        """Pick out the matches of a search."""
+        matches = highlighter.spans(strip.text)
+        if not matches:
             return strip
         text = Text.assemble(*((segment.text, segment.style or "") for segment in strip))
-        for start, end in spans:
-            text.stylize(self[style], start, end)
-        return Strip(text.render(console()))
+        for start, end in matches:
+            text.stylize(self._styles[style], start, end)
+        return _as_strip(text)
 
-    def for_textual(self) -> TextualTheme:
+    def textual_theme(self) -> TextualTheme:
         colours = self.theme.colours
         own = {name: value for name, value in colours.items() if name not in ("muted", "selection")}
         variables = {
@@ -92,13 +91,11 @@ class Look:
 
 
 def wrapped(text: Text, width: int) -> list[Strip]:
-    lines = text.wrap(console(), max(1, width), overflow="fold", tab_size=4)
-    return [Strip(line.render(console())) for line in lines]
+    return [_as_strip(line) for line in wrap(text, width)]
 
 
-@cache
-def console() -> Console:
-    return Console(file=io.StringIO(), color_system="truecolor", markup=False, emoji=False)
+def _as_strip(line: Text) -> Strip:
+    return Strip(line.render(measuring_console()))
 
 
 def _flat(text: str) -> str:

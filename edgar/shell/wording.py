@@ -1,0 +1,10 @@
+"""Remedies in the words of `edgar shell`, where everything is done by slash commands."""
+
+from edgar.base.errors import Remedy, Wording
+from edgar.usecases.slash_wording import SLASH_WORDING
+
+WORDING: Wording = {
+    **SLASH_WORDING,
+    Remedy.CHOOSE_LISTED_SESSION: "/sessions shows the ids.",
+    Remedy.CHOOSE_AGENT: "Choose another agent, with /resume AGENT.",
+}

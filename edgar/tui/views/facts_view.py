@@ -1,0 +1,183 @@
+"""What the Memory and Review views share: a list of facts, and a card for the one at the cursor."""
+
+from __future__ import annotations
+
+from asyncio import to_thread
+from collections.abc import Awaitable, Callable, Sequence
+from typing import Any, Protocol
+
+from textual.app import ComposeResult
+from textual.strip import Strip
+
+from edgar.base.errors import EdgarError
+from edgar.base.text import one_line
+from edgar.memory.model import Evidence, Fact
+from edgar.render.cards import Card, Span
+from edgar.tui.dialogs import Choice, Picker
+from edgar.tui.views.view import View
+from edgar.tui.widgets import Rows, Sheet
+from edgar.tui.window import Window
+from edgar.usecases.memory import finding, history
+from edgar.usecases.memory.outcome import UNDO_HINT
+
+#: A card shows this much of a fact's text. Wrapping more would hold up the cursor.
+MOST_CHARACTERS = 6000
+
+
+class HasMessage(Protocol):
+    @property
+    def message(self) -> str: ...
+
+
+class FactsView(View):
+    searches = "facts"
+
+    def __init__(self, window: Window) -> None:
+        super().__init__(window)
+        self.rows: Rows[Fact] = Rows(self._paint)
+        self.card = Sheet()
+        #: Of the fact on the card.
+        self.evidence: Sequence[Evidence] = ()
+        self._listed_text = ""
+
+    def compose(self) -> ComposeResult:
+        yield from (self.rows, self.card)
+
+    def fetch(self, search_text: str) -> list[Fact]:
+        """The facts to list. Runs in a thread."""
+        raise NotImplementedError
+
+    def card_for(self, fact: Fact) -> Card:
+        """Runs in a thread."""
+        raise NotImplementedError
+
+    def list_title(self, facts: int) -> str:
+        raise NotImplementedError
+
+    def notes(self, fact: Fact) -> str:
+        """What stands beside a fact in the list."""
+        raise NotImplementedError
+
+    def when_empty(self) -> list[Span]:
+        raise NotImplementedError
+
+    @property
+    def current(self) -> Fact:
+        if self.rows.current is None:
+            raise self.nothing_listed()
+        return self.rows.current
+
+    def nothing_listed(self) -> EdgarError:
+        remedy = "Clear the search." if self.search_text else "Add one, with /remember TEXT."
+        return EdgarError("No fact is listed to do that with.", remedy)
+
+    async def load(self) -> None:
+        text = self.search_text
+        facts = await to_thread(self.fetch, text)
+        index = self._index_of_current(facts) if text == self._listed_text else 0
+        self._listed_text = text
+        why_empty = [("\nNo fact matches.", "")] if text else self.when_empty()
+        self.rows.empty = self.painter.text(*why_empty)
+        self.set_class(not facts, "empty")
+        self.rows.show(facts, index, self._row_height())
+        self.rows.set_titles(self.list_title(len(facts)))
+        await self._show_card()
+
+    def _index_of_current(self, facts: list[Fact]) -> int:
+        """The cursor stays on its fact, or on its row if the fact has left the list."""
+        ids, current = [fact.id for fact in facts], self.rows.current
+        return ids.index(current.id) if current and current.id in ids else self.rows.index
+
+    def _row_height(self) -> int:
+        return 2 if self.window.is_wide else 1
+
+    def on_resize(self) -> None:
+        self.rows.show(self.rows.items, self.rows.index, self._row_height())
+
+    async def _show_card(self) -> None:
+        if self.rows.current:
+            card = await to_thread(self.card_for, self.rows.current)
+            self.card.set_titles(card.title)
+            self.card.show(lambda width: self.painter.card_lines(card.rows, width))
+
+    def _paint(self, fact: Fact, width: int) -> list[Strip]:
+        style = "" if fact.status in ("active", "pending") else "muted"
+        text = [(f"{fact.id:>3} ", "muted"), (one_line(fact.text, 300) or "(purged)", style)]
+        if self.rows.row_height == 1:
+            return [self.painter.line(width, text, [(f" {self.notes(fact)}", "accent")])]
+        return [
+            self.painter.line(width, text),
+            self.painter.line(width, [(f"    {self.notes(fact)}", "accent")]),
+        ]
+
+    def repaint(self) -> None:
+        super().repaint()
+        self.card.redraw()
+
+    async def move(self, how: str) -> None:
+        await self.reload.done()
+        if self.card.has_focus:
+            self.card.move(how)
+        else:
+            self.rows.move(how)
+            await self._show_card()
+
+    async def go_to(self, index: int) -> None:
+        self.rows.go_to(index)
+        await self._show_card()
+
+    async def clicked(self, index: int, twice: bool) -> None:
+        await self.go_to(index)
+
+    async def change(
+        self, use_case: Callable[..., HasMessage], *arguments: Any, **options: Any
+    ) -> None:
+        await self.show_outcome(to_thread(use_case, self.context, *arguments, **options))
+
+    async def show_outcome(self, change: Awaitable[HasMessage | None]) -> None:
+        """Wait for a change to memory, then show memory as it is and say what happened."""
+        try:
+            outcome = await change
+        finally:
+            await self.reload.now()
+        self.window.header.pending = (await to_thread(finding.pulse, self.context)).pending
+        if outcome:
+            by_key = f"{self.window.keymap.key('undo')} takes that back."
+            self.window.say(outcome.message.replace(UNDO_HINT, by_key))
+
+    async def do_undo(self) -> None:
+        await self.change(history.undo)
+
+    async def do_redo(self) -> None:
+        await self.change(history.redo)
+
+    async def do_other_pane(self) -> None:
+        to_card = self.rows.items and not self.card.has_focus
+        self.screen.set_focus(self.card if to_card else self.rows)
+
+    async def do_evidence(self) -> None:
+        fact = self.current
+        if self.evidence:
+            await self.window.open_session(self.evidence[0].session, self.evidence[0].turn)
+        elif fact.session:
+            await self.window.open_session(fact.session)
+        else:
+            raise EdgarError(
+                "This fact did not come from a session, so there is none to open.",
+                "Its card says where it came from.",
+            )
+
+    async def do_import(self) -> None:
+        from edgar.usecases.memory.importing import find_importable, import_path
+
+        sources = (await to_thread(find_importable, self.context)).found
+        choices = [
+            Choice(source.path, source.path, after=f"{source.new} new")
+            for source in sources
+            if not source.problem
+        ]
+        path = await self.window.ask(Picker("Import", [*choices, Choice("", "Another path…")]))
+        if path:
+            await self.change(import_path, path)
+        elif path is not None:
+            self.window.start_typing("/import ")

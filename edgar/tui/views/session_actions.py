@@ -1,0 +1,198 @@
+"""The actions on whole sessions: fork, resume, share, mark, sort and trash."""
+
+from __future__ import annotations
+
+from asyncio import to_thread
+from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+from edgar.agents import AGENTS
+from edgar.base.errors import EdgarError
+from edgar.base.text import count
+from edgar.render.cards import BLANK_ROW, row
+from edgar.search.sessions import Session
+from edgar.tui.dialogs import Choice, Notice, Picker, TextPrompt
+from edgar.tui.dialogue_runner import run_dialogue
+from edgar.tui.views.sessions_view import SessionsView
+from edgar.usecases.dialogues.confirmations import trash_sessions, write_or_replace
+from edgar.usecases.sessions import browsing, marking
+from edgar.usecases.sessions.library import refresh
+from edgar.usecases.sessions.navigation import name_of, next_fork, parent_of, short_id
+
+if TYPE_CHECKING:
+    from edgar.usecases.sessions.sharing import Written
+
+
+class SessionActions:
+    def __init__(self, view: SessionsView) -> None:
+        self._view = view
+        self._window = view.window
+        self._context = view.context
+
+    def _targets(self) -> list[Session]:
+        """The selected sessions that are listed, else the one under the cursor."""
+        view = self._view
+        selected = {row.name: row.session for row in view.rows.items if row.name in view.selected}
+        return list(selected.values()) if selected and not view.is_reading else [view.current]
+
+    def _target_names(self) -> list[str]:
+        return [name_of(session) for session in self._targets()]
+
+    async def do_fork(self) -> None:
+        from edgar.usecases.sessions.forking import fork_session
+
+        view = self._view
+        # What stands before the first prompt goes with the first turn.
+        turn = (view.turn_in_view or 1) if view.is_reading else None
+        created = await to_thread(fork_session, self._context, name_of(view.current, turn))
+        await self._window.open_session(created.id)
+        self._window.say(created.message)
+
+    async def do_parent(self) -> None:
+        session = self._view.current
+        parent = await to_thread(parent_of, self._context, session)
+        await self._window.open_session(name_of(parent), session.parent_turn)
+
+    async def do_sibling(self) -> None:
+        turn = self._view.transcript.frame.turn
+        fork = await to_thread(next_fork, self._context, self._view.current, turn)
+        await self._window.open_session(name_of(fork), fork.inherited_turns or None)
+
+    async def do_resume(self) -> None:
+        await self.resume(name_of(self._view.current))
+
+    async def do_resume_in(self) -> None:
+        from edgar.usecases.sessions.resuming import resume_targets
+
+        session = self._view.current
+        turn = self._view.turn_in_view or session.turns
+        # Without a turn in its name, a session can go back to its agent as it is.
+        name = name_of(session, None if turn == session.turns else turn)
+        agents = await to_thread(resume_targets, self._context, name)
+        choices = [Choice(agent, AGENTS[agent].title) for agent in agents]
+        agent = await self._window.ask(Picker(f"Continue from turn {turn} in", choices))
+        if agent:
+            await self.resume(name, agent)
+
+    async def resume(self, name: str, agent: str | None = None, folder: str | None = None) -> None:
+        from edgar.usecases.sessions.resuming import launch, prepare_resume
+
+        window = self._window
+        if window.demo:
+            raise EdgarError("The demo starts no agent.", "Try it on your own sessions.")
+        resume = await to_thread(prepare_resume, self._context, name, agent, folder)
+        title = AGENTS[resume.agent].title
+        notes = [row("", note) for note in resume.notes]
+        heading, hint = f"Before {title} starts", "enter start · esc cancel"
+        if notes and not await window.ask(Notice(heading, notes, ("enter",), hint)):
+            outcome = f"{title} was not started. The session for it is ready here."
+        else:
+            code = window.run_suspended(partial(launch, resume))
+            outcome = f"{title} ended with exit code {code}." if code else f"Back from {title}."
+        await window.open_session(resume.id)
+        window.say(outcome)
+
+    async def do_save(self) -> None:
+        from edgar.usecases.sessions.sharing import save_session
+
+        await self._write("Save as", "jsonl", save_session)
+
+    async def do_export(self) -> None:
+        from edgar.usecases.sessions.sharing import export_session
+
+        # With no format given, the file's suffix decides.
+        export = partial(export_session, file_format=None)
+        await self._write("Export as (.html or .md)", "html", export)
+
+    async def _write(self, title: str, suffix: str, use_case: Callable[..., Written]) -> None:
+        session = self._view.current
+        suggested = f"edgar-{short_id(session)}.{suffix}"
+        output = await self._window.ask(TextPrompt(title, suggested, "write"))
+        if not output:
+            return
+        write = partial(use_case, name=name_of(session), output=output)
+        written = await run_dialogue(self._window, write_or_replace, write)
+        if written:
+            self._window.say(written.message)
+
+    async def do_adopt(self) -> None:
+        self._window.start_typing("/adopt ")
+
+    async def do_rename(self) -> None:
+        session = self._view.current
+        prompt = TextPrompt("Title (empty restores the agent's)", session.title)
+        title = await self._window.ask(prompt)
+        if title is not None:
+            await self._mark([session], "Renamed it.", title=title)
+
+    async def do_tag(self) -> None:
+        sessions = self._targets()
+        shared = [tag for tag in sessions[0].tags if all(tag in other.tags for other in sessions)]
+        text = await self._window.ask(TextPrompt("Tags, parted by spaces", " ".join(shared)))
+        if text is not None:
+            removed = set(shared) - set(text.replace("#", "").replace(",", " ").split())
+            await self._mark(sessions, "Tagged {}.", add_tags=[text], remove_tags=removed)
+
+    async def do_pin(self) -> None:
+        await self._toggle("pinned", "Pinned and kept {}.", "Unpinned {}.")
+
+    async def do_archive(self) -> None:
+        hint = f"{self._window.keymap.key('show_all')} shows the archive."
+        await self._toggle("archived", "Archived {}. " + hint, "Brought back {}.")
+
+    async def do_private(self) -> None:
+        hidden = "Made {} private: hidden from agents and learning."
+        await self._toggle("private", hidden, "Made {} public.")
+
+    async def _toggle(self, mark: str, if_set: str, if_cleared: str) -> None:
+        sessions = self._targets()
+        value = not all(getattr(session, mark) for session in sessions)
+        await self._mark(sessions, if_set if value else if_cleared, **{mark: value})
+
+    async def _mark(self, sessions: list[Session], outcome: str, **marks: Any) -> None:
+        """A `{}` in the outcome stands for the number of sessions."""
+        names = [name_of(session) for session in sessions]
+        await to_thread(marking.mark_sessions, self._context, names, **marks)
+        await self._finish(outcome.replace("{}", count(len(sessions), "session")))
+
+    async def _finish(self, outcome: str) -> None:
+        self._view.selected.clear()
+        await self._view.reload.now()
+        self._window.say(outcome)
+
+    async def do_keep(self) -> None:
+        _, outcome = await to_thread(marking.keep_sessions, self._context, self._target_names())
+        await self._finish(outcome)
+
+    async def do_keep_all(self) -> None:
+        how = "edgar hard-links each transcript, which takes no space until its agent deletes it."
+        question = "Keep all sessions, now and from now on?"
+        if await self._window.agrees(question, [row("", how), BLANK_ROW]):
+            work = to_thread(marking.keep_from_now_on, self._context)
+            _, outcome = await self._window.with_progress("Keeping…", work)
+            await self._finish(outcome)
+
+    async def do_trash(self) -> None:
+        await self.trash(self._target_names())
+
+    async def trash(self, names: list[str]) -> None:
+        outcome = await run_dialogue(self._window, trash_sessions, names)
+        if outcome:
+            await to_thread(refresh, self._context)
+            self._view.set_reading(False)
+            await self._finish(outcome)
+
+    async def do_sort(self) -> None:
+        lister, orders = self._view.lister, list(browsing.ORDERS)
+        choices = [Choice(order, order) for order in orders]
+        order = await self._window.ask(Picker("Sort by", choices, orders.index(lister.order)))
+        if order:
+            lister.order = order
+            await self._view.reload.now()
+
+    async def do_filter(self) -> None:
+        filters = await to_thread(self._view.lister.filter_suggestions)
+        chosen = await self._window.ask(Picker("Only", [Choice(text, text) for text in filters]))
+        if chosen:
+            self._window.bar.set(f"{self._view.search_text} {chosen} ".lstrip())

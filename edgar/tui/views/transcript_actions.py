@@ -1,0 +1,116 @@
+"""The actions inside a transcript."""
+
+from __future__ import annotations
+
+from asyncio import to_thread
+from functools import partial
+from typing import TYPE_CHECKING
+
+from edgar.base.errors import EdgarError
+from edgar.base.text import count, one_line
+from edgar.tui.dialogs import Choice, Picker, TextPrompt
+from edgar.tui.programs import copy_with_a_program, show_outside
+from edgar.tui.views.sessions_view import SessionsView
+
+if TYPE_CHECKING:
+    from edgar.tui.reading.items import Item
+
+_SUFFIXES = {"reply": ".md", "diff": ".diff"}
+
+
+class TranscriptActions:
+    def __init__(self, view: SessionsView) -> None:
+        self._view = view
+        self._window = view.window
+        self._with_pager = view.transcript.with_pager
+
+    async def do_fold(self) -> None:
+        if not await self._with_pager(lambda pager: pager.fold()):
+            raise EdgarError("This block has nothing folded.", "Move to one that starts with ▸.")
+
+    async def do_fold_all(self) -> None:
+        await self._with_pager(lambda pager: pager.fold_all())
+
+    async def do_next_turn(self) -> None:
+        await self._with_pager(lambda pager: pager.step_turn(1))
+
+    async def do_previous_turn(self) -> None:
+        await self._with_pager(lambda pager: pager.step_turn(-1))
+
+    async def do_outline(self) -> None:
+        requests = await self._with_pager(lambda pager: pager.outline())
+        if not requests:
+            raise EdgarError("This session has no prompt yet, and so no turns.", "Open another.")
+        choices = [Choice(turn, text, str(turn)) for turn, text in requests.items()]
+        start = max(0, self._view.transcript.frame.turn - 1)
+        turn = await self._window.ask(Picker("Turns", choices, start))
+        if turn:
+            await self._with_pager(lambda pager: pager.go_to_turn(turn))
+
+    async def do_next_match(self) -> None:
+        await self._go_to_match(1)
+
+    async def do_previous_match(self) -> None:
+        await self._go_to_match(-1)
+
+    async def _go_to_match(self, step: int) -> None:
+        if not self._view.listing.highlighter.patterns:
+            key = self._window.keymap.key("search")
+            raise EdgarError("Nothing has been searched for.", f"Search first, with {key}.")
+        if await self._with_pager(lambda pager: pager.next_match(step)):
+            return
+        if await self._with_pager(lambda pager: pager.match_from_the_other_end(step)):
+            self._window.say(f"Went on from the {'start' if step > 0 else 'end'}.")
+        else:
+            self._window.say("Nothing in this transcript matches.")
+
+    async def _item(self) -> Item:
+        return await self._with_pager(lambda pager: pager.item)
+
+    async def do_copy(self) -> None:
+        item = await self._item()
+        lines = count(len(item.source.splitlines()), "line")
+        await self._copy(item.source, f"{item.noun} ({lines})")
+
+    async def do_copy_id(self) -> None:
+        session_id = self._view.current.id
+        await self._copy(session_id, session_id)
+
+    async def _copy(self, text: str, what: str) -> None:
+        self._window.copy_to_clipboard(text)
+        program = await to_thread(copy_with_a_program, text)
+        if program:
+            self._window.say(f"Copied {what}, with {program}.")
+        else:
+            key = self._window.keymap.key("view")
+            self._window.say(f"Sent {what} to the terminal's clipboard. If it has none, try {key}.")
+
+    async def do_view(self) -> None:
+        await self._show_outside(in_editor=False)
+
+    async def do_view_in_editor(self) -> None:
+        await self._show_outside(in_editor=True)
+
+    async def _show_outside(self, *, in_editor: bool) -> None:
+        item = await self._item()
+        suffix = _SUFFIXES.get(item.language or item.kind, ".txt")
+        self._window.run_suspended(partial(show_outside, item.source, suffix, in_editor=in_editor))
+
+    async def do_remember_prompt(self) -> None:
+        from edgar.usecases.memory.adding import Quote, add
+
+        item, session = await self._item(), self._view.current
+        if item.kind != "typed" or item.block is None or item.depth:
+            raise EdgarError(
+                "A fact can start only from a prompt.", "Move to one, or write it with /remember."
+            )
+        prompt = TextPrompt("Remember", one_line(item.source, 2000), "remember")
+        text = await self._window.ask(prompt)
+        if not text:
+            return
+        evidence = []
+        # A stranger typed an adopted session, so it is no evidence.
+        if not session.adopted and not session.private:
+            evidence.append(Quote(item.block, session.id, item.turn))
+        added = await to_thread(add, self._view.context, text, evidence=evidence)
+        self._window.say(added.message)

@@ -1,0 +1,1 @@
+"""Exchanges with a person, written once for the browser, the shell and the command line."""
