@@ -1,14 +1,15 @@
-"""Values that are given a telling name, in settings, code, headers, queries and flags."""
+"""Values assigned to a name such as `password`: in settings, code, headers, queries and flags."""
 
 from __future__ import annotations
 
 import re
 
 from edgar.redact import names, values
-from edgar.redact.apart import find_apart
+from edgar.redact.bare_values import Assignment, is_literal, without_punctuation
+from edgar.redact.distant_values import find_distant_values
 from edgar.redact.spans import Span, compiled
 
-#: Every telling name holds one of these.
+#: Every name of a secret holds one of these.
 _CUES = ("pass", "secret", "token", "key", "auth", "pw", "cred", "salt", "psk", "_pat")
 
 _QUOTE = r"""(?:\\{0,7}["'`]|[“”‘’]|&quot;)"""
@@ -16,7 +17,7 @@ _QUOTE = r"""(?:\\{0,7}["'`]|[“”‘’]|&quot;)"""
 _COLOURS = r"(?:(?:\x1b|\\u001[bB])\[[\d;]{0,20}m){0,3}+"
 _TYPE = r":[ ]?[\w&\[\]|.?' ]{1,30}"
 #: What may stand between a name and its value, each with an example.
-JOINTS = {
+SEPARATORS = {
     rf"{_QUOTE}?\]?\**[ \t]{{0,40}}(?:{_TYPE}[ ]=|:=|=>|\?=|===?|:-|[:=：](?!:))"
     r"\**(?:[ \t]*[|>]-?\r?\n)?": 'db_password: str = "<p12>"',
     rf"{_QUOTE}?,?\s{{1,40}}{_QUOTE}?[vV]alue{_QUOTE}?[ ]?[:=]": "- name: API_KEY\n  value: <a32>",
@@ -30,18 +31,15 @@ JOINTS = {
     r"[ ]string[ ]=": 'var apiKey string = "<a32>"',
     r"[ \t](?![ \t]*[-=:])": "deploy --token <a32>",
 }
-_NAME_END = rf"([\w-]{{0,40}}+){_COLOURS}({'|'.join(JOINTS)}){_COLOURS}[ \t]{{0,40}}+{_COLOURS}"
+_NAME_END = rf"([\w-]{{0,40}}+){_COLOURS}({'|'.join(SEPARATORS)}){_COLOURS}[ \t]{{0,40}}+{_COLOURS}"
 _NAME_CHARACTERS = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.-"
 _SCHEME = r"(?i)(?:bearer|basic|token|bot|api-?key|key|oauth|ssws|negotiate|ntlm|splunk|dpop)[ \t]+"
 _OPENING = rf"(?:[rbuf@]|<!\[CDATA\[|(?:SecretStr|String::from|Some)\()?({_QUOTE})(?:\1\1)?"
 _BARE_END = r"""[\s"'`\x1b]|\\[nrt"]|</|[,;&](?=\s|$|[\w .-]{1,30}=|["&])|[^\x00-\x7f\xc0-\u024f]"""
-#: A call, an index, an attribute or an operator.
-_CODE = (
-    r"[-!*&(\[{@]*+[A-Za-z_$][\w$]*+(?:(?:\??\.|::|->)[A-Za-z_$][\w$]*+)*+"
-    r"(?:!?[(\[<]|[!?]?[)\]},;:]*$)"
-)
-#: Lines in which a space is all that parts a name from its value.
+#: Lines in which a space is all that separates a name from its value.
 _SPACED = r"(?:^|\n|\\n|\b(?:ENV|ARG|set|setx|setenv|-[gUl]?x|login \S+) )[ \t]*$"
+_SETTER = r"(?:^|\.)(?:set|with|Set|With|password$|token$|apiKey$)"
+_OPENSSL_FLAGS = ("-passin ", "-passout ", "-pass ", "-password ")
 
 
 def find_assignments(text: str, lowered: str) -> list[Span]:
@@ -51,144 +49,107 @@ def find_assignments(text: str, lowered: str) -> list[Span]:
         while at >= 0:
             found = _assignment_at(text, at)
             spans += found
-            at = lowered.find(cue, found[-1][1] if found else at + len(cue))
+            at = lowered.find(cue, found[-1].end if found else at + len(cue))
     return spans
 
 
 def _assignment_at(text: str, at: int) -> list[Span]:
-    if not (tail := compiled(_NAME_END).match(text, at)):
+    match = compiled(_NAME_END).match(text, at)
+    if not match:
         return []
-    joint = tail[2]
+    name_end, separator = match[1], match[2]
     before = text[max(0, at - 60) : at]
-    if joint.isspace() and before.endswith(" ") and "login " not in before and "_" not in tail[1]:
-        return []  # A word in a sentence: the commonest case by far.
-    head = before[len(before.rstrip(_NAME_CHARACTERS)) :]
-    before = before[: len(before) - len(head)]
-    name = head[before.endswith("\\") :] + tail[1]
-    if name == "pass" and before.endswith(("-passin ", "-passout ", "-pass ", "-password ")):
-        name = "password"  # OpenSSL's `pass:…`
-    if not names.strength_of(name) or not _joins(name, joint, before):
+    is_between_spaces = separator.isspace() and before.endswith(" ")
+    if is_between_spaces and "login " not in before and "_" not in name_end:
+        return []  # It is a word in a sentence, as most cues are.
+    assignment = _with_whole_name(name_end, separator, before)
+    if not names.strength_of(assignment.name) or not _assigns(assignment):
         return []
-    if apart := find_apart(text, tail.end(), name):
-        return apart
-    span = _value_at(text, tail.end(), name, joint, before)
-    return [span] if span else []
+    distant = find_distant_values(text, match.end(), assignment.name)
+    return distant or _value_at(text, match.end(), assignment)
 
 
-def _value_at(text: str, start: int, name: str, joint: str, before: str) -> Span | None:
-    opening = compiled(_OPENING).match(text, start)
-    start = opening.end() if opening else start
-    if scheme := compiled(_SCHEME).match(text, start):
-        start, name = scheme.end(), "auth_token"
-    closing = _closing(opening[1] if opening else "", joint)
-    end = _end_of_value(text, start, closing, start + values.JUDGED_LENGTH)
-    value = text[start:end]
-    if not closing:
-        value = _without_punctuation(value)
-        after = text[start + len(value) : start + len(value) + 40]
-        if not _is_literal(name, joint, value, before, after, spaced=text[start - 1].isspace()):
-            return None
-    elif (
-        joint.endswith((",", "(", "==")) and values.is_wordy(value) and not values.has_digit(value)
-    ):
-        return None  # Another name in a list of names, or a comparison with one.
-    if not (
-        kind := names.kind_of_value("query_" + name if before[-1:] in ("?", "&") else name, value)
-    ):
-        return None
-    if end == start + values.JUDGED_LENGTH:
-        return start, _end_of_value(text, start, closing, len(text)), kind
-    return start, start + len(value), kind
+def _with_whole_name(name_end: str, separator: str, before: str) -> Assignment:
+    """The cue may be in the middle of a name, whose start is then at the end of `before`."""
+    before_name = before.rstrip(_NAME_CHARACTERS)
+    name_start = before[len(before_name) :]
+    if before_name.endswith("\\"):
+        name_start = name_start[1:]  # The `n` of an escaped line break is not part of the name.
+    name = name_start + name_end
+    if name == "pass" and before_name.endswith(_OPENSSL_FLAGS):
+        name = "password"
+    return Assignment(before_name, name, separator)
 
 
-def _joins(name: str, joint: str, before: str) -> bool:
-    """Whether this joint gives this name a value. The loose ones need more evidence."""
-    if joint.isspace():
+def _assigns(assignment: Assignment) -> bool:
+    """Whether the separator gives the name a value. A space or a bracket needs more evidence."""
+    before, name, separator = assignment
+    if separator.isspace():
         is_flag = name.startswith("-") and not name.startswith(("--no-", "--ask-"))
         return is_flag or compiled(_SPACED).search(before) is not None
-    if name == "PASS" and joint == ":":
-        return not before.endswith("--- ")  # A test runner's verdict.
-    if joint == "(":
-        return (
-            compiled(r"(?:^|\.)(?:set|with|Set|With|password$|token$|apiKey$)").search(name)
-            is not None
-        )
-    if joint == ":" and before.endswith(":") and "arn:" in before:
-        return False
-    return not before.endswith(("$", "${")) or "=" in joint or joint == ":-"
+    if separator == "(":
+        return compiled(_SETTER).search(name) is not None
+    if separator == ":" and name == "PASS":
+        return not before.endswith("--- ")  # `--- PASS:` is a test runner's verdict.
+    if before.endswith(("$", "${")):
+        return "=" in separator or separator == ":-"
+    return not _is_in_arn(assignment)
 
 
-def _closing(quote: str, joint: str) -> str | None:
-    """What ends the value, unless it is a bare one."""
+def _is_in_arn(assignment: Assignment) -> bool:
+    """An AWS resource name such as `arn:aws:…:secret:name` only refers to a secret."""
+    before = assignment.before
+    return assignment.separator == ":" and before.endswith(":") and "arn:" in before
+
+
+def _value_at(text: str, start: int, assignment: Assignment) -> list[Span]:
+    opening = compiled(_OPENING).match(text, start)
+    if opening:
+        start = opening.end()
+    scheme = compiled(_SCHEME).match(text, start)
+    if scheme:
+        start = scheme.end()
+        assignment = assignment._replace(name="auth_token")
+    closing = _closing(opening[1] if opening else "", assignment.separator)
+    end = _end_of_value(text, start, closing, start + values.JUDGED_LENGTH)
+    value = text[start:end]
+    if closing:
+        is_value = not _is_another_name(value, assignment.separator)
+    else:
+        value = without_punctuation(value)
+        after = text[start + len(value) : start + len(value) + 40]
+        is_value = is_literal(assignment, value, after, spaced=text[start - 1].isspace())
+    kind = _kind(assignment, value) if is_value else None
+    if not kind:
+        return []
+    if end == start + values.JUDGED_LENGTH:
+        return [Span(start, _end_of_value(text, start, closing, len(text)), kind)]
+    return [Span(start, start + len(value), kind)]
+
+
+def _is_another_name(value: str, separator: str) -> bool:
+    """A quoted word may be the next item in a list of names, or one side of a comparison."""
+    is_loose = separator.endswith((",", "(", "=="))
+    return is_loose and values.is_wordy(value) and not values.has_digit(value)
+
+
+def _kind(assignment: Assignment, value: str) -> str | None:
+    is_in_query = assignment.before.endswith(("?", "&"))
+    # The prefix makes a name of two words, under which a hexadecimal value counts too.
+    name = f"query_{assignment.name}" if is_in_query else assignment.name
+    return names.kind_of_value(name, value)
+
+
+def _closing(quote: str, separator: str) -> str | None:
+    """Return the pattern that ends the value, or None for a value without quotes."""
     if quote:
         closer = {"“": "”", "‘": "’"}.get(quote, quote)
         return rf"(?<!\\){re.escape(closer)}|\n"
-    if joint.startswith("%"):
+    if separator.startswith("%"):
         return r"""%26|[&\s"'`)<]"""
-    return "<" if joint.endswith(">") and joint != "=>" else None
+    return "<" if separator.endswith(">") and separator != "=>" else None
 
 
 def _end_of_value(text: str, start: int, closing: str | None, limit: int) -> int:
     end = compiled(closing or _BARE_END).search(text, start, limit + 32)
     return min(end.start() if end else len(text), limit)
-
-
-def _without_punctuation(value: str) -> str:
-    """Leave out what closes the sentence or the brackets around a bare value."""
-    value = value.rstrip(".,;:\\")
-    while (
-        value and (opener := {")": "(", "]": "[", "}": "{"}.get(value[-1])) and opener not in value
-    ):
-        value = value[:-1].rstrip(".,;:")
-    return value
-
-
-def _is_literal(name: str, joint: str, value: str, before: str, after: str, spaced: bool) -> bool:
-    """Whether a value without quotes is the thing itself, rather than code or prose."""
-    if spaced and joint == "=" and not before.endswith(" " * 2) and "=" in value[:-2]:
-        return False  # `PASSWORD= OTHER=1`
-    is_setting = (
-        not spaced and joint == "=" and (name.isupper() or before.endswith(("?", "&", ";")))
-    )
-    is_flag = name.startswith("-")
-    if not compiled(_CODE).match(value) and not compiled(r"[A-Za-z'/-]+").fullmatch(value):
-        return value[:1] not in ("(", "[", "{") or is_setting or values.has_digit(value)
-    if bracket := compiled(r"[(\[<]").search(value):
-        called = value[: bracket.start()]
-        return (is_setting or not values.is_wordy(called)) and _is_scrambled(value)
-    if values.looks_random(value, 6 if values.has_digit(value) else 16):
-        return True
-    if (is_setting and not after.startswith((",", ")"))) or (is_flag and not spaced):
-        return True
-    is_member = compiled(r"\.|::|->|^_" if joint == ":" else r"[._]|::|->").search(value)
-    if is_member and not compiled(r"\d\d$").search(value):
-        return False
-    if values.has_digit(values.without_numbered_words(value)):
-        return not compiled(
-            r"(?i)(?:pass|pw|key|token|secret)[a-z]*\d$|[a-z]\w*(?:32|64|256)$"
-        ).search(value)
-    return _is_lone_word(name, joint, value, before, after)
-
-
-def _is_scrambled(value: str) -> bool:
-    return len(value) >= 8 and values.has_digit(value) and not compiled(r"[\])>(\[]$").search(value)
-
-
-def _is_lone_word(name: str, joint: str, value: str, before: str, after: str) -> bool:
-    """`password: swordfish` on a line of its own, which a variable or a sentence is not."""
-    if names.strength_of(name) not in (names.PASSWORD, names.SECRET) or len(value) < 6:
-        return False
-    if compiled(r"[a-z\d][A-Z]|^[A-Z]+$|_t$|(?:ed|ing|ly|able|ion)$").search(value):
-        return False
-    if name.startswith("-"):
-        return compiled(r"""[ ]-|[ ]?(?:$|\n|\\n|["'`])""").match(after) is not None
-    if joint.endswith("|"):
-        return False
-    if joint.isspace() or not compiled(r"""\r?\n|\\n|$|["'`]|[ ]+#|[ ]\w+=""").match(after):
-        return joint.isspace() and "login " in before and "machine " in before
-    in_code = (
-        "=" in joint and (joint != "=" or before.endswith("  ")) and before.endswith((" ", "\t"))
-    )
-    return not in_code and not (
-        "=" in joint and not joint.startswith("=") and values.names_a_secret(value)
-    )

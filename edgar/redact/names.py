@@ -29,7 +29,18 @@ access account admin api app application auth client consumer crypto decryption 
 hmac jwt licence license master preshared priv private secret service session shared signing
 storage subscription webhook write
 """
-#: Words after the telling one that leave its meaning as it is: `SECRET_KEY_BASE`.
+_STRENGTH_OF_OTHER_WORDS = {
+    **dict.fromkeys(("pwd", "pw"), PASSWORD),
+    "psk": SECRET,
+    **dict.fromkeys(("auth", "authorization", "credential", "credentials"), TOKEN),
+    **dict.fromkeys(
+        ("secrets", "tokens", "passwords", "creds", "salt", "pepper", "pat"), SUGGESTIVE
+    ),
+}
+#: What `token` means in a model's usage figures, or in a lexer.
+_COUNT_OR_PATTERN = r"[\d.,_]{1,11}$|.*(?:\\[a-zA-Z]|\(\?|\]\W|\w\(\))"
+_SIGN_OF_A_SENTENCE = r"^[A-Z]|[.:?]$|\b(?:the|a|an|is|to|of|be|for|or|not|in|if)\b"
+#: Words after one such as "secret" that leave its meaning as it is: `SECRET_KEY_BASE`.
 _HARMLESS = """
 b base ci confirm confirmation data dev development hex key live local new old plain prod
 production raw stage staging str string test text v val value
@@ -51,22 +62,28 @@ _SECRET_KEY_WORDS, _HARMLESS_WORDS, _ABOUT_WORDS, _NOT_SECRET_WORDS = (
 @lru_cache(4096)
 def strength_of(name: str) -> str | None:
     """How strongly a name says that its value is secret, if at all."""
-    words = [
-        word for word in values.words_of(name.rpartition(".")[0][-12:]) if word in _SECRET_KEY_WORDS
-    ]
-    words = words[-1:] + [w for w in values.words_of(name.rpartition(".")[2]) if not w.isdigit()]
+    words = _words_to_judge(name)
     for position in reversed(range(len(words))):
         before = words[position - 1] if position else ""
         if words[position] in _ABOUT_WORDS or before in _NOT_SECRET_WORDS:
             return None
-        if strength := _strength_of_word(words[position], before, name):
+        strength = _strength_of_word(words[position], before, name)
+        if strength:
             return strength if _HARMLESS_WORDS.issuperset(words[position + 1 :]) else SUGGESTIVE
     return None
 
 
+def _words_to_judge(name: str) -> list[str]:
+    """In a dotted name, only a word such as the `api` of `api.key` counts before the last dot."""
+    owner, _, member = name.rpartition(".")
+    qualifiers = [word for word in values.words_of(owner[-12:]) if word in _SECRET_KEY_WORDS]
+    return qualifiers[-1:] + [word for word in values.words_of(member) if not word.isdigit()]
+
+
 def kind_of_value(name: str, value: str) -> str | None:
     """The kind of secret that a literal value is under this name, if it is one."""
-    if not 0 < len(name) <= 100 or not (strength := strength_of(name)):
+    strength = strength_of(name) if 0 < len(name) <= 100 else None
+    if not strength:
         return None
     value = value[: values.JUDGED_LENGTH].strip()
     if len(value) < 4 or values.stands_in(value) or not _fits(strength, name, value):
@@ -77,39 +94,51 @@ def kind_of_value(name: str, value: str) -> str | None:
 def _strength_of_word(word: str, before: str, name: str) -> str | None:
     if word.endswith(_PASSWORDS):
         return PASSWORD
-    if word in ("pass", "pwd", "pw"):
-        return PASSWORD if word != "pass" or name.isupper() or before == "db" else TOKEN
-    if word.endswith("key"):
-        if (word[:-3] or before) in _SECRET_KEY_WORDS:
-            return SECRET
-        return SUGGESTIVE if word == "key" else None
+    if word == "pass":
+        return PASSWORD if name.isupper() or before == "db" else TOKEN
+    if word.endswith("key") or word == "keys":
+        return _strength_of_key(word, before)
+    if word.endswith("secret"):
+        return SECRET
+    if word.endswith("token"):
+        return TOKEN
+    return _STRENGTH_OF_OTHER_WORDS.get(word)
+
+
+def _strength_of_key(word: str, before: str) -> str | None:
     if word == "keys":
         return SUGGESTIVE if before in _SECRET_KEY_WORDS else None
-    if word.endswith("secret") or word == "psk":
+    if (word.removesuffix("key") or before) in _SECRET_KEY_WORDS:
         return SECRET
-    if word.endswith("token") or word in ("auth", "authorization", "credential", "credentials"):
-        return TOKEN
-    if word in ("secrets", "tokens", "passwords", "creds", "salt", "pepper", "pat"):
-        return SUGGESTIVE
-    return None
+    return SUGGESTIVE if word == "key" else None
 
 
 def _fits(strength: str, name: str, value: str) -> bool:
+    """Whether the value looks secret enough for a name of this strength."""
     if strength == SUGGESTIVE:
-        if values.is_digest(value) and len(values.words_of(name)) == 1:
-            return False
-        is_token = compiled(r"[\w+/=.~-]+").fullmatch(value) and values.has_digit(value)
-        return bool(is_token) and not value.isdigit() and values.looks_random(value)
+        return _is_long_and_random(name, value)
     if " " in value or not value.isascii():
         return strength != TOKEN and _is_passphrase(value, strength)
     if not values.has_digit(value) and _only_repeats(name, value):
         return False
     if strength == PASSWORD:
         return True
-    if strength == SECRET:
-        return len(value) >= 6
-    if len(value) < 6 or compiled(r"[\d.,_]{1,11}$|.*(?:\\[a-zA-Z]|\(\?|\]\W|\w\(\))").match(value):
-        return False  # A count, or a lexer's pattern.
+    if len(value) < 6:
+        return False
+    return strength == SECRET or _is_token(name, value)
+
+
+def _is_long_and_random(name: str, value: str) -> bool:
+    if values.is_digest(value) and len(values.words_of(name)) == 1:
+        return False
+    if not compiled(r"[\w+/=.~-]+").fullmatch(value):
+        return False
+    return values.has_digit(value) and not value.isdigit() and values.looks_random(value)
+
+
+def _is_token(name: str, value: str) -> bool:
+    if compiled(_COUNT_OR_PATTERN).match(value):
+        return False
     if values.looks_random(value, 8 if values.has_digit(value) else 12):
         return True
     return compiled(r"\d{3}").search(value) is not None or _is_settings_name(name, value)
@@ -118,8 +147,8 @@ def _fits(strength: str, name: str, value: str) -> bool:
 def _is_settings_name(name: str, value: str) -> bool:
     """`AUTH_TOKEN=letmeinplease` is a secret, where a lexer's `token = "keyword"` is none."""
     qualified = compiled(r"(?i)(?:api|auth|access|bearer|refresh|bot|admin)[_-]?token$")
-    is_telling = qualified.search(name) or name.endswith("_TOKEN") or "secret" in value
-    return len(value) >= 8 and bool(is_telling)
+    is_secret_name = qualified.search(name) or name.endswith("_TOKEN") or "secret" in value
+    return len(value) >= 8 and bool(is_secret_name)
 
 
 def _only_repeats(name: str, value: str) -> bool:
@@ -136,7 +165,5 @@ def _is_passphrase(value: str, strength: str) -> bool:
         return False
     if compiled(r"[A-Za-z]\d|\d[A-Za-z]").search(value):
         return True
-    sentence = compiled(r"^[A-Z]|[.:?]$|\b(?:the|a|an|is|to|of|be|for|or|not|in|if)\b").search(
-        value
-    )
+    sentence = compiled(_SIGN_OF_A_SENTENCE).search(value)
     return value.isascii() and not sentence and (strength == PASSWORD or value.count(" ") > 2)

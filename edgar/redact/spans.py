@@ -1,14 +1,16 @@
 """What the finders of secrets share."""
 
-from __future__ import annotations
-
 import re
 from functools import cache
+from typing import NamedTuple
 
-REDACTED = "[redacted]"
 
-#: Where a secret starts and ends, and its kind.
-Span = tuple[int, int, str]
+class Span(NamedTuple):
+    """Where a secret is in a text, and its kind."""
+
+    start: int
+    end: int
+    kind: str
 
 
 @cache

@@ -1,10 +1,11 @@
-"""Telling a secret from what stands in for one: variables, placeholders, types and words."""
+"""Judging a value: is it a secret, or a variable, placeholder, type or word?"""
 
 from __future__ import annotations
 
-from edgar.redact.spans import REDACTED, compiled
+from edgar.redact import REDACTED
+from edgar.redact.spans import compiled
 
-#: No verdict needs more of a value, and the bound keeps time linear.
+#: Only this much of a value is judged, which keeps time linear.
 JUDGED_LENGTH = 200
 
 _REFERENCE = (
@@ -13,7 +14,7 @@ _REFERENCE = (
     r"|#[\da-f]{6}$|![01](?:$|,)|\*?\([a-z ]+\)|\)\W|<[A-Za-z _-]+$"
     r"|\[[A-Za-z _-]*\]$|@[a-z_]+@?$|:[a-z_:]+$|\d+(?:\.\d+){2,}$|\{[a-z_.]+$"
     r"|__\w+__$|![A-Za-z]+$|[&*][a-z_]+$|ENC[\[(]"
-    r"|(?:~|\.\.?|[A-Z]:)[/\\]|/\.?[A-Za-z][a-z_.-]{2,}(?:/|$)|[a-z][a-z\d+]*://|arn:"  # Places.
+    r"|(?:~|\.\.?|[A-Z]:)[/\\]|/\.?[A-Za-z][a-z_.-]{2,}(?:/|$)|[a-z][a-z\d+]*://|arn:"  # Paths.
     r"|(?:env|file|vault|secret|ssm|ref):|[\w./-]+\.(?:pem|key|json|txt|ya?ml|env|p12|pub|crt)$"
     r"|[a-z_-]{3,}/[\w./-]+\.[a-z\d]{2,7}$"
     r"|\$(?:2[aby]|argon2\w*|[156y]|pbkdf2[\w-]*|scrypt)\$|pbkdf2_|sha\d+[:-]"  # Hashes.
@@ -77,17 +78,18 @@ def is_wordy(value: str) -> bool:
     if compiled(r"[^\w .:/'-]").search(value):
         return False
     pieces = compiled(_WORD).findall(without_numbered_words(value[:60]))
-    numbers = sum(piece.isdigit() for piece in pieces)
-    letters = sum(len(piece) for piece in pieces if not piece.isdigit())
-    words = [piece for piece in pieces if len(piece) > 2 and not piece.isdigit()]
-    spoken = sum(len(word) for word in words if _can_be_spoken(word))
+    letter_runs = [piece for piece in pieces if not piece.isdigit()]
+    numbers = len(pieces) - len(letter_runs)
+    letters = sum(map(len, letter_runs))
+    words = [run for run in letter_runs if len(run) > 2]
+    spoken = sum(map(len, filter(_can_be_spoken, words)))
     # Random letters change case every other letter or so.
-    long_enough = letters >= 3.3 * (len(pieces) - numbers) or "_" in value or "-" in value
+    long_enough = letters >= 3.3 * len(letter_runs) or "_" in value or "-" in value
     return long_enough and spoken > 0.66 * letters and numbers <= max(1, len(words) // 2)
 
 
 def without_numbered_words(value: str) -> str:
-    """The digits of `Ed25519PrivateKey` say nothing about chance."""
+    """The digits in `Ed25519PrivateKey` are part of a name, and no sign of randomness."""
     return compiled(_NUMBERED_WORD).sub("-name-", value)
 
 
@@ -96,7 +98,7 @@ def looks_random(value: str, shortest: int = 16) -> bool:
 
 
 def is_digest(value: str) -> bool:
-    """Hexadecimal, as hashes and UUIDs are. Only a telling name makes these secrets."""
+    """Whether it is hexadecimal, as hashes and UUIDs are. Only its name can make that a secret."""
     return compiled(r"(?:0x)?[\da-fA-F-]+").fullmatch(value) is not None
 
 
@@ -108,6 +110,6 @@ def _can_be_spoken(word: str) -> bool:
     if len(word) > 18:
         return False
     vowels = sum(map(word.lower().count, "aeiouy"))
-    return vowels * 6 >= len(word) and not compiled(r"(?i)[^aeiouy]{6}|q[^ul]|j[^aeious]").search(
-        word
-    )
+    if vowels * 6 < len(word):
+        return False
+    return not compiled(r"(?i)[^aeiouy]{6}|q[^ul]|j[^aeious]").search(word)

@@ -7,12 +7,20 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from edgar.redact import apart, assignments, phrases, redact, redact_all, redact_value, vendors
+from edgar.redact import (
+    assignments,
+    distant_values,
+    phrase_rules,
+    redact,
+    redact_all,
+    redact_value,
+    vendors,
+)
 from tests.redact.samples import LOOK_ALIKES, SECRETS, fill, leaks
 
 PHRASES = [
     phrase
-    for group in (phrases.ANYWHERE, phrases.FOREIGN, *phrases.BY_CHARACTER.values())
+    for group in (phrase_rules.ANYWHERE, phrase_rules.FOREIGN, *phrase_rules.BY_CHARACTER.values())
     for phrase in group
 ]
 EXAMPLES = [
@@ -38,7 +46,7 @@ def test_each_rule_finds_its_example_and_names_its_kind():
 
 
 def test_secrets_go():
-    for template in (*SECRETS, *assignments.JOINTS.values(), *apart.LEADS.values()):
+    for template in (*SECRETS, *assignments.SEPARATORS.values(), *distant_values.LAYOUTS.values()):
         text, parts = fill(template, random.Random(template))
         assert not leaks(parts, redact(text)), template
 
