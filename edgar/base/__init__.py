@@ -1,1 +1,1 @@
-"""What every layer needs: folders, settings, projects, text and redaction."""
+"""What every layer needs: folders, settings, errors, the log, projects, files and text."""

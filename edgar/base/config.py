@@ -57,15 +57,11 @@ def load_config(path: Path) -> Config:
         config.problems.append(f"{path}: {error}. Using the default settings.")
         return config
     for name, value in values.items():
-        if name not in SETTINGS:
-            known = ", ".join(SETTINGS)
-            config.problems.append(f"{path}: `{name}` is not a setting. They are: {known}.")
-        elif _fits(value, expected := type(getattr(config, name))):
-            setattr(config, name, value)
+        problem = _problem_with(name, value, config)
+        if problem:
+            config.problems.append(f"{path}: {problem}")
         else:
-            config.problems.append(
-                f"{path}: `{name}` must be {_EXPECTED[expected]}. Using its default."
-            )
+            setattr(config, name, value)
     return config
 
 
@@ -80,9 +76,18 @@ def save_setting(path: Path, name: str, value: str | bool) -> None:
     try:
         document = tomlkit.parse(read_text(path) if path.exists() else "")
     except TOMLKitError as error:
-        raise EdgarError(f"{path}: {error}. Mend it, then set `{name}` again.") from None
+        raise EdgarError(f"{path}: {error}.", f"Mend it, then set `{name}` again.") from None
     document[name] = value
     write_file(path.resolve(), tomlkit.dumps(document).encode())
+
+
+def _problem_with(name: str, value: object, defaults: Config) -> str | None:
+    if name not in SETTINGS:
+        return f"`{name}` is not a setting. They are: {', '.join(SETTINGS)}."
+    expected = type(getattr(defaults, name))
+    if not _fits(value, expected):
+        return f"`{name}` must be {_EXPECTED[expected]}. Using its default."
+    return None
 
 
 def _fits(value: object, expected: type) -> bool:

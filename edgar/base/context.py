@@ -24,7 +24,7 @@ class Context:
         try:
             self.cwd = Path(os.path.abspath(os.path.expanduser(cwd or ".")))
         except FileNotFoundError:
-            raise EdgarError("The current folder no longer exists. Change to another.") from None
+            raise EdgarError("The current folder no longer exists.", "Change to another.") from None
 
     @cached_property
     def project(self) -> Project:

@@ -16,14 +16,26 @@ _FALLBACKS = ("notepad",) if os.name == "nt" else ("editor", "nano", "vi")
 def editor_command() -> list[str]:
     """`$VISUAL`, else `$EDITOR`, split as a shell would and resolved on `PATH`."""
     for variable in ("VISUAL", "EDITOR"):
-        if setting := os.environ.get(variable, "").strip():
-            program, *arguments = _split(variable, setting)
-            if found := shutil.which(os.path.expanduser(program)) or shutil.which(setting):
-                return [found] if found == setting else [found, *arguments]
-            raise EdgarError(f"The editor `{program}` was not found. Check {variable} and PATH.")
-    if os.isatty(0) and (found := next(filter(None, map(shutil.which, _FALLBACKS)), None)):
-        return [found]
-    raise EdgarError("No editor is set. Set EDITOR, for example to `nano` or `code --wait`.")
+        setting = os.environ.get(variable, "").strip()
+        if setting:
+            return _resolve(variable, setting)
+    if os.isatty(0):
+        for name in _FALLBACKS:
+            path = shutil.which(name)
+            if path:
+                return [path]
+    raise EdgarError("No editor is set.", "Set EDITOR, for example to `nano` or `code --wait`.")
+
+
+def _resolve(variable: str, setting: str) -> list[str]:
+    program, *arguments = _split(variable, setting)
+    path = shutil.which(os.path.expanduser(program))
+    if path:
+        return [path, *arguments]
+    path = shutil.which(setting)  # It may be one path with spaces and no quotes.
+    if path:
+        return [path]
+    raise EdgarError(f"The editor `{program}` was not found.", f"Check {variable} and PATH.")
 
 
 def run_editor(path: Path) -> int:
@@ -33,7 +45,8 @@ def run_editor(path: Path) -> int:
         process = subprocess.Popen([*command, str(path.absolute())])
     except OSError as error:
         raise EdgarError(
-            f"The editor `{command[0]}` cannot be run: {error.strerror}. Check VISUAL and EDITOR."
+            f"The editor `{command[0]}` cannot be run: {error.strerror}.",
+            "Check VISUAL and EDITOR.",
         ) from None
     while True:
         try:
@@ -48,4 +61,4 @@ def _split(variable: str, setting: str) -> list[str]:
             return [word.strip('"') for word in shlex.split(setting, posix=False)]
         return shlex.split(setting)
     except ValueError as error:
-        raise EdgarError(f"{variable} cannot be read ({error}). Check its quotes.") from None
+        raise EdgarError(f"{variable} cannot be read ({error}).", "Check its quotes.") from None

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import errno
 import os
 import sqlite3
 from collections.abc import Iterable, Iterator
@@ -95,9 +96,9 @@ def file_inside(folder: Path, relative: str | Path) -> Path | None:
 def _publish_new(partial: Path, path: Path) -> None:
     try:
         os.link(partial, path)
-    except OSError:  # Taken, or a file system without links.
+    except OSError:  # The name is taken, or the file system has no links.
         if os.path.lexists(path):
-            raise FileExistsError(17, "File exists", str(path)) from None
+            raise FileExistsError(errno.EEXIST, "File exists", str(path)) from None
         os.replace(partial, path)
 
 

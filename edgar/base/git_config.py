@@ -4,8 +4,6 @@ Starting git would cost a hook more than all its other work. So the answer is ca
 size and time of each file that it came from.
 """
 
-from __future__ import annotations
-
 import os
 import zlib
 from collections.abc import Iterable
@@ -15,6 +13,7 @@ from typing import NamedTuple
 from edgar.base import log
 from edgar.base.errors import EdgarError
 from edgar.base.home import Home
+from edgar.base.paths import file_stamp
 from edgar.base.remotes import plain_remote
 from edgar.base.versioned import read_versioned, write_versioned
 
@@ -95,14 +94,7 @@ def _variables_checksum() -> int:
 
 
 def _stamps(files: Iterable[str]) -> dict[str, str]:
-    stamps = {}
-    for file in files:
-        try:
-            status = os.stat(file)
-            stamps[file] = f"{status.st_ino} {status.st_size} {status.st_mtime_ns}"
-        except OSError:
-            stamps[file] = "missing"
-    return stamps
+    return {file: file_stamp(file) for file in files}
 
 
 def _read(git_dir: Path) -> tuple[GitConfig, list[str]]:

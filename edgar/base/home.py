@@ -17,7 +17,8 @@ class Home:
         if self.chosen:
             self.data = self.config = self.chosen
             self.cache = self.chosen / "cache"
-        elif sys.platform == "linux":  # As platformdirs has it, whose import is a tenth of a hook.
+        elif sys.platform == "linux":
+            # Importing platformdirs would slow every hook. A test holds these to its answers.
             self.data = _xdg("XDG_DATA_HOME", "~/.local/share")
             self.cache = _xdg("XDG_CACHE_HOME", "~/.cache")
             self.config = _xdg("XDG_CONFIG_HOME", "~/.config")
@@ -32,6 +33,10 @@ class Home:
     @property
     def config_file(self) -> Path:
         return self.config / "config.toml"
+
+    @property
+    def projects_file(self) -> Path:
+        return self.data / "projects.json"
 
     @property
     def log_file(self) -> Path:

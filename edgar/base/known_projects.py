@@ -11,11 +11,10 @@ from collections.abc import Callable, Iterable, Mapping
 from edgar.base import log
 from edgar.base.errors import EdgarError, as_edgar_error
 from edgar.base.home import Home
-from edgar.base.paths import is_local, path_key, plain_path, real_path
+from edgar.base.paths import file_stamp, is_local, path_key, plain_path, real_path
 from edgar.base.project import Project, StoredProject, same_project
-from edgar.base.project_moves import Moves, Record
+from edgar.base.project_moves import Moves
 from edgar.base.project_records import Membership, Records
-from edgar.base.text import well_formed
 from edgar.base.versioned import DamagedFile, read_versioned, write_versioned
 from edgar.base.worktree_paths import worktree_clues
 
@@ -28,7 +27,7 @@ _DAMAGE_REMEDY = "edgar sets it aside and starts anew. Relink any project that h
 class KnownProjects:
     def __init__(self, home: Home) -> None:
         self.home = home
-        self.path = home.data / "projects.json"
+        self.path = home.projects_file
         #: Why the file could not be read, if it could not.
         self.problem: EdgarError | None = None
         self._load()
@@ -44,8 +43,8 @@ class KnownProjects:
 
         self._update_quietly(add_all)
 
-    def note(self, project: Project, stored: Iterable[StoredProject]) -> None:
-        """Save the current project, and the projects that have facts."""
+    def note(self, project: Project, stored: Iterable[StoredProject]) -> bool:
+        """Save the current project and those that have facts. Returns whether that worked."""
         others = [other for other in stored if is_local(other.root)]
 
         def add_all(records: Records) -> None:
@@ -54,7 +53,7 @@ class KnownProjects:
             records.add_folder(str(project.checkout))
             records.check_clones()
 
-        self._update_quietly(add_all)
+        return self._update_quietly(add_all)
 
     def relink(self, old_root: str | os.PathLike[str], project: Project) -> None:
         """Make everything that was recorded in or under `old_root` part of this project."""
@@ -69,13 +68,13 @@ class KnownProjects:
         membership = self._membership(folder, when)
         if membership is None:
             return plain_path(folder)
-        return self._name(self._records.projects[membership.record])
+        return self._present_root(membership.record)
 
     def roots_of(self, project: Project) -> set[str]:
         """Return every value of `root_of` that is this project."""
         own_root = self.root_of(str(project.root))
         records = dict(enumerate(self._records.projects))
-        return {own_root, *(self._name(records[key]) for key in same_project(project, records))}
+        return {own_root, *map(self._present_root, same_project(project, records))}
 
     def present_folder(self, folder: str, when: float | None = None) -> str | None:
         """Return where a recorded folder is now, or None if its project is not on the disk.
@@ -111,27 +110,33 @@ class KnownProjects:
         return [end for end in ends if end != root_name]
 
     def _membership(self, folder: str, when: float | None) -> Membership | None:
-        key = path_key(folder)
-        if not is_local(key):
-            return None
+        key = folder if folder in self._records.folders else path_key(folder)
         if key not in self._records.folders:
+            if not is_local(key):
+                return None
             self._records.add_folder(folder)
-            self._moves = Moves(self._records.projects)
+            self._forget_answers()
         first, *later = self._records.folders[key]
         begun = [membership for membership in later if when is None or membership.since <= when]
         return begun[-1] if begun else first
 
-    def _name(self, record: Record) -> str:
-        now = self._moves.follow(record)
-        if now.remote and self._moves.is_displaced(now):
-            return now.remote
-        return well_formed(now.root)
+    def _present_root(self, number: int) -> str:
+        if number not in self._roots:
+            self._roots[number] = self._moves.present_root(self._records.projects[number])
+        return self._roots[number]
+
+    def _forget_answers(self) -> None:
+        self._moves = Moves(self._records.projects)
+        self._roots: dict[int, str] = {}
 
     def _load(self) -> None:
         self.problem = None
-        records = Records(self.home, {})
+        self._stamp = file_stamp(self.path)
+        records, roots = Records(self.home, {}), {}
         try:
-            records = Records(self.home, read_versioned(self.path, FORMAT, _DAMAGE_REMEDY))
+            stored = read_versioned(self.path, FORMAT, _DAMAGE_REMEDY)
+            roots = dict(enumerate(map(str, stored.get("present_roots", []))))
+            records = Records(self.home, stored)
         except (TypeError, ValueError) as error:
             self.problem = DamagedFile(f"{self.path} is damaged ({error}).", _DAMAGE_REMEDY)
         except OSError as error:
@@ -141,17 +146,23 @@ class KnownProjects:
         if self.problem:
             log.fault("Cannot read the known projects", str(self.problem))
         self._records = records
-        self._moves = Moves(records.projects)
+        self._forget_answers()
+        if not self.problem:
+            self._roots = roots
         self._saved = records.as_json()
 
-    def _update_quietly(self, change: Callable[[Records], None]) -> None:
+    def _update_quietly(self, change: Callable[[Records], None]) -> bool:
         """Reading commands work in a read-only home. The change then lasts for this run."""
         try:
             self._update(change)
         except (EdgarError, OSError) as error:
             log.fault("Cannot save the known projects", error)
+            return False
+        return True
 
     def _update(self, change: Callable[[Records], None]) -> None:
+        if file_stamp(self.path) != self._stamp:
+            self._load()
         if not self._apply(change):
             return
         from edgar.base.files import locked
@@ -164,12 +175,21 @@ class KnownProjects:
                 os.replace(self.path, self.path.with_suffix(".damaged"))
             elif self.problem:
                 raise self.problem
-            write_versioned(self.path, FORMAT, self._records.as_json())
-            self._saved = self._records.as_json()
+            self._save()
+
+    def _save(self) -> None:
+        """The answers are saved too, so that a search need not work them out each time."""
+        records = self._records.as_json()
+        roots = [self._present_root(number) for number in range(len(self._records.projects))]
+        write_versioned(self.path, FORMAT, {**records, "present_roots": roots})
+        self._saved = records
+        self._stamp = file_stamp(self.path)
 
     def _apply(self, change: Callable[[Records], None]) -> bool:
         """Make the change in memory, and return whether there is something to save."""
         self._records.look_again()
         change(self._records)
-        self._moves = Moves(self._records.projects)
-        return self._records.as_json() != self._saved
+        if self._records.as_json() == self._saved:
+            return False
+        self._forget_answers()
+        return True

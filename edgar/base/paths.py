@@ -51,6 +51,15 @@ def with_parents(path: str) -> Iterator[str]:
         yield path
 
 
+def file_stamp(path: str | os.PathLike[str]) -> str:
+    """Return text that changes whenever the file does."""
+    try:
+        status = os.stat(path)
+    except OSError:
+        return "missing"
+    return f"{status.st_ino} {status.st_size} {status.st_mtime_ns}"
+
+
 def _without_prefix(text: str) -> str:
     if text.startswith("\\\\?\\UNC\\"):
         return "\\\\" + text.removeprefix("\\\\?\\UNC\\")

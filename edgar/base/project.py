@@ -8,6 +8,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Protocol
 
+from edgar.base import log
 from edgar.base.git_config import GitConfig, read_git_config
 from edgar.base.home import Home
 from edgar.base.paths import path_key, real_path, with_parents
@@ -129,7 +130,8 @@ def _first_line(path: Path) -> str:
     try:
         with path.open("rb") as file:
             return os.fsdecode(file.readline(8192)).strip()
-    except (OSError, ValueError):
+    except (OSError, ValueError) as error:
+        log.fault(f"Cannot read {path}", error)
         return ""
 
 
@@ -158,14 +160,17 @@ def same_project(project: Project, stored: Mapping[int, StoredProject]) -> list[
 
 def _is_same_clone(project: Project, other: StoredProject) -> bool:
     same_birth = (other.born or None) == project.born
-    if path_key(other.root) == path_key(str(project.root)):
-        if not other.remote or same_birth:
-            return True
-        # It had a remote. Unless the repository is simply gone, this is an unrelated one.
-        return not project.remote and not (project.born and other.born)
+    if path_key(other.root) != path_key(str(project.root)):
+        return same_birth and _shares_git_dir(project, other.root)
+    if same_birth or not other.remote:
+        return True
+    # The folder held a clone of some remote. Another repository there is not that clone.
+    is_another_repository = project.remote or (project.born and other.born)
+    return not is_another_repository
+
+
+def _shares_git_dir(project: Project, root: str) -> bool:
+    """With a separate git folder, the main checkout and the worktrees have different roots."""
     if project.git_dir is None or project.git_dir.name == ".git":
         return False
-    # With a separate git folder, the main checkout and the worktrees have different roots.
-    if path_key(other.root) == path_key(str(project.git_dir)):
-        return same_birth
-    return same_birth and _git_dir_of(Path(other.root)) == project.git_dir
+    return project.git_dir in (Path(root), _git_dir_of(Path(root)))

@@ -1,13 +1,12 @@
 """Where each known project is now, worked out from the records alone."""
 
-from __future__ import annotations
-
 import os
 from collections import defaultdict
 from functools import cached_property
 from typing import NamedTuple
 
 from edgar.base.paths import path_key, with_parents
+from edgar.base.text import well_formed
 from edgar.base.worktree_paths import Clues, is_home, worktree_clues
 
 
@@ -27,6 +26,10 @@ class Record(NamedTuple):
     def was_seen_as_repository(self) -> bool:
         return bool(self.git_dir or self.born)
 
+    @property
+    def is_repository(self) -> bool:
+        return self.was_seen_as_repository or bool(self.remote)
+
 
 class Moves:
     """Follows records to the present. The order in which they were made does not matter."""
@@ -44,21 +47,29 @@ class Moves:
                 self._followed[record] = self.follow(successor)
         return self._followed[record]
 
+    def present_root(self, record: Record) -> str:
+        """A displaced project has no root of its own, and goes by its remote."""
+        now = self.follow(record)
+        if now.remote and self.is_displaced(now):
+            return now.remote
+        return well_formed(now.root)
+
     def is_displaced(self, record: Record) -> bool:
         """Whether the project is gone, and an unrelated repository has its folder."""
         if record.present or not record.remote:
             return False
         return any(other.present and other.git_dir for other in self._at(record.root))
 
-    def container(self, record: Record) -> Record | None:
+    def _container(self, record: Record) -> Record | None:
         """Return the nearest project that a folder lies in."""
         inner = record.root
         for folder in with_parents(os.path.dirname(record.root)):
             is_tool_folder = os.path.basename(inner).startswith(".")
             inner = folder
             for other in self._at(folder):
-                is_repository = other.was_seen_as_repository or other.remote
-                holds_folders = is_repository or is_tool_folder or other.relinked_to is not None
+                holds_folders = (
+                    other.is_repository or is_tool_folder or other.relinked_to is not None
+                )
                 # A home folder may be a repository of dotfiles, and it holds every project.
                 if holds_folders and _remotes_agree(record, other) and not is_home(folder):
                     return other
@@ -67,8 +78,14 @@ class Moves:
     def _successor(self, record: Record) -> Record | None:
         if record.relinked_to is not None:
             return self._records[record.relinked_to]
-        if record.present:
+        if not record.present:
+            return self._successor_of_missing(record)
+        if record.git_dir:
             return self._main_checkout(record)
+        # A plain folder at a worktree's path is what that worktree's removal left behind.
+        return self._repository_by_path(record) if worktree_clues(record.root) else None
+
+    def _successor_of_missing(self, record: Record) -> Record | None:
         clone = self._best_clone(record)
         if clone and (clone.present or clone.relinked_to is not None):
             return clone
@@ -103,13 +120,24 @@ class Moves:
     def _repository_by_path(self, record: Record) -> Record | None:
         clues = worktree_clues(record.root)
         if clues is None:
-            return self.container(record)
+            return self._container(record)
+        named = self._only_one_named(record, clues)
+        owner = self._owner(record, clues)
+        if owner is None:
+            return self._container(record) or named
+        # A folder that holds both a tool's worktrees and their repository is somebody's home.
+        if named and not owner.is_repository and named.root.startswith(owner.root + os.sep):
+            return named
+        return owner
+
+    def _owner(self, record: Record, clues: Clues) -> Record | None:
+        """Return the project that the worktree lay in or beside."""
         for other in self._at(clues.folder) if clues.folder else []:
-            is_likely = clues.certain or other.was_seen_as_repository or other.remote
             is_beside = not record.root.startswith(other.root + os.sep)
-            if (is_likely or is_beside) and _remotes_agree(record, other):
+            is_likely = clues.certain or other.is_repository or is_beside
+            if is_likely and _remotes_agree(record, other):
                 return other
-        return self.container(record) or self._only_one_named(record, clues)
+        return None
 
     def _only_one_named(self, record: Record, clues: Clues) -> Record | None:
         fitting = [

@@ -1,7 +1,5 @@
 """The records of projects and folders, and how a look at the disk updates them."""
 
-from __future__ import annotations
-
 import os
 import time
 from collections import Counter
@@ -35,7 +33,8 @@ class Records:
             folder: [Membership(*fields) for fields in memberships]
             for folder, memberships in dict(stored.get("folders", {})).items()
         }
-        self._check()
+        _check_projects(self.projects)
+        _check_folders(self.folders, len(self.projects))
         self._numbers_at: dict[str, list[int]] = {}
         for number, record in enumerate(self.projects):
             self._numbers_at.setdefault(path_key(record.root), []).append(number)
@@ -48,21 +47,6 @@ class Records:
 
     def as_json(self) -> dict[str, Any]:
         return {"projects": list(self.projects), "folders": dict(self.folders)}
-
-    def _check(self) -> None:
-        numbers = range(len(self.projects))
-        for root, remote, born, git_dir, _, relinked_to in self.projects:
-            texts = (root, remote or "", born or "", git_dir or "")
-            if set(map(type, texts)) != {str} or not (
-                relinked_to is None or relinked_to in numbers
-            ):
-                raise ValueError(f"the project {root!r} is malformed")
-        for folder, memberships in self.folders.items():
-            if not memberships or not all(
-                record in numbers and type(subfolder) is str and since >= 0
-                for record, subfolder, since in memberships
-            ):
-                raise ValueError(f"the folder {folder!r} is malformed")
 
     def numbers_at(self, root: str) -> list[int]:
         return self._numbers_at.get(path_key(root), [])
@@ -103,15 +87,18 @@ class Records:
             if number not in own[:1]:
                 self._change(number, present=False)
         if project.remote:
-            # The places that this project has left follow it to a new remote.
-            for number in same:
-                if not self._is_on_disk(self.projects[number]):
-                    self._change(number, remote=project.remote, present=False)
+            self._follow_remote(same, project.remote)
         if not own:
             return self._append(seen)
         known = self.projects[own[0]]
         self.projects[own[0]] = seen._replace(root=known.root, relinked_to=known.relinked_to)
         return own[0]
+
+    def _follow_remote(self, numbers: list[int], remote: str) -> None:
+        """The folders that a project has left take its new remote, so they still lead to it."""
+        for number in numbers:
+            if not self._is_on_disk(self.projects[number]):
+                self._change(number, remote=remote, present=False)
 
     def _continues(self, number: int, seen: Record) -> bool:
         """Whether a record of the same project, in the same folder, describes what is seen."""
@@ -119,7 +106,7 @@ class Records:
         if known.relinked_to is not None:
             return known.present
         # A repository's record outlives a folder that it leaves behind: it may have moved.
-        return bool(seen.git_dir) or not (known.was_seen_as_repository or known.remote)
+        return bool(seen.git_dir) or not known.is_repository
 
     def check_clones(self) -> None:
         """Of the clones of one remote, note which are still there."""
@@ -148,6 +135,8 @@ class Records:
             self._add_missing_folder(key, str(project.root), None)
             return
         number = self.add_project(project)
+        if not project.git_dir:
+            self._add_owner(real)
         subfolder = _subfolder(real, project)
         history = self.folders.get(key)
         if not history:
@@ -158,7 +147,7 @@ class Records:
             return
         self._check_presence(last.record)
         before = self.projects[last.record]
-        if not (before.remote or before.was_seen_as_repository or before.relinked_to is not None):
+        if not before.is_repository and before.relinked_to is None:
             self.folders[key] = [*history[:-1], last._replace(record=number, subfolder=subfolder)]
         elif project.git_dir:  # A plain folder is only what a move or a removal left behind.
             since = _arrival(project, after=last.since)
@@ -185,12 +174,17 @@ class Records:
             number = self.add_project(around)
             if around.checkout != around.root:  # Worktrees have no records of their own.
                 self.folders[key] = [Membership(number, _subfolder(missing, around), 0)]
-        clues = worktree_clues(missing)
+        self._add_owner(missing)
+
+    def _add_owner(self, worktree: str) -> None:
+        """Note the repository that a path names, if it is the path of a worktree."""
+        clues = worktree_clues(worktree)
         if clues and clues.folder:
             if os.path.lexists(os.path.join(clues.folder, ".git")):
                 self.add_folder(clues.folder)
             elif clues.certain:
                 self._number_of_missing(clues.folder)
+                self._add_owner(clues.folder)
 
     def _append(self, record: Record) -> int:
         self._numbers_at.setdefault(path_key(record.root), []).append(len(self.projects))
@@ -209,6 +203,26 @@ class Records:
         for number in old - {new}:
             self._change(number, relinked_to=new)
         self._change(new, relinked_to=None)
+
+
+def _check_projects(projects: list[Record]) -> None:
+    for root, remote, born, git_dir, _, relinked_to in projects:
+        types = set(map(type, (root, remote or "", born or "", git_dir or "")))
+        if types != {str} or not _is_number(relinked_to or 0, len(projects)):
+            raise ValueError(f"the project {root!r} is malformed")
+
+
+def _check_folders(folders: dict[str, list[Membership]], projects: int) -> None:
+    for folder, memberships in folders.items():
+        if not memberships:
+            raise ValueError(f"the folder {folder!r} has no project")
+        for record, subfolder, since in memberships:
+            if not (_is_number(record, projects) and type(subfolder) is str and since >= 0):
+                raise ValueError(f"the folder {folder!r} is malformed")
+
+
+def _is_number(value: object, count: int) -> bool:
+    return type(value) is int and 0 <= value < count
 
 
 def _subfolder(folder: str, project: Project) -> str:

@@ -1,4 +1,4 @@
-"""The port through which another package adds its own ranking to recall and search."""
+"""The interface through which another package adds its own ranking to recall and search."""
 
 from __future__ import annotations
 
@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable
 from functools import cache
 from typing import Protocol
 
+from edgar.base import log
 from edgar.base.context import Context
 from edgar.base.errors import EdgarError
 
@@ -34,9 +35,10 @@ def retrieve(context: Context, query: str, documents: Documents, limit: int) -> 
     except EdgarError:
         raise
     except Exception as error:
+        log.fault(f"The retriever {name} failed", error)
         raise EdgarError(
-            f"The retriever `{name}` failed ({type(error).__name__}: {error}). "
-            f"Mend it, or turn it off in {context.home.config_file}."
+            f"The retriever `{name}` failed ({type(error).__name__}: {error}).",
+            f"Mend it, or turn it off in {context.home.config_file}.",
         ) from error
     return {str(key): score for key, score in hits if math.isfinite(score) and score > 0}
 
@@ -49,7 +51,10 @@ def _load(name: str, cache_folder: str) -> Retriever:
     installed = entry_points(group=ENTRY_POINT_GROUP)
     if name not in installed.names:
         names = ", ".join(sorted(installed.names)) or "none"
-        raise EdgarError(f"No retriever is named `{name}`. Installed: {names}.")
+        raise EdgarError(
+            f"No retriever is named `{name}`. Installed: {names}.",
+            "Install it, or change the `retriever` setting.",
+        )
     make: Callable[..., Retriever] = installed[name].load()
     if "cache_folder" in inspect.signature(make).parameters:
         return make(cache_folder=cache_folder)

@@ -40,13 +40,14 @@ def wide_encoding(start: bytes) -> str | None:
 
 def decode(data: bytes, name: object) -> str:
     """Decode UTF-8, -16 or -32, with or without a BOM, and end all lines with `\\n`."""
-    encoding = wide_encoding(data[:4]) or "utf-8"
+    from json import detect_encoding
+
     try:
-        text = data.decode(encoding)
+        text = data.decode(detect_encoding(data))
     except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
+        line = error.object.count(b"\n", 0, error.start) + 1
         raise EdgarError(
-            f"{name}: line {line} is not valid {encoding.upper()}. Save the file as UTF-8."
+            f"{name}: line {line} is not valid {error.encoding.upper()}.", "Save the file as UTF-8."
         ) from None
     return text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
 
@@ -56,7 +57,7 @@ def read_text(path: Path) -> str:
     with path.open("rb") as file:
         data = file.read(MAX_TEXT_FILE_BYTES + 1)
     if len(data) > MAX_TEXT_FILE_BYTES:
-        raise EdgarError(f"{path} is over {MAX_TEXT_FILE_BYTES >> 20} MiB. Split it up.")
+        raise EdgarError(f"{path} is over {MAX_TEXT_FILE_BYTES >> 20} MiB.", "Split it up.")
     return decode(data, path)
 
 

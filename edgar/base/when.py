@@ -23,7 +23,9 @@ def parse_since(text: str) -> float:
     """Return the Unix time for `today`, `yesterday`, `3d`, `2 weeks ago` or an ISO date."""
     word = text.strip().lower()
     if word in ("today", "yesterday"):
-        day = date.today() - timedelta(days=word == "yesterday")
+        day = date.today()
+        if word == "yesterday":
+            day -= timedelta(days=1)
         return datetime(day.year, day.month, day.day).timestamp()
     span = re.fullmatch(r"(\d{0,6})\s*([a-z]+?)s?(?:\s+ago)?", word)
     if span and span[2] in _UNIT_SECONDS:
@@ -34,7 +36,8 @@ def parse_since(text: str) -> float:
         return datetime.fromisoformat(word.upper()).timestamp()
     except (ValueError, OverflowError, OSError):
         raise UsageError(
-            f"{text!r} is not a time. Use today, yesterday, 12h, 3d, 2w or a date like 2026-03-31."
+            f"{text!r} is not a time.",
+            "Use today, yesterday, 12h, 3d, 2w or a date like 2026-03-31.",
         ) from None
 
 
@@ -59,7 +62,8 @@ def iso(seconds: float) -> str:
 def ago(seconds: float) -> str:
     """Return a short age such as `now`, `5m` or `3d`."""
     age = time.time() - seconds
-    for unit in ("y", "mo", "d", "h", "m"):
-        if age >= _UNIT_SECONDS[unit] * (2 if unit == "mo" else 1):
+    # Days are shown up to two months, because "1mo" would cover too wide a span.
+    for unit, least in (("y", 1), ("mo", 2), ("d", 1), ("h", 1), ("m", 1)):
+        if age >= least * _UNIT_SECONDS[unit]:
             return f"{int(age // _UNIT_SECONDS[unit])}{unit}"
     return "now"

@@ -8,8 +8,6 @@ Tools put worktrees in one of three places:
   `~/.cursor/worktrees/shop/ab12`, `~/conductor/workspaces/shop/tokyo`
 """
 
-from __future__ import annotations
-
 import os
 import re
 from functools import cache
@@ -32,11 +30,11 @@ class Clues(NamedTuple):
 
 def worktree_clues(path: str) -> Clues | None:
     """Return None for a path that does not look like a worktree's."""
-    lowered = path.lower()
-    if not any(word in lowered for word in ("tree", "wt", "workspaces")):
+    if not re.search("tree|wt|workspaces", path.lower()):  # Most paths end here, cheaply.
         return None
     parts = PurePath(path).parts
-    for position, name in enumerate(parts[1:-1], 1):
+    for position in reversed(range(1, len(parts) - 1)):  # Worktrees can be nested.
+        name = parts[position]
         above, below = PurePath(*parts[:position]), parts[position + 1 :]
         match = re.fullmatch(_WORKTREES_FOLDER, name)
         if match and match[1] and not name.startswith("."):

@@ -1,13 +1,16 @@
 """The `projects` table: which of its rows are this project, and which row takes new facts."""
 
-from __future__ import annotations
-
+import os
 import re
 import sqlite3
+import zlib
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from edgar.base.paths import path_key
+from edgar.base import log
+from edgar.base.home import Home
+from edgar.base.paths import file_stamp, path_key
 from edgar.base.project import Project, plain_remote, same_project
 from edgar.base.text import well_formed
 
@@ -25,7 +28,7 @@ def known_as(db: sqlite3.Connection, project: Project) -> list[int]:
     numbers = set(same_project(project, rows))
     if project.false_root:
         # Release 0.1.0 stored this folder's facts under the false root, and they stay in view.
-        numbers.update(n for n in _at(rows, project.false_root) if rows[n].born is None)
+        numbers.update(n for n in _at(rows, project.false_root) if rows[n].born != "")
     return sorted(numbers)
 
 
@@ -47,14 +50,33 @@ def follow_remote(db: sqlite3.Connection, project: Project) -> None:
     """Note the project as it is now, so that its facts and sessions follow its next move."""
     rows = _rows(db)
     if project.home:
-        from edgar.base.known_projects import KnownProjects
-
-        KnownProjects(project.home).note(project, rows.values())
+        _note_for_sessions(project.home, project, list(rows.values()))
     if project.remote:
         db.executemany(
             "UPDATE projects SET remote = ?1 WHERE id = ?2 AND remote IS NOT ?1",
             [(well_formed(project.remote), number) for number in same_project(project, rows)],
         )
+
+
+def _note_for_sessions(home: Home, project: Project, rows: list[Row]) -> None:
+    """A hook does this at every start, so a receipt in the cache lets it skip `KnownProjects`."""
+    receipt = home.cache / "noted" / f"{zlib.crc32(os.fsencode(project.checkout)):08x}"
+
+    def state() -> bytes:
+        saved = file_stamp(home.projects_file)
+        return ascii((saved, str(project.root), project.remote, project.born, rows)).encode()
+
+    with suppress(OSError):
+        if receipt.read_bytes() == state():
+            return
+    from edgar.base.files import write_file
+    from edgar.base.known_projects import KnownProjects
+
+    if KnownProjects(home).note(project, rows):
+        try:
+            write_file(receipt, state())
+        except OSError as error:
+            log.fault("Cannot write to the cache", error)
 
 
 def stored_at(db: sqlite3.Connection, root: Path) -> list[int]:

@@ -107,6 +107,7 @@ def test_a_worktree_that_was_seen_outlives_its_removal(home, repo, git, known):
 CONVENTIONS = [
     "dev/app/.claude/worktrees/src",
     "dev/app/.worktrees/fix",
+    ".codex/worktrees/ab12/app/.claude/worktrees/nested",
     "dev/app/.conductor/tokyo",
     "dev/app.worktrees/feat/vat",
     "dev/app-worktrees/fix",
@@ -136,6 +137,18 @@ def test_a_worktree_never_seen_is_known_by_its_path(home, repo, known, tree, ste
 @pytest.mark.parametrize("tree", ["/w/app/.claude/worktrees/fix/src", "/w/app.worktrees/a/b"])
 def test_some_paths_name_a_repository_of_which_nothing_else_is_known(known, tree):
     assert known(tree).root_of(tree) == "/w/app"
+
+
+def test_a_home_in_an_unusual_place_is_not_taken_for_a_repository(known):
+    tree = "/data/ann/.codex/worktrees/ab12/app"
+    assert known(tree, "/data/ann/dev/app").root_of(tree) == "/data/ann/dev/app"
+
+
+def test_what_a_removed_worktree_left_behind_is_no_project(home, repo, known):
+    root = repo("app")
+    (home / "app.worktrees/fix/node_modules").mkdir(parents=True)
+    folder = str(home / "app.worktrees/fix")
+    assert known(folder).root_of(folder) == str(root)
 
 
 def test_no_guess_is_made_between_two_projects(home, repo, context):
@@ -179,6 +192,14 @@ def test_the_file_is_written_only_for_a_change(home, repo, known):
     before = path.stat()
     known(*folders)
     assert (path.stat().st_ino, path.stat().st_mtime_ns) == (before.st_ino, before.st_mtime_ns)
+
+
+def test_a_long_run_sees_what_another_has_relinked(context, repo, known):
+    root = repo("app")
+    running = known(root, "/w/old")
+    KnownProjects(context.home).relink("/w/old", find_project(root))
+    running.learn({str(root): ""})
+    assert running.root_of("/w/old") == str(root)
 
 
 def test_processes_that_learn_at_once_lose_nothing(context):
