@@ -48,11 +48,15 @@ def keys():
             if a.section == section
         ]
         text += f"\n## {section}\n\n" + table(["Keys", "Action", "Name"], rows)
-    rows = [[f"`{command.usage}`", command.help] for command in slash.COMMANDS.values()]
+    rows = [
+        [f"`{command.usage}`", command.help, " ".join(f"`{flag}`" for flag in command.flags)]
+        for command in slash.COMMANDS.values()
+    ]
     return (
         text
-        + "\n## Slash commands\n\nIn the browser and in `edgar shell`.\n\n"
-        + table(["Command", "Action"], rows)
+        + "\n## Slash commands\n\nIn the browser and in `edgar shell`. "
+        + "A flag means what it does on the [command line](commands.md).\n\n"
+        + table(["Command", "Action", "Flags"], rows)
     )
 
 

@@ -21,6 +21,7 @@ from edgar.shell.wording import WORDING
 from edgar.usecases import slash
 from edgar.usecases.sessions import browsing
 from edgar.usecases.sessions.navigation import name_of, this_project
+from edgar.usecases.slash_wording import with_hints
 
 _SESSIONS_SHOWN = 15
 _HITS_SHOWN = 7
@@ -84,7 +85,7 @@ class Shell:
     def _run_line(self, line: str) -> None:
         if line.startswith("/"):
             reply = slash.run_slash(self._context, self._prompts, line, self._current)
-            self._say(reply.text)
+            self._say(with_hints(reply.text, reply.hints, WORDING))
             self._take_step(reply.step)
         elif line:
             self._search(line)

@@ -201,3 +201,4 @@ ACTIONS = (
     Action("help", "?,f1", ANYWHERE, "List the keys", "help"),
     Action("quit", "q,ctrl+q", ANYWHERE, "Quit", "quit"),
 )
+ACTIONS_BY_ID = {action.id: action for action in ACTIONS}

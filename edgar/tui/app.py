@@ -11,7 +11,7 @@ from edgar.base import log
 from edgar.base.context import Context
 from edgar.base.errors import EdgarError
 from edgar.base.text import one_line
-from edgar.tui.actions import ACTIONS, BAR, LIST, MOVES, VIEWS, Action, Area
+from edgar.tui.actions import ACTIONS_BY_ID, BAR, LIST, MOVES, VIEWS, Action, Area
 from edgar.tui.chrome import ButtonLine, Footer
 from edgar.tui.dialogs import Dialog
 from edgar.tui.views.switcher import ViewSwitcher
@@ -177,9 +177,8 @@ class Browser(Window):
             handler: Callable[[], Awaitable[None]] | None = getattr(owner, f"do_{action_id}", None)
             if handler:
                 return handler
-        action = next(action for action in ACTIONS if action.id == action_id)
         raise EdgarError(
-            f"That works in Sessions only: {action.help.lower()}.",
+            f"That works in Sessions only: {ACTIONS_BY_ID[action_id].help.lower()}.",
             f"Go there with {self.keymap.key('sessions')}.",
         )
 

@@ -116,7 +116,7 @@ class GlobalActions:
         in_view = await self._views.sessions.name_in_view()
         reply = await run_dialogue(self._window, slash.run_slash, line, in_view)
         await self._take_step(reply.step)
-        self._window.say(reply.text)
+        self._window.report(reply.text, reply.hints)
 
     async def _take_step(self, step: slash.Step | None) -> None:
         match step:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from edgar.tui.actions import ACTIONS, ANYWHERE, BAR, Action, Area
+from edgar.tui.actions import ACTIONS, ACTIONS_BY_ID, ANYWHERE, BAR, Action, Area
 
 _NAMED_KEYS = {
     *("enter", "space", "tab", "escape", "backspace", "delete", "insert", "comma"),
@@ -33,19 +33,19 @@ class Keymap:
                     self._by_key[area].setdefault(key, action)
 
     def _rebind(self, action_id: str, keys: list[str]) -> None:
-        action = next((action for action in ACTIONS if action.id == action_id), None)
-        wrong = [key for key in keys if not _is_key(key)]
-        if action is None:
+        if action_id not in self.keys:
             self.problems.append(f"`keys.{action_id}` is not an action. docs/keys.md lists them.")
-        elif wrong:
-            self.problems.append(
-                f"`keys.{action_id}`: `{wrong[0]}` is not a key, as `x` or `ctrl+x` are."
-            )
-        else:
-            for other in ACTIONS:
-                if set(other.areas) & set(action.areas):
-                    self.keys[other.id] = [key for key in self.keys[other.id] if key not in keys]
-            self.keys[action_id] = keys
+            return
+        for key in keys:
+            if not _is_key(key):
+                problem = f"`keys.{action_id}`: `{key}` is not a key, as `x` or `ctrl+x` are."
+                self.problems.append(problem)
+                return
+        areas = set(ACTIONS_BY_ID[action_id].areas)
+        for other in ACTIONS:
+            if areas.intersection(other.areas):
+                self.keys[other.id] = [key for key in self.keys[other.id] if key not in keys]
+        self.keys[action_id] = keys
 
     def action(self, area: Area, key: str, character: str | None = None) -> Action | None:
         """A key can be bound by Textual's name for it, or by the character that it types."""

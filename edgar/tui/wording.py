@@ -11,4 +11,11 @@ def wording_for(keymap: Keymap) -> Wording:
         **SLASH_WORDING,
         Remedy.CHOOSE_LISTED_SESSION: f"Choose one in Sessions ({key('sessions')}).",
         Remedy.CHOOSE_AGENT: f"Choose another agent, with {key('resume_in')}.",
+        Remedy.LIST_ALL_FACTS: (
+            f"Memory ({key('memory')}) shows the numbers; {key('show_past')} adds the past facts."
+        ),
+        Remedy.PROMOTE_AS_PORTABLE: f"Make it a lesson or a preference, with {key('promote')}.",
+        Remedy.TAKE_IMPORT_TOGETHER: (
+            f"In Review ({key('review')}), {key('take_all')} takes them together."
+        ),
     }

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from edgar.base.context import Context
-from edgar.base.errors import EdgarError, UsageError
+from edgar.base.errors import EdgarError, Remedy, UsageError
 from edgar.base.text import one_line
 from edgar.usecases.sessions import browsing
 
@@ -52,6 +52,8 @@ Step = Show | Search | Open | Resume | Trash | Quit
 class Reply(NamedTuple):
     text: str = ""
     step: Step | None = None
+    #: What the person might do next, for the front end to word.
+    hints: Sequence[Remedy] = ()
 
 
 class Call(NamedTuple):
@@ -60,6 +62,8 @@ class Call(NamedTuple):
     argument: str
     #: Whether the command's switch was given. It has been taken out of the argument.
     has_switch: bool
+    #: The value of the command's option, if it was given.
+    option: str | None
     #: The session in view, as `ID` or `ID@TURN`.
     in_view: str | None
 
@@ -91,6 +95,12 @@ class Command(NamedTuple):
     needs_argument: bool = False
     #: A flag that may stand before or after the argument.
     switch: str = ""
+    #: A flag that takes the rest of the line as its value.
+    option: str = ""
+
+    @property
+    def flags(self) -> list[str]:
+        return [flag for flag in (self.switch, self.option) if flag]
 
     @property
     def usage(self) -> str:
@@ -165,9 +175,10 @@ def _learn(call: Call) -> Reply:
 def _import(call: Call) -> Reply:
     from edgar.usecases.memory.importing import find_importable, import_path
 
-    if call.argument:
-        return Reply(import_path(call.context, _unquoted(call.argument)).message)
-    return Reply(find_importable(call.context).message)
+    if not call.argument:
+        return Reply(find_importable(call.context).message)
+    imported = import_path(call.context, _unquoted(call.argument), any_project=call.has_switch)
+    return Reply(imported.message, hints=imported.hints)
 
 
 def _fork(call: Call) -> Reply:
@@ -227,14 +238,13 @@ def _keep(call: Call) -> Reply:
 
 
 def _resume(call: Call) -> Reply:
-    """Read `[ID[@TURN] | TURN] [in] [AGENT] [--cwd DIR]`."""
+    """Read `[ID[@TURN] | TURN] [in] [AGENT]`."""
     from edgar.agents import AGENTS
 
-    before, _, folder = call.argument.partition("--cwd ")
-    words = [word for word in before.split() if word not in ("in", "--in")]
+    words = [word for word in call.argument.split() if word not in ("in", "--in")]
     agent = words.pop() if words and words[-1] in AGENTS else None
     name = call.resolve(" ".join(words)) or call.session
-    return Reply(step=Resume(name, agent, _unquoted(folder.strip()) or None))
+    return Reply(step=Resume(name, agent, call.option))
 
 
 def _trash(call: Call) -> Reply:
@@ -273,12 +283,20 @@ _TABLE = (
     Command("undo", "Take back the last change to memory", _undo),
     Command("redo", "Make that change again", _redo),
     Command("learn", "Propose facts from what you have typed", _learn),
-    Command("import", "Propose facts from a file or another memory", _import, "PATH"),
+    Command(
+        "import",
+        "Propose facts from a file or another memory",
+        _import,
+        "PATH",
+        switch="--any-project",
+    ),
     Command("search", "Find what was said", _search, "QUERY", needs_argument=True),
     Command("sessions", "List the sessions", _always(Show("sessions"))),
     Command("open", "Read a session; ID@TURN goes to a turn", _open, "ID", needs_argument=True),
     Command("fork", "Branch this session, or ID@TURN", _fork, "TURN"),
-    Command("resume", "Continue this session, or ID@TURN, in an agent", _resume, "AGENT"),
+    Command(
+        "resume", "Continue this session, or ID@TURN, in an agent", _resume, "AGENT", option="--cwd"
+    ),
     Command("save", "Write this session as a file to share", _save, "FILE", switch="--force"),
     Command("export", "Write this session as .md or .html", _export, "FILE", switch="--force"),
     Command(
@@ -316,7 +334,12 @@ def run_slash(context: Context, front_end: FrontEnd, line: str, in_view: str | N
     if len(found) != 1:
         raise UsageError(f"`/{one_line(name, 40)}` is not a command.", "/help lists them.")
     command, typed = found[0], "".join(rest)
+    option = ""
+    if command.option:
+        typed, _, option = (part.strip() for part in typed.partition(command.option))
     argument = typed.removeprefix(command.switch).removesuffix(command.switch).strip()
     if command.needs_argument and not argument:
         raise UsageError(f"/{command.name} needs an argument.", f"Type {command.usage}.")
-    return command.run(Call(context, front_end, argument, argument != typed, in_view))
+    has_switch = argument != typed
+    call = Call(context, front_end, argument, has_switch, _unquoted(option) or None, in_view)
+    return command.run(call)

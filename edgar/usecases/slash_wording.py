@@ -1,5 +1,7 @@
 """The remedies that the browser and the shell word alike, because both have slash commands."""
 
+from collections.abc import Iterable
+
 from edgar.base.errors import Remedy, Wording
 
 SLASH_WORDING: Wording = {
@@ -7,7 +9,19 @@ SLASH_WORDING: Wording = {
     Remedy.CHOOSE_FILE_NAME: "Give another file name.",
     Remedy.REPLACE_FILE: "Name another file, or replace it: `/save --force`, `/export --force`.",
     Remedy.SKIP_DAMAGED: "Get another copy, or take the rest with `/adopt FILE --skip-damaged`.",
+    Remedy.RESUME_DRAFT: "`/edit --resume` opens them again.",
+    Remedy.IMPORT_ANY_PROJECT: "`/import PATH --any-project` takes those of other projects too.",
+    # No slash command does these, so the words name a whole command for the command line.
+    Remedy.SEE_WHOLE_LOG: "Change the fact directly. `edgar memory log --all` shows what happened.",
+    Remedy.EXPORT_PROJECT_ONLY: "`edgar memory export --scope project` leaves those out.",
+    Remedy.GIVE_MODEL_COMMAND: "Give a whole command: `edgar memory learn --with COMMAND`.",
+    Remedy.ALLOW_MORE_TIME: "Allow more time: `edgar memory learn --timeout SECONDS`.",
     Remedy.WRITABLE_FOLDER: (
         "Choose a folder that can be written to (for edgar's own: set EDGAR_HOME and start again)."
     ),
 }
+
+
+def with_hints(message: str, hints: Iterable[Remedy], wording: Wording) -> str:
+    """Follow a message with what the person might do next."""
+    return "\n".join([message, *(wording.get(hint, hint) for hint in hints)])

@@ -15,6 +15,9 @@ from tests.clients.mock_model import MockModel
 CLIENTS = Path(os.environ.get("EDGAR_CLIENTS", "/run .ci/clients instead"))
 NAMES = ("claude", "codex", "pi", "gemini", "opencode")
 PATIENCE_SECONDS = int(os.environ.get("EDGAR_CLIENTS_PATIENCE", 120))
+# The clients go on without a server that starts slowly. Here they wait as long as the tests do.
+PATIENCE_MS = PATIENCE_SECONDS * 1000
+POLL_SECONDS = 0.2
 READY = {"claude": "manual mode on", "codex": "mock-model default", "pi": "mock-model"}
 EDGAR = (sys.executable, "-m", "edgar")
 CODEX_CONFIG = """\
@@ -23,6 +26,7 @@ model_provider = "mock"
 approval_policy = "never"
 sandbox_mode = "danger-full-access"
 check_for_update_on_startup = false
+mcp_optional_startup_grace_ms = {patience}
 
 [model_providers.mock]
 name = "mock"
@@ -76,6 +80,7 @@ class Lab:
         """Each client's own variables are set by a script of its name, which `resume` finds."""
         variables = {
             "claude": f"ANTHROPIC_BASE_URL={self.url} ANTHROPIC_API_KEY=dummy-key "
+            f"MCP_TIMEOUT={PATIENCE_MS} MCP_CONNECT_TIMEOUT_MS={PATIENCE_MS} "
             "DISABLE_TELEMETRY=1 DISABLE_ERROR_REPORTING=1 DISABLE_AUTOUPDATER=1 "
             'CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1 CLAUDE_CODE_TMPDIR="$TMPDIR"',
             "codex": "MOCK_API_KEY=dummy-key",
@@ -96,13 +101,17 @@ class Lab:
     def _write_settings(self):
         projects = [str(self.shop), str(self.blog)]
         trusted = "".join(f'\n[projects."{p}"]\ntrust_level = "trusted"\n' for p in projects)
-        self.write(".codex/config.toml", CODEX_CONFIG.format(url=self.url) + trusted)
+        config = CODEX_CONFIG.format(url=self.url, patience=PATIENCE_MS)
+        self.write(".codex/config.toml", config + trusted)
         model = {"id": "mock-model", "reasoning": True, "input": ["text", "image"]}
         provider = {"baseUrl": self.url, "api": "anthropic-messages", "apiKey": "dummy-key"}
         options = {"baseURL": f"{self.url}/v1", "apiKey": "dummy-key"}
         files = {
             ".claude.json": {
                 "hasCompletedOnboarding": True,
+                # Else a question about auto mode can come up over the prompt at any time.
+                "hasSeenAutoDefaultNudge": True,
+                "hasSeenAutoDefaultNotice": True,
                 "customApiKeyResponses": {"approved": ["dummy-key"], "rejected": []},
                 "projects": {p: {"hasTrustDialogAccepted": True} for p in projects},
             },
@@ -191,25 +200,15 @@ class Lab:
     def interactive(self, agent, *argv):
         """The agent's screen, started by `argv` or its name, once it takes a prompt."""
         screen = self.screen(*argv or [agent])
-
-        def ready():
-            text = screen.text
-            assert "Exited with" not in text, text
-            if "Trust all and continue" in text:
-                # Keys that come too early are dropped, so go by what is selected.
-                screen.press("Enter" if "› 2. Trust all" in text else "2")
-                time.sleep(0.5)
-            elif "Make auto mode your default" in text:
-                screen.press("Escape")
-                time.sleep(1)
-            elif re.search(READY[agent], text) and not (agent == "codex" and self._untrusted()):
-                return screen.stays(READY[agent])  # A question can still come up over the prompt.
-            return False
-
-        screen.until(ready)
+        if agent == "codex" and self._has_untrusted_hooks():
+            screen.wait_for("Trust all and continue")
+            screen.press_until("2", lambda: "› 2. Trust all" in screen.text)
+            screen.press_until("Enter", lambda: not self._has_untrusted_hooks())
+            screen.until(lambda: "Trust all and continue" not in screen.text)
+        screen.wait_for(READY[agent])
         return screen
 
-    def _untrusted(self):
+    def _has_untrusted_hooks(self):
         config = (self.home / ".codex/config.toml").read_text()
         return (self.home / ".codex/hooks.json").exists() and config.count("trusted_hash") < 2
 
@@ -234,25 +233,43 @@ class Screen:
     def until(self, condition):
         deadline = time.monotonic() + PATIENCE_SECONDS
         while not (found := condition()):
-            assert time.monotonic() < deadline, f"Still waiting. The screen:\n{self.text}"
-            time.sleep(0.2)
+            text = self.text
+            assert "Exited with" not in text, text
+            assert time.monotonic() < deadline, f"Still waiting. The screen:\n{text}"
+            time.sleep(POLL_SECONDS)
         return found
 
     def wait_for(self, pattern):
         return self.until(lambda: re.search(pattern, self.text))
 
-    def stays(self, pattern):
-        time.sleep(1)
-        return re.search(pattern, self.text)
+    def wait_in_order(self, *texts):
+        self.wait_for("(?s)" + ".*".join(map(re.escape, texts)))
 
     def press(self, *keys):
         self._tmux("send-keys", *keys)
 
+    def press_until(self, key, condition):
+        """For a key that a client may drop, and that does no harm if it comes twice."""
+        self.until(lambda: condition() or self.press(key))
+
     def say(self, text):
+        """Type a prompt and send it."""
+        end = text[-30:]
+        # A client that is still starting drops what is typed, or draws over it.
+        self.press_until("x", lambda: self._before_cursor().endswith("x"))
+        self.press("C-u")
         self.press("-l", text)
-        self.wait_for(re.escape(text[-30:]))
-        time.sleep(1)  # An Enter that follows at once counts as part of a paste.
-        self.press("Enter")
+        self.until(lambda: self._before_cursor().endswith(end))
+        # An Enter that follows fast typing counts as part of a paste, unless the cursor has moved.
+        self.press("Left")
+        self.until(lambda: self._before_cursor().endswith(end[:-1]))
+        self.press("Right")
+        self.until(lambda: self._before_cursor().endswith(end))
+        self.press_until("Enter", lambda: not self._before_cursor().endswith(end))
+
+    def _before_cursor(self):
+        x, y = self._tmux("display-message", "-p", "#{cursor_x} #{cursor_y}").split()
+        return self._tmux("capture-pane", "-p", "-S", y, "-E", y)[: int(x)].rstrip("\n")
 
     def close(self):
         if (self.lab.home / self.socket).exists():

@@ -79,9 +79,9 @@ def test_remember_is_a_persons_only_on_the_interactive_screen(lab, agent):
 
     # The model runs the same client, in print mode.
     mode = "exec" if agent == "codex" else "-p"
-    screen.press("C-u")
     screen.say(f"RUN: ~/bin/{agent} {mode} '{opener} Nested words' </dev/null")
     screen.until(lambda: "Calling " in words_in(lab.turn_with("RUN: ~/bin")))
+    screen.until(lambda: "Nested words" in facts(lab))
     screen.wait_for(r"(?s)RUN: ~/bin.*Mock reply")
     screen.close()
 

@@ -88,11 +88,10 @@ def test_an_awkward_history_on_the_screen_and_for_the_model(lab, target):
     source = write_session(lab.home, AWKWARD)
     fork = lab.edgar("fork", source, "--json")["id"]
     screen = lab.interactive(target, *EDGAR, "resume", fork, "--in", target)
-    screen.wait_for("The last reply")
     said = ["What is in this picture?", "Let me look.", "Typed while it ran", "A red dot."]
-    assert_in_order(screen.text, [*said, "Run the slow thing", "Never mind", "The last reply."])
+    screen.wait_in_order(*said, "Run the slow thing", "Never mind", "The last reply.")
     calls = {"claude": "Listed 1 directory", "codex": "2 tool calls", "pi": "files_read_all"}
-    assert_in_order(screen.text, ["Let me look.", calls[target], "A red dot."])
+    screen.wait_in_order("Let me look.", calls[target], "A red dot.")
     screen.say("A new question")
     request = screen.until(lambda: lab.turn_with("A new question"))
     screen.wait_for("Mock reply")

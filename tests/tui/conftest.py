@@ -1,59 +1,57 @@
-import asyncio
-import time
-from contextlib import asynccontextmanager
+import sys
+from contextlib import asynccontextmanager, nullcontext
 
 import pytest
 
 from edgar.base.context import Context
 from edgar.tui.app import Browser
 from edgar.usecases.sessions.library import library_of, update_index
+from tests.tui.driver import Driver
 
 
-class Driver:
-    def __init__(self, pilot):
-        self.pilot, self.app = pilot, pilot.app
-
-    async def press(self, *keys):
-        await self.pilot.press(*keys)
-        await asyncio.wait_for(self.app.key_queue.idle(), 60)
-
-    async def enter(self, line):
-        await self.press(*line, "enter")
-
-    @property
-    def screen(self):
-        return "\n".join(strip.text for strip in self.app.screen._compositor.render_strips())
-
-    async def until(self, holds):
-        deadline = time.monotonic() + 30
-        while not holds():
-            assert time.monotonic() < deadline and not self.app.failure, self.screen
-            await asyncio.sleep(0.02)
-
-    async def shows(self, *texts):
-        await self.until(lambda: all(text in self.screen for text in texts))
-
-    async def hides(self, text):
-        await self.until(lambda: text not in self.screen)
-
-    async def cursor_on(self, text):
-        await self.until(lambda: any("▌" in x and text in x for x in self.screen.splitlines()))
+def pytest_configure(config):
+    config.addinivalue_line("markers", "covers(*ids): it fails when these actions do nothing")
 
 
 @pytest.fixture
-def browse(monkeypatch):
+def browse(monkeypatch, request):
     monkeypatch.setenv("EDGAR_DEBUG", "1")
+    # A pilot has no terminal to hand over. tests/cli/test_terminal.py uses a real one.
+    monkeypatch.setattr(Browser, "suspend", lambda _: nullcontext())
+    performed, perform = set(), Browser.perform
+
+    async def record(app, action_id):
+        performed.add(action_id)
+        await perform(app, action_id)
+
+    monkeypatch.setattr(Browser, "perform", record)
 
     @asynccontextmanager
     async def start(name=None, size=(80, 24), context=None, **options):
         context = context or Context()
         update_index(context)
         app = Browser(context, name, **options)
-        async with app.run_test(size=size) as pilot:
-            await app.key_queue.idle()
-            yield Driver(pilot)
-        library_of(context).index.close()
+        try:
+            async with app.run_test(size=size) as pilot:
+                await app.key_queue.idle()
+                yield Driver(pilot)
+        finally:
+            library_of(context).index.close()
         if app.failure:
             raise app.failure
+        for mark in request.node.iter_markers("covers"):
+            assert performed >= set(mark.args), "The test never ran an action that it covers."
 
     return start
+
+
+@pytest.fixture
+def program(home, monkeypatch):
+    """Sets a variable such as EDITOR to a program that runs Python code on the file `path`."""
+
+    def install(variable, code):
+        script = home / f"{variable}.py"
+        script.write_text(f"import pathlib, sys\npath = pathlib.Path(sys.argv[1])\n{code}\n")
+        monkeypatch.setenv(variable, f'"{sys.executable}" "{script}"')
+
+    return install

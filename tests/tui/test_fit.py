@@ -1,16 +1,22 @@
 """Keys, themes and settings."""
 
 import asyncio
+import re
 
 import pytest
 
 from edgar.base.context import Context
+from edgar.base.errors import Remedy
 from edgar.render.themes import bundled_folder, contrast, load_themes
+from edgar.shell.wording import WORDING
 from edgar.tui.actions import ACTIONS, BAR, MEMORY, REVIEW, STATS, TRANSCRIPT
 from edgar.tui.app import Browser
 from edgar.tui.keymap import Keymap
+from edgar.tui.wording import wording_for
+from edgar.usecases import slash
 from edgar.usecases.memory.adding import add, propose
 from tests.transcripts import Transcript
+from tests.tui.driver import covers
 
 WAYS_IN = {TRANSCRIPT: ["enter"], MEMORY: ["2"], REVIEW: ["3"], STATS: ["4"], BAR: ["s"]}
 
@@ -58,12 +64,14 @@ async def test_keys_can_be_remapped_and_the_footer_and_help_follow(browse, home)
         await browser.shows("Forked 1 turn", "2 sessions")
 
 
+@covers("palette")
 async def test_the_palette_runs_an_action_of_another_view(browse):
     async with browse() as browser:
         await browser.press("ctrl+p", *"check the facts", "enter")
         await browser.shows("[2 Memory]", "No active facts")
 
 
+@covers("theme")
 async def test_a_theme_is_previewed_then_remembered(browse, home):
     configure(home, "# mine\nbrief_budget = 900\n")
     async with browse() as browser:
@@ -121,3 +129,33 @@ async def test_only_an_error_before_leaving_ends_in_failure(context, leaving):
         while app.return_code is None:
             await asyncio.sleep(0.01)
     assert (app.return_code, app.failure is None) == (int(not leaving), leaving)
+    if leaving:
+        assert "LookupError" in context.home.log_file.read_text()
+
+
+async def test_leaving_in_the_middle_of_a_dialogue_ends_its_thread(browse, context):
+    add(context, "Prices are cents")
+    async with browse() as browser:
+        await browser.from_palette("erase")
+        await browser.shows("for good?")
+    await asyncio.wait_for(asyncio.get_running_loop().shutdown_default_executor(), 60)
+
+
+@pytest.mark.parametrize("remedy", Remedy, ids=lambda remedy: remedy.name)
+@pytest.mark.parametrize("wording", [WORDING, wording_for(Keymap({}))], ids=["shell", "browser"])
+def test_each_remedy_is_worded_and_names_only_flags_that_can_be_passed(wording, remedy):
+    words = wording[remedy]
+    for name, arguments in re.findall(r"`/(\w+)([^`]*)`", words):
+        assert set(re.findall(r"--[\w-]+", arguments)) <= set(slash.COMMANDS[name].flags)
+    # Any other flag must be part of a whole command, which can be run in another terminal.
+    assert not re.search(r"(^|\W)--?[a-z]", re.sub(r"`(/|edgar )[^`]*`", "", words))
+
+
+async def test_an_error_is_worded_for_the_browser(browse):
+    Transcript().turns("one")
+    async with browse(size=(200, 50)) as browser:
+        await browser.enter("/save out")
+        await browser.enter("/save out")
+        await browser.shows("out exists.", "`/save --force`")
+        await browser.enter("/save out --force")
+        await browser.shows("Wrote")

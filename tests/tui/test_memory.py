@@ -4,6 +4,7 @@ from edgar.agents.actor import not_a_person
 from edgar.usecases.memory.adding import add, propose
 from edgar.usecases.memory.finding import list_facts
 from tests.transcripts import Transcript
+from tests.tui.driver import covers
 
 
 def statuses(context):
@@ -19,6 +20,7 @@ async def test_remember_says_what_the_command_line_says(browse, cli, home):
         await browser.shows("Review (1)")
 
 
+@covers("yes", "no", "skip", "edit_first", "stop_review")
 async def test_the_gate(browse, context):
     add(context, "The API listens on port 8000")
     for text in (
@@ -54,6 +56,7 @@ async def test_a_proposal_appears_with_its_agent_and_session(browse, context):
         await browser.shows("Review (1)", "codex, session abc123")
 
 
+@covers("take_all")
 async def test_a_filtered_batch_is_shown_before_it_is_taken(browse, context):
     for text in ("Web uses React", "Web fonts are local", "Cats purr"):
         propose(context, text)
@@ -65,6 +68,7 @@ async def test_a_filtered_batch_is_shown_before_it_is_taken(browse, context):
     assert list(statuses(context).values()) == ["active", "active", "pending"]
 
 
+@covers("learn", "evidence")
 async def test_learning_and_evidence_lead_back_to_the_turn(browse):
     Transcript().turns(*range(20)).prompt("From now on, always use tabs.").reply("ok").turns(
         *range(20)
@@ -78,6 +82,7 @@ async def test_learning_and_evidence_lead_back_to_the_turn(browse):
         await browser.shows("You typed", "“From now on, always use tabs.”", "History")
 
 
+@covers("check", "sync")
 async def test_facts_are_checked_corrected_forgotten_and_undone(browse, context):
     Path("db.py").write_text("timeout = 30\n")
     add(context, "Connections time out", cites=["db.py:1"])

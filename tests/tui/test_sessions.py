@@ -9,6 +9,7 @@ from edgar.usecases.memory.adding import propose
 from edgar.usecases.sessions.browsing import list_sessions
 from edgar.usecases.sessions.forking import fork_session
 from tests.transcripts import Transcript, install_samples, said, texts
+from tests.tui.driver import covers
 
 HOSTILE = "[/tmp/x] list[str] [/ <script> \x1b[?1049h\x1b]0;title\x07end"
 
@@ -29,6 +30,7 @@ async def test_the_demo_is_marked_and_hides_real_sessions(browse):
     assert not context.home.data.exists()
 
 
+@covers("scope")
 async def test_it_opens_on_this_project_and_one_key_widens(browse, home):
     Transcript().turns("here")
     Transcript("codex", home / "blog").turns("there")
@@ -38,6 +40,7 @@ async def test_it_opens_on_this_project_and_one_key_widens(browse, home):
         await browser.shows("All projects · 2 sessions", "ask there")
 
 
+@covers("fork", "parent", "sibling")
 async def test_one_key_forks_at_the_turn_under_the_cursor(browse, context):
     parent = Transcript().turns("one", "two", "three")
     sibling = fork_session(context, f"{parent.id}@1")
@@ -52,6 +55,7 @@ async def test_one_key_forks_at_the_turn_under_the_cursor(browse, context):
         await browser.shows("ask three", "1 fork from here")
 
 
+@covers("search", "next_match", "previous_match")
 async def test_search_opens_at_the_match_and_n_unfolds(browse):
     transcript = (
         Transcript()
@@ -72,6 +76,7 @@ async def test_search_opens_at_the_match_and_n_unfolds(browse):
         await browser.cursor_on("about the quokka")
 
 
+@covers("scan_tools")
 async def test_one_key_scans_tool_output(browse):
     Transcript().turns(*range(30)).prompt("go").tool({"command": "ls"}, "x\n" * 50 + "wombat.txt")
     async with browse() as browser:
@@ -83,7 +88,9 @@ async def test_one_key_scans_tool_output(browse):
         await browser.cursor_on("wombat.txt")
 
 
-async def test_blocks_fold_and_copy(browse):
+@covers("fold", "copy")
+async def test_blocks_fold_and_copy(browse, monkeypatch):
+    monkeypatch.setenv("PATH", "")  # The machine's own clipboard stays as it is.
     transcript = (
         Transcript()
         .prompt("go")
@@ -112,6 +119,7 @@ async def test_rewinds_compactions_and_subagents_unfold_in_place(browse):
         await browser.shows("subagent", "Mock reply 10.", "Compacted here")
 
 
+@covers("outline")
 async def test_the_outline_jumps_to_a_turn(browse):
     transcript = Transcript().turns(*range(40), "wanted", *range(20))
     async with browse(transcript.id) as browser:
@@ -158,6 +166,7 @@ async def test_many_are_tagged_archived_and_filtered(browse, context):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="elsewhere it is the real trash")
+@covers("trash")
 async def test_many_are_trashed_after_a_yes(browse, context, monkeypatch):
     monkeypatch.setattr("send2trash.send2trash", lambda path: path.rename(path.name))
     for topic in ("one", "two"):

@@ -10,7 +10,9 @@ from edgar.cli.wording import with_hints
 
 
 @click.command()
-@click.option("--with", "model", metavar="COMMAND", help="Ask claude, codex, pi or any command.")
+@click.option(
+    "--with", "model", metavar="COMMAND", help="Ask an agent by its name, or any command."
+)
 @click.option("--again", is_flag=True, help="Also read the prompts that earlier runs have read.")
 @click.option(
     "--timeout",
@@ -44,10 +46,10 @@ def learn(context: Context, model: str | None, again: bool, timeout: int, as_jso
 def import_(
     context: Context, path: str | None, everywhere: bool, any_project: bool, as_json: bool
 ) -> None:
-    """Propose the facts of CLAUDE.md, AGENTS.md or another memory.
+    """Propose the facts of an instruction file or another memory.
 
-    PATH is a Markdown file, edgar-harness's memory.db, or a memory folder of Claude Code, Codex,
-    Cindy, codies-memory or Kiyo. It is only read, and its facts wait for review.
+    PATH is a Markdown file such as AGENTS.md, or the memory of an agent or of another memory tool.
+    It is only read, and its facts wait for review.
 
     Without PATH, lists what there is to import for this project.
     """

@@ -1,0 +1,29 @@
+"""`edgar shell`, fed from a pipe."""
+
+from pathlib import Path
+
+from tests.transcripts import Transcript
+
+
+def test_an_error_names_a_slash_command_that_mends_it(cli):
+    transcript = Transcript().turns("one")
+    Path("out").write_text("mine")
+    refused = cli("shell", input=f"/open {transcript.id}\n/save out\n")
+    assert "`/save --force`" in refused.stderr and Path("out").read_text() == "mine"
+    cli("shell", input=f"/open {transcript.id}\n/save --force out\n")
+
+    Path("out").write_bytes(Path("out").read_bytes() + b"{broken\n")
+    assert "`/adopt FILE --skip-damaged`" in cli("shell", input="/adopt out\n").stderr
+    assert "Adopted 1 turn" in cli("shell", input="/adopt out --skip-damaged\n").stdout
+
+
+def test_a_question_takes_the_next_line_as_its_answer(cli):
+    transcript = Transcript().turns("one").age()
+    output = cli("shell", input=f"/trash {transcript.id}\nn\n/sessions\n").stdout
+    assert "Nothing was trashed" in output and "ask one" in output
+
+
+def test_a_review_needs_a_terminal(cli):
+    cli("memory", "propose", "Cats purr")
+    assert "needs a terminal" in cli("shell", input="/review\ny\n").stdout
+    assert [fact["status"] for fact in cli.json("memory", "list")] == ["pending"]

@@ -1,0 +1,53 @@
+"""Driving the browser as a person does: by keys, and by what is on the screen."""
+
+import asyncio
+import time
+
+import pytest
+from textual import events
+
+from edgar.tui.window import drain
+
+#: Marks a test as one that fails when these actions do nothing. `no_ops.py` checks that it does.
+covers = pytest.mark.covers
+
+
+class Driver:
+    #: Only a failing test waits this long.
+    patience_seconds = 60
+
+    def __init__(self, pilot):
+        self.pilot, self.app = pilot, pilot.app
+
+    async def press(self, *keys):
+        """Send them all at once, as a terminal can. `Pilot.press` would sleep after each."""
+        for key in keys:
+            name = "space" if key == " " else key
+            self.app.post_message(events.Key(name, " " if name == "space" else None))
+        await drain(self.app)
+        await asyncio.wait_for(self.app.key_queue.idle(), 60)
+
+    async def enter(self, line):
+        await self.press(*line, "enter")
+
+    async def from_palette(self, words):
+        await self.press("ctrl+p", *words, "enter")
+
+    @property
+    def screen(self):
+        return "\n".join(strip.text for strip in self.app.screen._compositor.render_strips())
+
+    async def until(self, holds):
+        deadline = time.monotonic() + self.patience_seconds
+        while not holds():
+            assert time.monotonic() < deadline and not self.app.failure, self.screen
+            await asyncio.sleep(0.02)
+
+    async def shows(self, *texts):
+        await self.until(lambda: all(text in self.screen for text in texts))
+
+    async def hides(self, text):
+        await self.until(lambda: text not in self.screen)
+
+    async def cursor_on(self, text):
+        await self.until(lambda: any("▌" in x and text in x for x in self.screen.splitlines()))
