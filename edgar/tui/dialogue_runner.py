@@ -10,7 +10,7 @@ from typing import Concatenate, ParamSpec, TypeVar
 
 from edgar.base.context import Context
 from edgar.base.errors import EdgarError
-from edgar.render.cards import BLANK_ROW, Card
+from edgar.render.cards import BLANK_ROW, Card, row
 from edgar.tui.dialogs import Notice, TextPrompt
 from edgar.tui.window import Window, question_row
 from edgar.usecases.dialogues.front_end import QUIT, FrontEnd, Option, legend, option_for
@@ -57,13 +57,14 @@ class _BrowserFrontEnd:
         self._call(partial(self._window.say, message))
 
     def complain(self, error: EdgarError) -> None:
-        self._call(partial(self._window.complain, error))
+        # The status line would not do: the dialogue's next message replaces what is there.
+        self.show(Card("", [row("", error.worded(self._window.wording), "error")]))
 
     def show(self, card: Card) -> None:
         self._wait_for(partial(self._window.read, card.title, card.rows))
 
     def agrees(self, question: str, cards: Sequence[Card] = ()) -> bool:
-        rows = [row for card in cards for row in card.rows]
+        rows = [card_row for card in cards for card_row in card.rows]
         if rows:
             rows.append(BLANK_ROW)
         return self._wait_for(partial(self._window.agrees, question, rows))

@@ -141,6 +141,19 @@ async def test_the_answers_for_a_stale_fact(browse, context, keys, left):
     assert active(context) == left
 
 
+async def test_a_correction_that_is_refused_says_why(browse, context):
+    Path("db.py").write_text("timeout = 30\n")
+    add(context, TEXT, cites=["db.py:1"])
+    Path("db.py").write_text("timeout = 60\n")
+    async with browse() as browser:
+        await browser.press("2", "S")
+        Path("db.py").write_text("timeout = 90\n")
+        await browser.press("y")
+        await browser.shows("changed meanwhile")
+        await browser.press("enter")
+        await browser.shows("1 fact left stale")
+
+
 @covers("memory_status")
 async def test_the_status_has_todays_changes(browse, fact):
     async with browse() as browser:
