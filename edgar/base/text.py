@@ -38,6 +38,16 @@ def wide_encoding(start: bytes) -> str | None:
     return None
 
 
+def encoding_of(data: bytes) -> str:
+    """Name a codec that gives the same bytes back. It reads a BOM as the character U+FEFF."""
+    from json import detect_encoding
+
+    encoding = detect_encoding(data).removesuffix("-sig")
+    if encoding in ("utf-16", "utf-32"):
+        return f"{encoding}-le" if data.startswith(codecs.BOM_LE) else f"{encoding}-be"
+    return encoding
+
+
 def decode(data: bytes, name: object) -> str:
     """Decode UTF-8, -16 or -32, with or without a BOM, and end all lines with `\\n`."""
     from json import detect_encoding

@@ -4,15 +4,17 @@ from __future__ import annotations
 
 import sqlite3
 import time
-from contextlib import closing, suppress
+from contextlib import closing
 from pathlib import Path
 
+from edgar.base import log
 from edgar.base.errors import EdgarError
 from edgar.base.files import locked, touch_private
 from edgar.base.home import Home
-from edgar.memory.database import connect, lock_path
+from edgar.memory.connection import connect, lock_path
+from edgar.memory.schema import version_of
 
-DAILY_KEPT = 5
+MOST_DAILY_BACKUPS = 5
 
 
 def backup_folder(home: Home) -> Path:
@@ -21,30 +23,29 @@ def backup_folder(home: Home) -> Path:
 
 def list_backups(home: Home) -> list[Path]:
     """The daily ones first, newest first."""
-    return sorted(backup_folder(home).glob("memory-*.db"), reverse=True) + sorted(
-        backup_folder(home).glob("format-*.db"), reverse=True
-    )
+    folder = backup_folder(home)
+    return sorted([*folder.glob("memory-*.db"), *folder.glob("format-*.db")], reverse=True)
 
 
 def before_migration(home: Home, db: sqlite3.Connection, version: int) -> None:
-    from edgar.memory.schema import version_of
-
     with locked(lock_path(home)):
-        if version_of(db) == version:  # Else another process has just migrated it.
+        if version_of(db) == version:  # Another process may have just migrated it.
             _copy(db, backup_folder(home) / f"format-{version}.db")
 
 
 def daily(home: Home, db: sqlite3.Connection) -> None:
     target = backup_folder(home) / f"memory-{time.strftime('%Y-%m-%d')}.db"
-    # The change is committed, so it must not be reported as failed. `doctor` sees a missed backup.
-    with suppress(OSError, sqlite3.Error, EdgarError):
+    try:
         if target.exists():
             return
         with locked(lock_path(home)):
             if not target.exists():
                 _copy(db, target)
-            for old in sorted(target.parent.glob("memory-*.db"))[:-DAILY_KEPT]:
+            for old in sorted(target.parent.glob("memory-*.db"))[:-MOST_DAILY_BACKUPS]:
                 old.unlink()
+    except (OSError, sqlite3.Error, EdgarError) as error:
+        # The change is committed, so it must not be reported as failed. `doctor` shows the gap.
+        log.fault("Making the day's backup of memory", error)
 
 
 def _copy(db: sqlite3.Connection, target: Path) -> None:

@@ -10,8 +10,8 @@ from edgar.base.text import one_line, printable
 from edgar.memory.model import KINDS, LONG_KINDS, MAX_CHARACTERS, MAX_LONG_CHARACTERS, Evidence
 from edgar.redact import redact
 
-#: What a reviewer cannot see and a model reads. Joiners stay in the scripts and emoji that need
-#: them, and tags in a flag, which is the group.
+#: Characters that a model reads but a reviewer cannot see. Joiners stay where a script or an
+#: emoji needs them. The first group matches a flag emoji, whose tag characters stay.
 _INVISIBLE = (
     r"(\U0001f3f4[\U000e0061-\U000e007a]{4,6}\U000e007f)"
     r"|[\xad\u200b\u2060-\u2064\ufeff\U000e0000-\U000e007f]"
@@ -34,15 +34,18 @@ class Quote:
 
     __slots__ = ("evidence",)
 
-    def __init__(self, block: Block, session: str, turn: int, words: str | None = None) -> None:
+    def __init__(
+        self, block: Block, session: str, turn: int, words: str | None = None, agent: str = ""
+    ) -> None:
         if block.kind != "typed":
             raise EdgarError(
-                f"Only what a person typed can be evidence, and this is a `{block.kind}` block."
+                f"Only what a person typed can be evidence, and this is a `{block.kind}` block.",
+                "Choose one of their prompts.",
             )
         if words is not None and not (words.strip() and words in block.text):
-            raise EdgarError("The quote is not in that prompt. Quote it word for word.")
+            raise EdgarError("The quote is not in that prompt.", "Quote it word for word.")
         quote = clean(block.text if words is None else words)[:MAX_CHARACTERS]
-        self.evidence = Evidence(quote, one_line(session), turn)
+        self.evidence = Evidence(quote, one_line(session), turn, one_line(agent))
 
 
 class Proposal(NamedTuple):
@@ -86,7 +89,7 @@ def clean(text: str) -> str:
 def fact_text(text: str, kind: str) -> str:
     """Clean a fact's text, or refuse it."""
     if not isinstance(text, str):
-        raise UsageError(f"A fact is text, not a {type(text).__name__}.")
+        raise UsageError(f"A fact is text, not a {type(text).__name__}.", "Pass a string.")
     check_kind(kind)
     most = MAX_LONG_CHARACTERS if kind in LONG_KINDS else MAX_CHARACTERS
     # A secret that is about to be removed may be long, but nothing huge is worth cleaning.
@@ -95,16 +98,17 @@ def fact_text(text: str, kind: str) -> str:
         other = "" if kind in LONG_KINDS else ", or use the kind `summary`"
         raise EdgarError(
             f"That is {len(cleaned):,} characters, and the limit for the kind `{kind}` is "
-            f"{most:,}. Shorten or split it{other}."
+            f"{most:,}.",
+            f"Shorten or split it{other}.",
         )
     if not cleaned:
-        raise UsageError("The fact is empty. Say what to remember.")
+        raise UsageError("The fact is empty.", "Say what to remember.")
     return cleaned
 
 
 def check_kind(kind: str) -> None:
     if kind not in KINDS:
-        raise UsageError(f"`{kind}` is not a kind. They are: {', '.join(KINDS)}.")
+        raise UsageError(f"`{kind}` is not a kind.", f"They are: {', '.join(KINDS)}.")
 
 
 def source_name(source: str | None) -> str | None:

@@ -75,7 +75,8 @@ def _swallowed(lines: list[Line], shown: Mapping[int, str]) -> Iterator[Problem]
     for line in lines if missing else ():
         before = "" if line.id is None else shown.get(line.id, "")
         for tag in re.finditer(r"\[([0-9]{1,18})\]", line.text):
-            if (id := int(tag[1])) in missing and tag[0] not in before:
+            id = int(tag[1])
+            if id in missing and tag[0] not in before:
                 following = line.text[tag.end() : tag.end() + 200]
                 if following.split()[:1] == shown[id].split()[:1]:
                     said = f'[{id}] has run into this fact. Start a line for it with "- ".'
@@ -112,6 +113,22 @@ class _Item:
     @property
     def complete(self) -> bool:
         return self.original is not None and self._matched == len(self._wanted)
+
+    def is_next_line(self, text: str) -> bool:
+        """Whether a `|` marks a line break here, and is not the wrapped text's own."""
+        return text.startswith("|") and (self.at_line_break or not self.goes_on_with(text))
+
+    def wraps_to_indented(self, text: str) -> bool:
+        if self.goes_on_with(text):
+            return True
+        is_comment = self.complete and text.startswith("<!--") and text.endswith("-->")
+        return not (is_comment or _BULLET.fullmatch(text) or _HEADING.fullmatch(text))
+
+    def wraps_to_unindented(self, text: str) -> bool:
+        if text.startswith(("<!--", "#")) or _BULLET.fullmatch(text):
+            return False
+        had_no_room = self.width + len(text.split(maxsplit=1)[0]) >= _NARROWEST_WRAP
+        return self.goes_on_with(text) or (had_no_room and not self.complete)
 
     def extend(self, joint: str, text: str, width: int) -> None:
         self.wrapped |= joint == " "
@@ -161,34 +178,29 @@ class _Reader:
         item = self.item
         if item is None:
             return False
-        indented = line != text
-        if text.startswith("|") and (item.at_line_break or not item.goes_on_with(text)):
+        if item.is_next_line(text):
             item.extend("\n", text[1:].removeprefix(" "), len(line))
             return True
-        marked = text.startswith(("<!--", "#")) or bool(_BULLET.fullmatch(text))
-        is_note = item.complete and text.startswith("<!--") and text.endswith("-->")
-        if item.goes_on_with(text) and (indented or not (marked or self.after_blank)):
-            wraps = True
-        elif indented:
-            wraps = not (is_note or _BULLET.fullmatch(text) or _HEADING.fullmatch(text))
+        if line != text:
+            wraps = item.wraps_to_indented(text)
         else:
-            had_no_room = item.width + len(text.split(maxsplit=1)[0]) >= _NARROWEST_WRAP
-            wraps = had_no_room and not (marked or self.after_blank or item.complete)
+            wraps = not self.after_blank and item.wraps_to_unindented(text)
         if wraps:
             item.extend(" ", text, len(line))
         return wraps
 
     def _begin(self, number: int, line: str, text: str) -> None:
         self._close_item()
+        heading, bullet = _HEADING.fullmatch(text), _BULLET.fullmatch(text)
         if text.startswith("<!--"):
             self.comment_start = number
             self._in_comment(number, text[2:])
-        elif heading := _HEADING.fullmatch(text):
+        elif heading:
             self.scope = heading[1].lower()
         elif text.startswith("#"):
-            self.scope = self.scope or SCOPES[0]  # So that one slip is reported once.
+            self.scope = self.scope or SCOPES[0]  # Otherwise the next fact is reported too.
             self._report(number, "the only sections are `## project` and `## global`", text)
-        elif bullet := _BULLET.fullmatch(text):
+        elif bullet:
             self._open_item(number, bullet[1] or bullet[2] or "", len(line))
         else:
             self._report(number, 'start a fact with "- ", or indent it to go on with one', text)
@@ -202,11 +214,13 @@ class _Reader:
 
     def _open_item(self, number: int, text: str, width: int) -> None:
         id = None
-        if tagged := _ID.fullmatch(text):
+        tagged = _ID.fullmatch(text)
+        if tagged:
             id, text = int(tagged[1]), tagged[2] or tagged[3] or ""
+            first = self.first_seen.setdefault(id, number)
             if id not in self.shown:
                 self._report(number, f"[{id}] was not in this file. Remove it to add a new fact.")
-            elif (first := self.first_seen.setdefault(id, number)) != number:
+            elif first != number:
                 self._report(number, f"[{id}] is also on line {first}. Remove it from one.")
         if self.scope is None:
             self.scope = SCOPES[0]

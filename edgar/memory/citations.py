@@ -10,24 +10,24 @@ from pathlib import Path
 from edgar.base.context import Context
 from edgar.base.errors import EdgarError, UsageError
 from edgar.base.files import file_inside
-from edgar.base.text import wide_encoding
+from edgar.base.text import encoding_of
 from edgar.memory.boundary import clean
 from edgar.memory.model import MAX_CHARACTERS, Citation
 
 MAX_CITATIONS = 20
 MAX_CITED_FILE_BYTES = 16 * 2**20
 
-_PLACE = r"(?s)(.+?)(?:(?::|#L)(\d{1,9})(?:[-:,]L?(\d{1,9}))?)?"
+_LOCATION = r"(?s)(.+?)(?:(?::|#L)(\d{1,9})(?:[-:,]L?(\d{1,9}))?)?"
 _WORD = r"[\w./@+-]+(?::\d+(?:-\d+)?)?"
 
 
 def record(context: Context, text: str, cites: Iterable[str], *, named_too: bool) -> list[Citation]:
     """Cite each `PATH[:LINES]`, and the paths of the project that the text names."""
     checkout = context.project.checkout
-    places = list(dict.fromkeys(cites))
-    if len(places) > MAX_CITATIONS:
-        raise EdgarError(f"A fact can cite {MAX_CITATIONS} places at most. Cite fewer.")
-    found = [_cited(checkout, context.cwd, place) for place in places]
+    locations = list(dict.fromkeys(cites))
+    if len(locations) > MAX_CITATIONS:
+        raise EdgarError(f"A fact can cite {MAX_CITATIONS} files or ranges at most.", "Cite fewer.")
+    found = [_cited(checkout, context.cwd, location) for location in locations]
     if named_too:
         for citation in _named(checkout, text):
             if len(found) < MAX_CITATIONS and all(c.path != citation.path for c in found):
@@ -67,8 +67,10 @@ def read_lines(checkout: Path, path: str) -> list[str] | None:
     with file.open("rb") as stream:
         data = stream.read(MAX_CITED_FILE_BYTES + 1)
     if len(data) > MAX_CITED_FILE_BYTES:
-        raise EdgarError(f"{path} is over {MAX_CITED_FILE_BYTES >> 20} MiB. Cite a smaller file.")
-    text = data.decode(wide_encoding(data[:4]) or "utf-8-sig", "backslashreplace")
+        raise EdgarError(
+            f"{path} is over {MAX_CITED_FILE_BYTES >> 20} MiB.", "Cite a smaller file."
+        )
+    text = data.decode(encoding_of(data), "backslashreplace").removeprefix("\ufeff")
     return [line.rstrip() for line in text.removesuffix("\n").split("\n")] if text else []
 
 
@@ -79,29 +81,31 @@ def inside(checkout: Path, path: str | Path) -> str | None:
         if real != checkout and real.is_relative_to(checkout) and real.exists():
             name = real.relative_to(checkout).as_posix()
             return name if name.isprintable() else None
-    except (OSError, ValueError):
+    except (OSError, ValueError):  # The words of a fact need not make a possible path.
         pass
     return None
 
 
-def _cited(checkout: Path, folder: Path, place: str) -> Citation:
-    parts = re.fullmatch(_PLACE, place)
+def _cited(checkout: Path, folder: Path, location: str) -> Citation:
+    parts = re.fullmatch(_LOCATION, location)
     path = parts and (inside(checkout, folder / parts[1]) or inside(checkout, parts[1]))
     if not parts or not path:
         raise EdgarError(
-            f"Cannot cite {place}: there is no such file inside {checkout}. "
-            "Give PATH, PATH:12 or PATH:12-20."
+            f"Cannot cite {location}: there is no such file inside {checkout}.",
+            "Give PATH, PATH:12 or PATH:12-20.",
         )
     lines = read_lines(checkout, path)
     if not parts[2]:
         return _presence(path) if lines is None else cite_lines(path, lines, None, None)
-    first, last = int(parts[2]), int(parts[3] or parts[2])
+    return _cite_range(location, path, lines or [], int(parts[2]), int(parts[3] or parts[2]))
+
+
+def _cite_range(location: str, path: str, lines: list[str], first: int, last: int) -> Citation:
     if not 1 <= first <= last:
-        raise UsageError(f"Cannot cite {place}: lines count from 1, the lower one first.")
-    if lines is None or last > len(lines):
-        raise EdgarError(
-            f"Cannot cite {place}: it has {len(lines or ())} lines. Check the numbers."
-        )
+        raise UsageError(f"Cannot cite {location}.", "Count lines from 1, the lower one first.")
+    if last > len(lines):
+        cause = f"Cannot cite {location}: it has {len(lines)} lines."
+        raise EdgarError(cause, "Check the numbers.")
     return cite_lines(path, lines, first, last)
 
 
@@ -110,15 +114,17 @@ def _named(checkout: Path, text: str) -> Iterable[Citation]:
         name, _, numbers = word.rstrip(".").partition(":")
         # A bare word such as "tests" is prose, unless it is a file such as Makefile.
         looks_like_path = "/" in name or "." in name or file_inside(checkout, name)
-        if not looks_like_path or not (path := inside(checkout, name)):
+        path = inside(checkout, name) if looks_like_path else None
+        if not path:
             continue
         try:
             yield _cited(checkout, checkout, word) if numbers else _presence(path)
-        except (EdgarError, OSError):
+        except (EdgarError, OSError):  # The text names lines that the file does not have.
             yield _presence(path)
 
 
 def _presence(path: str) -> Citation:
+    """A citation that holds as long as the path exists."""
     return Citation(path, None, None, None, "", "", 0, 0)
 
 

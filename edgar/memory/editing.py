@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Mapping
+from itertools import chain
 from typing import NamedTuple
 
 from edgar.base.errors import EdgarError
@@ -14,14 +15,24 @@ from edgar.memory.model import Fact
 from edgar.memory.operation import Operation
 
 
+class EditedFact(NamedTuple):
+    #: As it was shown.
+    fact: Fact
+    line: Line
+
+
 class Edits(NamedTuple):
     """How the saved buffer differs from the facts as they were shown."""
 
     added: list[Line]
-    changed: list[tuple[Fact, Line]]
-    moved: list[tuple[Fact, Line]]
+    changed: list[EditedFact]
+    moved: list[EditedFact]
     deleted: list[Fact]
     problems: list[Problem]
+
+    @classmethod
+    def none(cls) -> Edits:
+        return cls([], [], [], [], [])
 
 
 class Applied(NamedTuple):
@@ -38,91 +49,122 @@ class Applied(NamedTuple):
 
 def compare(shown: Mapping[int, Fact], buffer: str) -> Edits:
     lines, problems = parse(buffer, {id: fact.text for id, fact in shown.items()})
-    edits = Edits([], [], [], [], problems)
-    kept = {line.id for line in lines}
-    missing: dict[str, list[Fact]] = defaultdict(list)
-    for fact in shown.values():
-        if fact.id not in kept:
-            missing[fact.text].append(fact)
+    edits = Edits.none()
+    edits.problems.extend(problems)
+    missing_by_text: dict[str, list[Fact]] = defaultdict(list)
+    for id in sorted(shown.keys() - {line.id for line in lines}):
+        missing_by_text[shown[id].text].append(shown[id])
     for line in lines:
-        old = None if line.id is None else shown.get(line.id)
-        if line.id is None and missing.get(line.text):  # Only its id was removed.
-            old = missing[line.text].pop()
-        if old and old.text in (line.text, clean(line.text[: len(old.text) * 2 + 100])):
-            if old.scope != line.scope:
-                edits.moved.append((old, line))
-            continue
-        try:
-            line = line._replace(text=fact_text(line.text, old.kind if old else "fact"))
-        except EdgarError as error:
-            problems.append(Problem(line.number, str(error)))
-        if old:
-            edits.changed.append((old, line))
+        if line.id is not None:
+            _sort_line(edits, line, shown.get(line.id))
+        elif missing_by_text[line.text]:  # Only its id was removed.
+            _sort_line(edits, line, missing_by_text[line.text].pop())
         else:
-            edits.added.append(line)
-    edits.deleted.extend(sorted(fact for facts in missing.values() for fact in facts))
-    problems.sort()
+            _sort_line(edits, line, None)
+    edits.deleted.extend(sorted(chain.from_iterable(missing_by_text.values())))
+    edits.problems.sort()
     return edits
 
 
+def _sort_line(edits: Edits, line: Line, old: Fact | None) -> None:
+    # Cleaning is slow, so only as much is cleaned as could come out as the old text.
+    if old and old.text in (line.text, clean(line.text[: len(old.text) * 2 + 100])):
+        if old.scope != line.scope:
+            edits.moved.append(EditedFact(old, line))
+        return
+    try:
+        line = line._replace(text=fact_text(line.text, old.kind if old else "fact"))
+    except EdgarError as error:
+        edits.problems.append(Problem(line.number, str(error)))
+    if old:
+        edits.changed.append(EditedFact(old, line))
+    else:
+        edits.added.append(line)
+
+
 def apply(operation: Operation, edits: Edits) -> Applied:
-    done = Applied([], [], [], [], [], [], [])
-    touched = [*edits.deleted, *(fact for fact, _ in edits.changed + edits.moved)]
-    now = {fact.id: fact for fact in operation.by_ids(fact.id for fact in touched)}
-    same = {f.id for f in touched if f.id in now and _standing(now[f.id]) == _standing(f)}
-    # A pin or more trust does not clash with new words or a new scope, but it does with forgetting.
-    in_place = {f.id for f in touched if f.id in now and _place(now[f.id]) == _place(f)}
-
-    # All that goes, goes first, so that new lines are compared with the set as saved.
+    merge = _Merge(operation, edits)
+    # Everything that goes is removed first, so that new lines are compared with the set as saved.
     for fact in edits.deleted:
-        if fact.id in same:
-            review.forget(operation, fact.id)
-        (done.forgotten if fact.id in same else done.left_alone).append(fact)
-    for fact, _ in edits.changed:
-        if fact.id in in_place:
-            operation.supersede(fact.id, None)
-    for fact, line in edits.moved:
-        if fact.id in in_place:
-            operation.change(fact.id, project=operation.scope(line.scope == "global"))
-        (done.moved if fact.id in in_place else done.left_alone).append(fact)
-    for fact in done.moved:
+        merge.delete(fact)
+    for edited in edits.changed:
+        merge.retire(edited.fact)
+    for edited in edits.moved:
+        merge.move(edited)
+    for fact in merge.done.moved:
         _drop_if_doubled(operation, operation.get(fact.id))
-    for fact, line in edits.changed:
-        if fact.id in in_place:
-            project = operation.scope(line.scope == "global")
-            project = fact.project if line.scope == fact.scope else project
-            done.changed.append(gate.revise(operation, now[fact.id], line.text, project))
-        else:
-            done.left_alone.append(fact)
-            _admit(operation, done, line, clashing=fact)
+    for edited in edits.changed:
+        merge.reword(edited)
     for line in edits.added:
-        _admit(operation, done, line)
-    return done
+        merge.admit(Proposal(line.text, everywhere=line.scope == "global"))
+    return merge.done
 
 
-def _admit(operation: Operation, done: Applied, line: Line, clashing: Fact | None = None) -> None:
-    """New words for a fact that changed meanwhile are kept, but wait for review."""
-    rival = clashing and operation.current(clashing.id)
-    kind = clashing.kind if clashing else None
-    proposal = Proposal(
-        line.text, kind, line.scope == "global", replaces=(rival.id,) if rival else ()
-    )
-    result, fact, _ = gate.admit(operation, proposal, hold=clashing is not None)
-    {"active": done.added, "pending": done.pending, "widened": done.moved}.get(
-        result, done.repeats
-    ).append(fact)
+class _Merge:
+    """Applies each edit, unless its fact was changed elsewhere while the editor was open."""
+
+    def __init__(self, operation: Operation, edits: Edits) -> None:
+        self.operation = operation
+        self.done = Applied([], [], [], [], [], [], [])
+        touched = [*edits.deleted, *(edited.fact for edited in edits.changed + edits.moved)]
+        #: The touched facts as they are stored before this merge.
+        self.stored = {fact.id: fact for fact in operation.by_ids(fact.id for fact in touched)}
+
+    def delete(self, fact: Fact) -> None:
+        # A pin or more trust clashes with forgetting, though not with new words or a new scope.
+        if self._unchanged(fact, "status", "scope", "pinned", "trust", "kind"):
+            review.forget(self.operation, fact.id)
+            self.done.forgotten.append(fact)
+        else:
+            self.done.left_alone.append(fact)
+
+    def retire(self, fact: Fact) -> None:
+        if self._unchanged(fact, "status", "scope"):
+            self.operation.supersede(fact.id, None)
+
+    def move(self, edited: EditedFact) -> None:
+        if self._unchanged(edited.fact, "status", "scope"):
+            self.operation.change(edited.fact.id, project=self._project_for(edited))
+            self.done.moved.append(edited.fact)
+        else:
+            self.done.left_alone.append(edited.fact)
+
+    def reword(self, edited: EditedFact) -> None:
+        fact, line = edited
+        if self._unchanged(fact, "status", "scope"):
+            old, project = self.stored[fact.id], self._project_for(edited)
+            id = gate.successor_of(self.operation, old, line.text, project)
+            # If another line now has the old fact's text, that fact is active again and stays so.
+            if self.operation.get(old.id).status != "active":
+                self.operation.supersede(old.id, id)
+            self.done.changed.append(self.operation.get(id))
+            return
+        # The person's new words are not lost: they wait for review.
+        self.done.left_alone.append(fact)
+        rival = self.operation.current(fact.id)
+        replaces = (rival.id,) if rival else ()
+        proposal = Proposal(line.text, fact.kind, line.scope == "global", replaces=replaces)
+        self.admit(proposal, hold=True)
+
+    def admit(self, proposal: Proposal, *, hold: bool = False) -> None:
+        admission, done = gate.admit(self.operation, proposal, hold=hold), self.done
+        groups = {"active": done.added, "pending": done.pending, "widened": done.moved}
+        groups.get(admission.result, done.repeats).append(admission.fact)
+
+    def _unchanged(self, shown: Fact, *fields: str) -> bool:
+        now = self.stored.get(shown.id)
+        return bool(now) and all(getattr(now, name) == getattr(shown, name) for name in fields)
+
+    def _project_for(self, edited: EditedFact) -> int:
+        if edited.line.scope == edited.fact.scope:
+            return edited.fact.project
+        return self.operation.scope(edited.line.scope == "global")
 
 
 def _drop_if_doubled(operation: Operation, fact: Fact) -> None:
-    for twin in operation.twins(fact.text):
-        if twin.id != fact.id and _place(twin) == _place(fact) and twin.status == "active":
+    if fact.status != "active":
+        return
+    for twin in operation.active_twins(fact.text):
+        if twin.id != fact.id and twin.scope == fact.scope:
             operation.supersede(fact.id, twin.id)
             return
-
-
-def _place(fact: Fact) -> tuple[object, ...]:
-    return (fact.status, fact.scope)
-
-
-def _standing(fact: Fact) -> tuple[object, ...]:
-    return (*_place(fact), fact.pinned, fact.trust, fact.kind)

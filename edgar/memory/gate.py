@@ -27,39 +27,116 @@ class Admission(NamedTuple):
 
 def admit(operation: Operation, proposal: Proposal, *, hold: bool = False) -> Admission:
     """Put a text through the gate. With `hold`, it waits for review even if a person typed it."""
-    named = [_active(operation, id) for id in dict.fromkeys(proposal.replaces)]
-    kind = proposal.kind or (named[0].kind if named else "fact")
-    text = fact_text(proposal.text, kind)
+    replaced = [_active(operation, id) for id in dict.fromkeys(proposal.replaces)]
+    kind = proposal.kind or (replaced[0].kind if replaced else "fact")
+    proposal = proposal._replace(text=fact_text(proposal.text, kind))
     evidence = evidence_of(proposal.evidence)
-    everywhere = proposal.everywhere or (bool(named) and all(f.project == GLOBAL for f in named))
-    theirs = operation.actor.person and not hold
-    twins = operation.twins(text)
-    if len(named) > 1:  # A merge may keep the words of one of its parts.
-        twins = [twin for twin in twins if twin.id not in proposal.replaces]
-    if repeat := _repeat(operation, twins, proposal, theirs):
+    by_person = operation.actor.person and not hold
+    repeat = _as_repeat(operation, proposal, by_person)
+    if repeat:
         return repeat
-
-    cited = citations.record(operation.context, text, proposal.cites, named_too=not everywhere)
-    _check_cap(operation)
-    neighbours = near.neighbours(operation, text)
-    rivals = named or [n.fact for n in neighbours if n.near][:1]
-    status: Result = "active" if theirs and not rivals else "pending"
-    id = place(operation, text, kind, operation.scope(everywhere), source_name(proposal.source))
-    operation.change(id, status=status, replaces=tuple(fact.id for fact in rivals))
-    if cited:
-        operation.cite(id, cited)
-    operation.support(id, evidence)
-    return Admission(status, operation.get(id), [n.fact for n in neighbours if n.akin])
+    admission = _admit_new(operation, proposal, kind, replaced, by_person)
+    operation.add_evidence(admission.fact.id, evidence)
+    return admission
 
 
-def place(operation: Operation, text: str, kind: str, project: int, source: str | None) -> int:
+def claim(operation: Operation, text: str, kind: str, project: int, source: str | None) -> int:
     """Make a text the actor's own fact, reusing an inactive one that has just these words."""
     twins = [t for t in operation.twins(text) if t.status != "active" and not t.purged]
-    id = next((t.id for t in twins if t.text == text), None)
-    id = id or operation.create(text, kind, project, source)
+    identical = [twin.id for twin in twins if twin.text == text]
+    id = identical[0] if identical else operation.create(text, kind, project, source)
     for twin in twins:
         if twin.status == "pending" and twin.id != id:
             operation.supersede(twin.id, id)
+    _reset(operation, id, kind, project, source)
+    return id
+
+
+def revise(operation: Operation, old: Fact, text: str, project: int) -> Fact:
+    """Supersede a fact with a person's new wording."""
+    id = successor_of(operation, old, text, project)
+    if id != old.id:
+        operation.supersede(old.id, id)
+    return operation.get(id)
+
+
+def successor_of(operation: Operation, old: Fact, text: str, project: int) -> int:
+    """Return an active fact with this text, which takes over the old fact's pin and trust."""
+    text = fact_text(text, old.kind)
+    scope = "global" if project == GLOBAL else "project"
+    twins = [t for t in operation.active_twins(text) if t.id != old.id and t.scope == scope]
+    if not twins:
+        return _create_successor(operation, old, text, project)
+    operation.change(twins[0].id, pinned=twins[0].pinned or old.pinned)
+    return twins[0].id
+
+
+def request_removal(operation: Operation, removal: Removal) -> Admission:
+    fact = _active(operation, removal.fact)
+    evidence = evidence_of(removal.evidence)
+    if fact.request is not None:
+        return Admission("repeat", fact)
+    if fact.defended:
+        return Admission("banned", fact)
+    _check_cap(operation)
+    reason = clean(removal.reason)[:MAX_CHARACTERS]
+    request = operation.create_request(fact.id, reason, source_name(removal.source))
+    operation.add_evidence(fact.id, evidence, request)
+    return Admission("pending", operation.get(fact.id))
+
+
+def _as_repeat(operation: Operation, proposal: Proposal, by_person: bool) -> Admission | None:
+    """What becomes of a text that memory already has. None lets it go on through the gate."""
+    twins = operation.twins(proposal.text)
+    if len(set(proposal.replaces)) > 1:  # A merge may keep the words of one of its parts.
+        twins = [twin for twin in twins if twin.id not in proposal.replaces]
+    active = [twin for twin in twins if twin.status == "active"]
+    if not active:
+        return None if by_person else _repeat_of_inactive(twins)
+    widest = min(active, key=lambda twin: twin.project)
+    return _extend(operation, widest, proposal) if by_person else Admission("repeat", widest)
+
+
+def _repeat_of_inactive(twins: list[Fact]) -> Admission | None:
+    known = [twin for twin in twins if not twin.undone]
+    if not known:
+        return None
+    fact = min(known, key=lambda twin: (twin.status != "pending", not twin.banned))
+    return Admission("banned" if fact.banned else "repeat", fact)
+
+
+def _extend(operation: Operation, fact: Fact, proposal: Proposal) -> Admission:
+    """A person who repeats an active fact can add citations to it, or make it global."""
+    if proposal.cites:
+        before = {citation.location: citation for citation in operation.citations(fact)}
+        added = citations.record(operation.context, fact.text, proposal.cites, named_too=False)
+        after = before | {citation.location: citation for citation in added}
+        if after != before:
+            operation.cite(fact.id, list(after.values()))
+    if proposal.everywhere and fact.project != GLOBAL:
+        operation.change(fact.id, project=GLOBAL)
+        return Admission("widened", operation.get(fact.id))
+    return Admission("repeat", operation.get(fact.id))
+
+
+def _admit_new(
+    operation: Operation, proposal: Proposal, kind: str, replaced: list[Fact], by_person: bool
+) -> Admission:
+    text = proposal.text
+    everywhere = proposal.everywhere or {fact.project for fact in replaced} == {GLOBAL}
+    cited = citations.record(operation.context, text, proposal.cites, named_too=not everywhere)
+    _check_cap(operation)
+    neighbours = near.neighbours(operation, text)
+    rivals = replaced or near.rivals_among(neighbours)[:1]
+    status: Result = "active" if by_person and not rivals else "pending"
+    id = claim(operation, text, kind, operation.scope(everywhere), source_name(proposal.source))
+    operation.change(id, status=status, replaces=tuple(fact.id for fact in rivals))
+    if cited:
+        operation.cite(id, cited)
+    return Admission(status, operation.get(id), [neighbour.fact for neighbour in neighbours])
+
+
+def _reset(operation: Operation, id: int, kind: str, project: int, source: str | None) -> None:
     actor = operation.actor
     operation.change(
         id,
@@ -75,89 +152,37 @@ def place(operation: Operation, text: str, kind: str, project: int, source: str 
         request=None,
         stale=False,
     )
+
+
+def _create_successor(operation: Operation, old: Fact, text: str, project: int) -> int:
+    id = claim(operation, text, old.kind, project, None)
+    operation.change(id, status="active", replaces=(old.id,), pinned=old.pinned)
+    if old.status == "active":
+        operation.change(id, trust=old.trust, probation_until=old.probation_until)
+    operation.cite(id, _citations_for_successor(operation, old, text, project))
+    operation.change(id, stale=old.stale)
+    operation.add_evidence(id, operation.evidence(old))
     return id
 
 
-def revise(operation: Operation, old: Fact, text: str, project: int) -> Fact:
-    """Supersede a fact with a person's new wording, which takes over its standing."""
-    text = fact_text(text, old.kind)
-    twins = [t for t in operation.twins(text) if t.status == "active" and t.id != old.id]
-    if twin := next((t for t in twins if (t.project == GLOBAL) == (project == GLOBAL)), None):
-        id = twin.id
-        operation.change(id, pinned=twin.pinned or old.pinned)
-    else:
-        id = place(operation, text, old.kind, project, None)
-        operation.change(id, status="active", replaces=(old.id,), pinned=old.pinned)
-        if old.status == "active":
-            operation.change(id, trust=old.trust, probation_until=old.probation_until)
-        operation.cite(id, _carried_over(operation, old, text, project))
-        operation.change(id, stale=old.stale)
-        operation.support(id, operation.evidence(old))
-    now = operation.get(old.id)
-    if id != old.id and (now.status != "active" or now == old):
-        operation.supersede(old.id, id)
-    return operation.get(id)
-
-
-def request_removal(operation: Operation, removal: Removal) -> Admission:
-    fact = _active(operation, removal.fact)
-    evidence = evidence_of(removal.evidence)
-    if fact.request is not None:
-        return Admission("repeat", fact)
-    if fact.defended:
-        return Admission("banned", fact)
-    _check_cap(operation)
-    actor, reason = operation.actor, clean(removal.reason)[:MAX_CHARACTERS]
-    request = operation.db.execute(
-        "INSERT INTO requests VALUES (NULL, ?, ?, ?, ?, ?, ?)",
-        (fact.id, actor.name, actor.session, source_name(removal.source), reason, operation.time),
-    ).lastrowid
-    operation.change(fact.id, request=request)
-    operation.support(fact.id, evidence, request or 0)
-    return Admission("pending", operation.get(fact.id))
-
-
-def _repeat(
-    operation: Operation, twins: list[Fact], proposal: Proposal, theirs: bool
-) -> Admission | None:
-    """What becomes of a text that memory already has. None lets it go on through the gate."""
-    if active := [twin for twin in twins if twin.status == "active"]:
-        fact = min(active, key=lambda twin: twin.project)
-        if theirs and proposal.cites:
-            _cite_more(operation, fact, proposal.cites)
-        if theirs and proposal.everywhere and fact.project != GLOBAL:
-            operation.change(fact.id, project=GLOBAL)
-            return Admission("widened", operation.get(fact.id))
-        return Admission("repeat", operation.get(fact.id))
-    if theirs:
-        return None
-    known = [twin for twin in twins if not twin.undone]
-    known.sort(key=lambda twin: (twin.status != "pending", not twin.banned))
-    return Admission("banned" if known[0].banned else "repeat", known[0]) if known else None
-
-
-def _cite_more(operation: Operation, fact: Fact, cites: tuple[str, ...]) -> None:
-    before = {citation.place: citation for citation in operation.citations(fact)}
-    added = citations.record(operation.context, fact.text, cites, named_too=False)
-    if (after := before | {citation.place: citation for citation in added}) != before:
-        operation.cite(fact.id, list(after.values()))
-
-
-def _carried_over(operation: Operation, old: Fact, text: str, project: int) -> list[Citation]:
-    """Cited content stays cited. Named paths follow the new words."""
-    kept = [
+def _citations_for_successor(
+    operation: Operation, old: Fact, text: str, project: int
+) -> list[Citation]:
+    """Cited lines stay cited. A path that the old text only named must be in the new text too."""
+    carried = [
         citation
         for citation in operation.citations(old)
         if citation.fingerprint or citation.path in text or citation.path not in old.text
     ]
+    paths = {citation.path for citation in carried}
     named = citations.record(operation.context, text, (), named_too=project != GLOBAL)
-    return kept + [citation for citation in named if all(k.path != citation.path for k in kept)]
+    return carried + [citation for citation in named if citation.path not in paths]
 
 
 def _active(operation: Operation, id: int) -> Fact:
     fact = operation.get(id)
     if fact.status != "active":
-        raise EdgarError(f"Fact {id} is {fact.state}, not active. Name an active fact.")
+        raise EdgarError(f"Fact {id} is {fact.state}, not active.", "Name an active fact.")
     return fact
 
 
@@ -166,17 +191,18 @@ def _check_cap(operation: Operation) -> None:
     if actor.person or operation.action in BATCHES:
         return
     if actor.session:
-        made = operation.value("SELECT count(*) FROM operations WHERE session = ?", actor.session)
+        query = "SELECT count(*) FROM operations WHERE session = ? AND actor = ?"
+        made = operation.value(query, actor.session, actor.name)
         if made >= PROPOSALS_PER_SESSION:
             raise EdgarError(
-                f"This session has made {made} proposals, which is the limit. Do not retry; "
-                "tell the person what else is worth remembering."
+                f"This session has made {made} proposals, which is the limit.",
+                "Do not retry; tell the person what else is worth remembering.",
             )
         return
-    origins = [operation.request(fact) or fact for fact in operation.by_ids(operation.waiting())]
-    made = sum((origin.provenance, origin.session) == (actor.name, None) for origin in origins)
+    origins = [operation.origin(fact) for fact in operation.by_ids(operation.waiting())]
+    made = sum(origin.provenance == actor.name and not origin.session for origin in origins)
     if made >= WAITING_WITHOUT_SESSION:
         raise EdgarError(
-            f"{made} proposals of {actor.name} already wait, which is the limit. "
-            "Ask the person to run `edgar memory review`."
+            f"{made} proposals of {actor.name} already wait, which is the limit.",
+            "Ask the person to run `edgar memory review`.",
         )

@@ -6,20 +6,20 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from edgar.base.errors import EdgarError
+from edgar.base.errors import EdgarError, Remedy
 from edgar.memory.model import GLOBAL, Fact
-from edgar.memory.operation import Operation
+from edgar.memory.operation import FieldChange, Operation
 from edgar.memory.store import Store, id_list
 
 
 class Change(NamedTuple):
     fact: Fact
-    #: Each field that changed, as (old, new).
-    fields: dict[str, tuple[object, object]]
+    fields: dict[str, FieldChange]
 
 
 class Entry(NamedTuple):
     id: int
+    uid: str
     time: float
     action: str
     actor: str
@@ -30,16 +30,18 @@ class Entry(NamedTuple):
     folder: str | None
     changes: list[Change]
 
+    @property
+    def agent(self) -> str | None:
+        """The agent that `session` belongs to. Only an agent acts from within a session."""
+        return self.actor if self.session else None
 
-def entries(store: Store, condition: str, *values: object, limit: int = -1) -> list[Entry]:
-    """The operations that meet an SQL condition, newest first."""
-    rows = store.db.execute(
-        "SELECT id, time, action, actor, session, target, "
-        "(SELECT root FROM projects p WHERE p.id = project) "
-        f"FROM operations WHERE {condition} ORDER BY id DESC LIMIT ?",
-        (*values, limit),
-    )
-    return [Entry._make((*row, _changes(store, row[0]))) for row in rows.fetchall()]
+
+class _Step(NamedTuple):
+    """An operation, as far as the undo stack needs to know it."""
+
+    id: int
+    action: str
+    target: int | None
 
 
 def log(store: Store, since: float, everywhere: bool, limit: int | None) -> list[Entry]:
@@ -49,69 +51,114 @@ def log(store: Store, since: float, everywhere: bool, limit: int | None) -> list
         f"WHERE operation = operations.id AND f.project IN ({own})"
     )
     seen = "1" if everywhere else f"({store.in_view} OR EXISTS ({relinked}))"
-    return entries(store, f"time >= ? AND {seen}", since, limit=limit or -1)
+    return _entries(store, f"time >= ? AND {seen}", since, limit=limit or -1)
 
 
 def of_fact(store: Store, id: int) -> list[Entry]:
-    found = entries(store, "id IN (SELECT operation FROM changes WHERE fact = ?)", id)
+    found = _entries(store, "id IN (SELECT operation FROM changes WHERE fact = ?)", id)
     return [e._replace(changes=[c for c in e.changes if c.fact.id == id]) for e in found]
+
+
+def has_purge_after(store: Store, entry: Entry) -> bool:
+    return bool(store.value("SELECT 1 FROM operations WHERE id > ? AND action = 'purge'", entry.id))
 
 
 def undo(operation: Operation) -> Entry:
     """Take back the latest operation that still stands."""
-    taken: dict[int, str] = {}
-    for id, action, target in _recent(operation):
-        if target is not None:
-            taken.setdefault(target, action)
-        elif taken.get(id) != "undo" and (entry := _replay(operation, id, backwards=True)):
-            return entry
-    raise EdgarError("There is nothing to undo in this project or among the global facts.")
+    last_replay: dict[int, str] = {}
+    for step in _undo_stack(operation):
+        if step.target is not None:
+            last_replay.setdefault(step.target, step.action)
+        elif last_replay.get(step.id) != "undo":
+            entry = _replay(operation, step.id, backwards=True)
+            if entry:
+                return entry
+    raise EdgarError(
+        "There is nothing to undo in this project or among the global facts.",
+        "Another project's change is undone from its own folder.",
+    )
 
 
 def redo(operation: Operation) -> Entry:
     """Apply again what the latest undo took back, unless something new was done since."""
     seen = set()
-    for _, action, target in _recent(operation):
-        if target is None:
+    for step in _undo_stack(operation):
+        if step.target is None:
             break
-        still_undone = action == "undo" and target not in seen
-        if still_undone and (entry := _replay(operation, target, backwards=False)):
-            return entry
-        seen.add(target)
-    raise EdgarError("There is nothing to redo. An undo can be redone until the next change.")
+        if step.action == "undo" and step.target not in seen:
+            entry = _replay(operation, step.target, backwards=False)
+            if entry:
+                return entry
+        seen.add(step.target)
+    raise EdgarError("There is nothing to redo.", "An undo can be redone until the next change.")
 
 
-def _recent(store: Store) -> Iterator[tuple[int, str, int | None]]:
-    """What undo and redo look at, newest first. Agents' proposals are passed over."""
-    return store.db.execute(
+def _entries(store: Store, condition: str, *values: object, limit: int = -1) -> list[Entry]:
+    """The operations that meet an SQL condition, newest first."""
+    rows = store.db.execute(
+        "SELECT id, uid, time, action, actor, session, target, "
+        "(SELECT root FROM projects p WHERE p.id = project) "
+        f"FROM operations WHERE {condition} ORDER BY id DESC LIMIT ?",
+        (*values, limit),
+    )
+    return [Entry._make((*row, _changes(store, row[0]))) for row in rows.fetchall()]
+
+
+def _changes(store: Store, operation: int) -> list[Change]:
+    fields: dict[int, dict[str, FieldChange]] = defaultdict(dict)
+    query = "SELECT fact, field, old, new FROM changes WHERE operation = ?"
+    for fact, field, old, new in store.db.execute(query, (operation,)):
+        fields[fact][field] = FieldChange(old, new)
+    return [Change(fact, fields[fact.id]) for fact in store.in_any_project(fields)]
+
+
+def _undo_stack(store: Store) -> Iterator[_Step]:
+    """The undoable operations, undos and redos, newest first. Agents' proposals are left out."""
+    rows = store.db.execute(
         "SELECT id, action, target FROM operations "
         f"WHERE (undoable OR target IS NOT NULL) AND {store.in_view} ORDER BY id DESC"
     )
+    return map(_Step._make, rows)
 
 
 def _replay(operation: Operation, id: int, *, backwards: bool) -> Entry | None:
-    """Returns None if all that the operation touched has been purged."""
-    [entry] = entries(operation, "id = ?", id)
-    changes = [change for change in entry.changes if not change.fact.purged]
-    if not changes:
+    """Apply an operation or its reverse. Returns None if all that it changed has been purged."""
+    [entry] = _entries(operation, "id = ?", id)
+    entry = entry._replace(changes=[c for c in entry.changes if not c.fact.purged])
+    if not entry.changes:
         return None
-    for fact, fields in changes:
-        steps = {name: pair[::-1] if backwards else pair for name, pair in fields.items()}
-        query = f"SELECT {', '.join(steps)} FROM facts WHERE id = ?"
-        now = operation.db.execute(query, (fact.id,)).fetchone()
-        # A request to forget is an agent's proposal, and must not stand in a person's way.
-        moved_on = any(
-            name != "request" and value != steps[name][0]
-            for name, value in zip(steps, now, strict=True)
-        )
-        if moved_on or _changed_elsewhere(operation, fact.id, id):
-            raise _refusal(operation, entry, f"fact {fact.id} has changed since")
-        operation.change(fact.id, **{name: pair[1] for name, pair in steps.items()})
-    for fact in operation.by_ids(c.fact.id for c in changes if c.fact.status != "active"):
-        if fact.status == "active" and (twin := _later_twin(operation, fact, id)):
-            raise _refusal(operation, entry, f"fact {twin} now says the same as fact {fact.id}")
+    for change in entry.changes:
+        _apply(operation, entry, _reversed(change) if backwards else change)
+    _refuse_doubles(operation, entry)
     operation.target = id
-    return entry._replace(changes=changes)
+    return entry
+
+
+def _reversed(change: Change) -> Change:
+    fields = {name: FieldChange(field.new, field.old) for name, field in change.fields.items()}
+    return Change(change.fact, fields)
+
+
+def _apply(operation: Operation, entry: Entry, change: Change) -> None:
+    id, fields = change.fact.id, change.fields
+    now = operation.stored_fields(id, list(fields))
+    # A request to forget is an agent's proposal, and must not stand in a person's way.
+    differs = any(now[name] != fields[name].old for name in fields.keys() - {"request"})
+    if differs or _changed_elsewhere(operation, id, entry.id):
+        raise _refusal(operation, entry, f"fact {id} has changed since")
+    operation.change(id, **{name: field.new for name, field in fields.items()})
+
+
+def _refuse_doubles(operation: Operation, entry: Entry) -> None:
+    """A fact must not become active beside a twin that another project has made since."""
+    was_inactive = (change.fact.id for change in entry.changes if change.fact.status != "active")
+    activated = [fact for fact in operation.by_ids(was_inactive) if fact.status == "active"]
+    for fact in activated:
+        for twin in operation.active_twins(fact.text):
+            is_double = twin.id != fact.id and twin.project == fact.project
+            if is_double and _changed_elsewhere(operation, twin.id, entry.id):
+                cause = f"fact {twin.id} now says the same as fact {fact.id}"
+                raise _refusal(operation, entry, cause)
 
 
 def _changed_elsewhere(store: Store, fact: int, since: int) -> bool:
@@ -122,30 +169,13 @@ def _changed_elsewhere(store: Store, fact: int, since: int) -> bool:
         "ORDER BY o.id",
         (fact, since),
     )
-    standing = {target or id: action != "undo" for id, action, target in rows}
-    return any(standing.values())
-
-
-def _later_twin(store: Store, fact: Fact, since: int) -> int | None:
-    """An active fact with the same text and scope, which another project has made since."""
-    for twin in store.twins(fact.text):
-        same_place = (twin.status, twin.project) == ("active", fact.project)
-        if same_place and twin.id != fact.id and _changed_elsewhere(store, twin.id, since):
-            return twin.id
-    return None
+    stands = {target or id: action != "undo" for id, action, target in rows}
+    return any(stands.values())
 
 
 def _refusal(operation: Operation, entry: Entry, cause: str) -> EdgarError:
     return EdgarError(
         f"Cannot {operation.action} operation {entry.id} ({entry.action}): {cause}. "
-        "Nothing was changed. See `edgar memory log --all`, and change the fact directly."
+        "Nothing was changed.",
+        Remedy.SEE_WHOLE_LOG,
     )
-
-
-def _changes(store: Store, operation: int) -> list[Change]:
-    fields: dict[int, dict[str, tuple[object, object]]] = defaultdict(dict)
-    query = "SELECT fact, field, old, new FROM changes WHERE operation = ?"
-    for fact, field, old, new in store.db.execute(query, (operation,)):
-        fields[fact][field] = (old, new)
-    facts = store.select(f"id IN ({id_list(fields)}) ORDER BY id")
-    return [Change(fact, fields[fact.id]) for fact in facts]

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import codecs
 import os
 import re
 import textwrap
@@ -12,7 +11,7 @@ from typing import NamedTuple
 
 from edgar.base.errors import EdgarError
 from edgar.base.files import write_file
-from edgar.base.text import wide_encoding
+from edgar.base.text import encoding_of
 from edgar.memory.model import KINDS, Fact
 
 BEGIN = "<!-- edgar:begin -->"
@@ -25,12 +24,6 @@ _HEADING_BY_KIND = {kind: f"## {kind.title()}s" for kind in KINDS} | {
 _KIND_BY_HEADING = {heading: kind for kind, heading in _HEADING_BY_KIND.items()}
 #: A fact that quotes a marker must not end the section, so the marker's start is escaped.
 _MARKER_START, _ESCAPED_MARKER_START = "<!-- edgar:", "&lt;!-- edgar:"
-_BYTE_ORDERS = (
-    (codecs.BOM_UTF32_LE, "utf-32-le"),
-    (codecs.BOM_UTF32_BE, "utf-32-be"),
-    (codecs.BOM_UTF16_LE, "utf-16-le"),
-    (codecs.BOM_UTF16_BE, "utf-16-be"),
-)
 
 
 class ExportedFact(NamedTuple):
@@ -40,7 +33,7 @@ class ExportedFact(NamedTuple):
 
 
 def as_markdown(facts: Iterable[Fact]) -> str:
-    """One bullet a fact, under a heading for its kind. Ids are local, so they stay out."""
+    """One bullet a fact, under a heading for its kind. Its number means nothing elsewhere."""
     listed = list(facts)
     sections = []
     for kind in KINDS:
@@ -70,15 +63,18 @@ def split_off_exported(text: str) -> tuple[list[ExportedFact], str]:
 
 def _exported_lines(lines: list[str]) -> range:
     """The marked section or else the whole file, if it still has the shape that edgar wrote."""
-    bare = [line.strip() for line in lines]
-    part = range(len(lines))
-    if BEGIN in bare and END in bare[bare.index(BEGIN) :]:
-        part = range(bare.index(BEGIN) + 1, bare.index(END, bare.index(BEGIN)))
-    written = [lines[number] for number in part if bare[number]]
+    part = _between_markers([line.strip() for line in lines])
+    written = [lines[number] for number in part if lines[number].strip()]
     if not written or written[0] not in _KIND_BY_HEADING:
         return range(0)
     untouched = all(line in _KIND_BY_HEADING or line.startswith(("- ", "  ")) for line in written)
     return part if untouched else range(0)
+
+
+def _between_markers(lines: list[str]) -> range:
+    if BEGIN in lines and END in lines[lines.index(BEGIN) :]:
+        return range(lines.index(BEGIN) + 1, lines.index(END, lines.index(BEGIN)))
+    return range(len(lines))
 
 
 def write_section(path: Path, markdown: str) -> bool:
@@ -86,13 +82,12 @@ def write_section(path: Path, markdown: str) -> bool:
     path = Path(os.path.realpath(path))
     exists = path.exists()
     old = path.read_bytes() if exists else b""
-    marked = next((name for mark, name in _BYTE_ORDERS if old.startswith(mark)), None)
-    encoding = marked or wide_encoding(old[:4]) or "utf-8"
+    encoding = encoding_of(old)
     errors = "surrogateescape" if encoding == "utf-8" else "surrogatepass"
     try:
         new = _with_section(old.decode(encoding, errors), markdown, path).encode(encoding, errors)
     except UnicodeError:
-        raise EdgarError(f"{path} is not valid {encoding.upper()}. Save it as UTF-8.") from None
+        raise EdgarError(f"{path} is not valid {encoding.upper()}.", "Save it as UTF-8.") from None
     if new == old:
         return False
     mode = path.stat().st_mode if exists else None
@@ -106,16 +101,18 @@ def _with_section(text: str, markdown: str, path: Path) -> str:
     newline = "\r\n" if "\r\n" in text else "\n"
     body = markdown.replace(_MARKER_START, _ESCAPED_MARKER_START)
     section = f"{BEGIN}\n{body}{END}".replace("\n", newline)
-    begins, ends = (
-        [m.span(1) for m in re.finditer(rf"(?m)^\ufeff?[ \t]*({marker})[ \t]*\r?$", text)]
-        for marker in (BEGIN, END)
-    )
+    begins, ends = _marker_lines(text, BEGIN), _marker_lines(text, END)
     if not begins and not ends:
-        gap = "" if not text.strip("\ufeff") else newline * (1 if text.endswith("\n") else 2)
-        return text + gap + section + newline
-    if len(begins) != 1 or len(ends) != 1 or ends[0] < begins[0]:
+        if text.strip("\ufeff"):
+            text += newline if text.endswith("\n") else newline * 2
+        return text + section + newline
+    if len(begins) != 1 or len(ends) != 1 or ends[0].start() < begins[0].start():
         raise EdgarError(
             f"{path} must have one line {BEGIN} and then one line {END}, or neither.",
             "Mend them; nothing was changed.",
         )
-    return text[: begins[0][0]] + section + text[ends[0][1] :]
+    return text[: begins[0].start(1)] + section + text[ends[0].end(1) :]
+
+
+def _marker_lines(text: str, marker: str) -> list[re.Match[str]]:
+    return list(re.finditer(rf"(?m)^\ufeff?[ \t]*({marker})[ \t]*\r?$", text))

@@ -18,7 +18,10 @@ LONG_KINDS = ("identity", "summary")
 
 
 class Fact(NamedTuple):
+    #: The short number that people type. Another store may give it to another fact.
     id: int
+    #: Unique across machines.
+    uid: str
     text: str
     status: str
     kind: str
@@ -56,13 +59,20 @@ class Fact(NamedTuple):
         return "global" if self.project == GLOBAL else "project"
 
     @property
+    def agent(self) -> str | None:
+        """The agent that `session` belongs to. Only an agent proposes from within a session."""
+        return self.provenance if self.session else None
+
+    @property
     def banned(self) -> bool:
         return self.status in ("rejected", "forgotten") and not self.undone
 
     @property
     def state(self) -> str:
         """The status, in the word that tells a person most."""
-        return "purged" if self.purged else "undone" if self.undone else self.status
+        if self.purged:
+            return "purged"
+        return "undone" if self.undone else self.status
 
     def on_probation(self, now: float) -> bool:
         return self.status == "active" and (self.probation_until or 0) > now
@@ -72,6 +82,7 @@ class Fact(NamedTuple):
 
         return {
             "id": self.id,
+            "uid": self.uid,
             "text": self.text,
             "status": self.status,
             "scope": self.scope,
@@ -82,6 +93,7 @@ class Fact(NamedTuple):
             "superseded_by": self.superseded_by,
             "project": self.folder,
             "session": self.session,
+            "agent": self.agent,
             "source": self.source,
             "trust": self.trust,
             "pinned": self.pinned,
@@ -101,10 +113,15 @@ class Evidence(NamedTuple):
     quote: str
     session: str
     turn: int
+    #: The agent that `session` belongs to. It is empty for evidence from format 1.
+    agent: str = ""
+
+    def as_json(self) -> dict[str, object]:
+        return {**self._asdict(), "agent": self.agent or None}
 
 
 class Citation(NamedTuple):
-    """A place in a project that a fact rests on, as it was when cited."""
+    """A file or some lines that a fact rests on, as it was when cited."""
 
     #: Relative to the checkout, with forward slashes.
     path: str
@@ -121,10 +138,12 @@ class Citation(NamedTuple):
     copies: int
 
     @property
-    def place(self) -> str:
+    def location(self) -> str:
         if self.first is None:
             return self.path
-        return f"{self.path}:{self.first}" + (f"-{self.last}" if self.last != self.first else "")
+        if self.last == self.first:
+            return f"{self.path}:{self.first}"
+        return f"{self.path}:{self.first}-{self.last}"
 
     def as_json(self) -> dict[str, object]:
         shown = ("path", "first", "last", "commit", "content")
@@ -135,8 +154,13 @@ class Request(NamedTuple):
     """Someone other than a person asks that a fact be forgotten."""
 
     id: int
+    uid: str
     provenance: str
     session: str | None
     source: str | None
     reason: str
     created: float
+
+    @property
+    def agent(self) -> str | None:
+        return self.provenance if self.session else None

@@ -7,22 +7,31 @@ import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
+from typing import Any, NamedTuple
 
 from edgar.agents.actor import Actor, current_actor
 from edgar.base.context import Context
 from edgar.base.errors import EdgarError
-from edgar.memory import index, projects
+from edgar.memory import digests, index, projects
 from edgar.memory.database import open_to_write
 from edgar.memory.model import GLOBAL, Citation, Evidence, Fact
 from edgar.memory.store import Store, id_list
+from edgar.memory.uids import new_uid
 
 #: What can change about a fact. Its text is not among them.
-FIELDS = frozenset(Fact._fields) - {"id", "text", "created", "uses", "folder"}
+FIELDS = frozenset(Fact._fields) - {"id", "uid", "text", "created", "uses", "folder"}
 
 #: Batches of proposals that a person started, and so can undo.
 BATCHES = ("import", "learn")
-_PROPOSING = ("add", "propose", "request", *BATCHES)
-_FINAL = ("undo", "redo", "purge")
+_OPEN_TO_AGENTS = ("add", "propose", "request", *BATCHES)
+_NOT_UNDOABLE = ("undo", "redo", "purge")
+
+
+class FieldChange(NamedTuple):
+    """One field of one fact, before and after an operation, as the database stores it."""
+
+    old: object
+    new: object
 
 
 class Operation(Store):
@@ -35,8 +44,8 @@ class Operation(Store):
         self.target: int | None = None
         #: Its number in the log. None until it ends, and if it changed nothing.
         self.number: int | None = None
-        self._changes: dict[tuple[int, str], tuple[object, object]] = {}
-        self._reaches_project = False
+        self._changes: dict[int, dict[str, FieldChange]] = {}
+        self._only_global = True
 
     @cached_property
     def project(self) -> int:
@@ -50,37 +59,49 @@ class Operation(Store):
         return GLOBAL if everywhere else self.project
 
     def create(self, text: str, kind: str, project: int, source: str | None = None) -> int:
-        """Store a text as a fact whose add is undone. `change` brings it to life, undoably."""
-        row = (text, self.digest(text), kind, project, self.actor.name, self.actor.session, source)
-        cursor = self.db.execute(
-            "INSERT INTO facts (text, digest, kind, project, provenance, session, source, created) "
-            "VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
-            (*row, self.time),
+        """Store a text as a fact whose add is undone, so that undo can return to that state."""
+        return self._insert(
+            "facts",
+            text=text,
+            digest=digests.digest(text, digests.own_salt(self.db)),
+            kind=kind,
+            project=project,
+            provenance=self.actor.name,
+            session=self.actor.session,
+            source=source,
+            created=self.time,
         )
-        return cursor.lastrowid or 0
 
-    def change(self, id: int, **new: object) -> None:
+    def create_request(self, fact: int, reason: str, source: str | None) -> int:
+        request = self._insert(
+            "requests",
+            fact=fact,
+            provenance=self.actor.name,
+            session=self.actor.session,
+            source=source,
+            reason=reason,
+            created=self.time,
+        )
+        self.change(fact, request=request)
+        return request
+
+    def change(self, id: int, **fields: object) -> None:
         """The one function that changes a fact. It keeps the indexes and the log in step."""
-        if not FIELDS.issuperset(new):
-            raise ValueError(f"not fields that can change: {set(new) - FIELDS}")
-        new = {name: id_list(v) if isinstance(v, tuple) else v for name, v in new.items()}
-        text, status, project, *old = self.db.execute(
-            f"SELECT text, status, project, {', '.join(new)} FROM facts WHERE id = ?", (id,)
-        ).fetchone()
-        now_status, now_project = new.get("status", status), new.get("project", project)
-        assert isinstance(now_project, int)
-        if "active" in (status, now_status) and set(new) != {"request"}:
+        if not FIELDS.issuperset(fields):
+            raise ValueError(f"not fields that can change: {set(fields) - FIELDS}")
+        new = {name: id_list(v) if isinstance(v, tuple) else v for name, v in fields.items()}
+        before = self.stored_fields(id, ["text", "status", "project", *new])
+        after = before | new
+        if "active" in (before["status"], after["status"]) and set(new) != {"request"}:
             require_person(self.actor, "change an active fact")
-        reindex = (status, project) != (now_status, now_project)
-        if reindex and status == "active":
-            index.remove(self.db, id, text, project)
         assignments = ", ".join(f"{name} = ?" for name in new)
         self.db.execute(f"UPDATE facts SET {assignments} WHERE id = ?", (*new.values(), id))
-        if reindex and now_status == "active":
-            index.add(self.db, id, text, now_project)
-        self._reaches_project |= project != GLOBAL or now_project != GLOBAL
-        for name, before in zip(new, old, strict=True):
-            self._changes[id, name] = (self._changes.get((id, name), (before,))[0], new[name])
+        self._reindex(id, before, after)
+        self._only_global &= before["project"] == after["project"] == GLOBAL
+        changes = self._changes.setdefault(id, {})
+        for name, value in new.items():
+            first = changes[name].old if name in changes else before[name]
+            changes[name] = FieldChange(first, value)
 
     def supersede(self, id: int, successor: int | None) -> None:
         self.change(id, status="superseded", superseded_by=successor, request=None)
@@ -96,29 +117,60 @@ class Operation(Store):
             )
         self.change(id, edition=edition, stale=False)
 
-    def support(self, id: int, evidence: Iterable[Evidence], request: int = 0) -> None:
+    def add_evidence(self, id: int, evidence: Iterable[Evidence], request: int = 0) -> None:
         rows = [(id, request, *item) for item in evidence]
-        self.db.executemany("INSERT OR IGNORE INTO evidence VALUES (?, ?, ?, ?, ?)", rows)
+        # Evidence from format 1 names no agent. The same quote with an agent takes its place.
+        self.db.executemany(
+            "UPDATE OR IGNORE evidence SET agent = ?6 "
+            "WHERE (fact, request, quote, session, turn, agent) = (?1, ?2, ?3, ?4, ?5, '')",
+            rows,
+        )
+        self.db.executemany("INSERT OR IGNORE INTO evidence VALUES (?, ?, ?, ?, ?, ?)", rows)
 
     def record(self) -> None:
-        changes = [(*key, *pair) for key, pair in self._changes.items() if pair[0] != pair[1]]
+        """Write the log entry, unless nothing has changed."""
+        changes = [
+            (fact, name, *change)
+            for fact, fields in self._changes.items()
+            for name, change in fields.items()
+            if change.old != change.new
+        ]
         if not changes:
             return
         projects.follow_remote(self.db, self.context.project)
-        undoable = (self.actor.person or self.action in BATCHES) and self.action not in _FINAL
-        project = self.project if self._reaches_project else GLOBAL
-        actor = self.actor
-        self.number = self.db.execute(
-            "INSERT INTO operations VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)",
-            (self.time, self.action, actor.name, actor.session, project, undoable, self.target),
-        ).lastrowid
+        started_by_person = self.actor.person or self.action in BATCHES
+        self.number = self._insert(
+            "operations",
+            time=self.time,
+            action=self.action,
+            actor=self.actor.name,
+            session=self.actor.session,
+            project=self.scope(self._only_global),
+            undoable=started_by_person and self.action not in _NOT_UNDOABLE,
+            target=self.target,
+        )
         rows = [(self.number, *change) for change in changes]
         self.db.executemany("INSERT INTO changes VALUES (?, ?, ?, ?, ?)", rows)
+
+    def _insert(self, table: str, **columns: object) -> int:
+        """Add a row with a new uid, and return its short number."""
+        columns["uid"] = new_uid(self.time)
+        marks = ", ".join("?" * len(columns))
+        statement = f"INSERT INTO {table} ({', '.join(columns)}) VALUES ({marks})"
+        return self.db.execute(statement, tuple(columns.values())).lastrowid or 0
+
+    def _reindex(self, id: int, before: dict[str, Any], after: dict[str, Any]) -> None:
+        if (before["status"], before["project"]) == (after["status"], after["project"]):
+            return
+        if before["status"] == "active":
+            index.remove(self.db, id, before["text"], before["project"])
+        if after["status"] == "active":
+            index.add(self.db, id, after["text"], after["project"])
 
 
 @contextmanager
 def changing(context: Context, action: str) -> Iterator[Operation]:
-    if action not in _PROPOSING:
+    if action not in _OPEN_TO_AGENTS:
         require_person(current_actor(), f"change memory with `{action}`")
     with open_to_write(context.home) as db:
         index.bring_up_to_date(db)
@@ -127,8 +179,9 @@ def changing(context: Context, action: str) -> Iterator[Operation]:
         operation.record()
 
 
-def require_person(actor: Actor, deed: str) -> None:
+def require_person(actor: Actor, action: str) -> None:
     if not actor.person:
         raise EdgarError(
-            f"Only a person can {deed}, and {actor.reason}. Ask them to do it in their terminal."
+            f"Only a person can {action}, and {actor.reason}.",
+            "Ask them to do it in their terminal.",
         )

@@ -2,93 +2,104 @@
 
 from __future__ import annotations
 
+import json
 import re
 import shutil
 import sqlite3
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from contextlib import closing
 from pathlib import Path
+from typing import NamedTuple
 
+from edgar.base import log
 from edgar.base.errors import EdgarError
 from edgar.base.files import locked, write_file
 from edgar.base.home import Home
 from edgar.base.text import decode
-from edgar.memory import index, schema
+from edgar.memory import digests, index, schema
 from edgar.memory.backups import backup_folder
 from edgar.memory.boundary import clean
-from edgar.memory.database import checked_version, connect, database_path, lock_path
+from edgar.memory.connection import checked_version, connect, database_path, lock_path
 from edgar.memory.drafts import draft_folder
-from edgar.memory.store import id_list
+from edgar.memory.model import Fact
+from edgar.memory.operation import Operation
+from edgar.memory.store import Store, id_list
 
 PURGED = "[purged]"
+#: A pattern up to this length must not match inside other words.
+_SHORT_PATTERN = 12
 
 
-class Words:
-    """The texts to erase, found whatever their case, wrapping or line marks."""
+class Target(NamedTuple):
+    """What one purge erases: a fact, and every fact of any project that says the same."""
+
+    ids: list[int]
+    #: As they are stored, which may be less redacted than they are shown.
+    texts: list[str]
+    quotes: list[str]
+
+
+class Eraser:
+    """Finds some texts, whatever their case, wrapping or line marks."""
 
     def __init__(self, texts: Collection[str]) -> None:
-        patterns = [
-            r"\s[\s|]*".join(map(re.escape, text.rstrip(".").split() or [text]))
-            for text in sorted(texts, key=len, reverse=True)
-            if text
-        ]
-        # A short text must not match inside other words.
-        bounded = "(?<![a-z0-9]){}(?![a-z0-9])".format
-        joined = "|".join(p if len(p) > 12 else bounded(p) for p in patterns)
-        self._pattern = re.compile(joined or "(?!)", re.IGNORECASE)
+        patterns = [_pattern(text) for text in sorted(texts, key=len, reverse=True) if text]
+        self._pattern = re.compile("|".join(patterns) or "(?!)", re.IGNORECASE)
 
-    def occur_in(self, text: str | None) -> bool:
-        return bool(text and self._pattern.search(text))
+    def finds(self, text: str) -> bool:
+        return bool(self._pattern.search(text))
 
-    def erased_from(self, text: str | None) -> str | None:
-        return text and self._pattern.sub(PURGED, text)
+    def erased(self, text: str) -> str:
+        return self._pattern.sub(PURGED, text)
 
 
-def words_of(db: sqlite3.Connection, digest: str) -> tuple[list[int], list[str], list[str]]:
-    """The facts with this digest in any project, their stored texts, and their quotes."""
-    facts = db.execute("SELECT id, text FROM facts WHERE digest = ?", (digest,)).fetchall()
-    ids = [id for id, _ in facts]
-    quotes = db.execute(f"SELECT quote FROM evidence WHERE fact IN ({id_list(ids)})")
-    return ids, [text for _, text in facts if text], [quote for (quote,) in quotes]
+def target_of(store: Store, fact: Fact) -> Target:
+    copies = _copies(store, fact)
+    quotes = store.db.execute(f"SELECT quote FROM evidence WHERE fact IN ({id_list(copies)})")
+    texts = [text for text in copies.values() if text]
+    return Target(list(copies), texts, [quote for (quote,) in quotes])
 
 
-def erase_rows(db: sqlite3.Connection, ids: list[int], words: Words) -> None:
-    """Blank the facts, and their words wherever other facts' records quote them."""
-    listed = id_list(ids)
-    db.execute(f"UPDATE facts SET text = '', source = NULL WHERE id IN ({listed})")
-    db.execute(f"DELETE FROM changes WHERE fact IN ({listed}) AND field = 'source'")
-    db.execute(f"DELETE FROM evidence WHERE fact IN ({listed})")
-    db.execute(f"DELETE FROM citations WHERE fact IN ({listed})")
-    db.execute(f"UPDATE requests SET reason = '', source = NULL WHERE fact IN ({listed})")
-    db.create_function("holds", 1, words.occur_in)
-    db.create_function("erased", 1, words.erased_from)
-    for table, column in (("evidence", "quote"), ("citations", "content"), ("requests", "reason")):
-        db.execute(
-            f"UPDATE OR REPLACE {table} SET {column} = erased({column}) WHERE holds({column})"
-        )
-    index.rebuild(db)  # FTS5 keeps a deleted text's words until its segments are merged.
+def erase_in_database(operation: Operation, target: Target) -> None:
+    for id in target.ids:
+        operation.change(id, status="forgotten", purged=True, undone=False, request=None)
+    _erase_rows(operation.db, target.ids, _eraser(target))
 
 
-def erase_elsewhere(home: Home, texts: list[str], words: Words) -> list[str]:
-    """Scrub every file but the database. Returns a note for each backup that had to go."""
-    notes = []
-    with locked(lock_path(home)):
-        for file in _files(backup_folder(home)):
-            if file.suffix == ".db" and not _scrub_backup(file, texts, words):
-                notes.append(f"The backup {file} could not be scrubbed, so it was deleted.")
-                file.unlink()
-        for file in _files(backup_folder(home)):
-            if file.suffix != ".db":  # What a killed backup left.
-                file.unlink()
+def related_facts(store: Store, fact: Fact, target: Target) -> list[int]:
+    """The facts that are not purged but hold the text, or are versions of the purged fact."""
+    eraser = _eraser(target)
+    rows = store.db.execute("SELECT id, text, superseded_by FROM facts WHERE NOT purged")
+    return [
+        id
+        for id, text, successor in rows
+        if successor in target.ids or id == fact.superseded_by or eraser.finds(text)
+    ]
+
+
+def erase_in_other_files(home: Home, target: Target) -> list[Path]:
+    """Scrub every file but the database. Returns the backups that had to be deleted."""
+    eraser = _eraser(target)
+    deleted = _scrub_backups(home, target)
     for file in _files(draft_folder(home)):
-        _scrub_draft(file, words)
-    _scrub_history(home.input_history, words)
-    for cached in home.cache.glob("retrievers/*/*"):
-        if cached.is_symlink() or not cached.is_dir():
-            cached.unlink()
-        elif cached.name != "models":  # Downloaded weights hold nothing of a person's.
-            shutil.rmtree(cached)
-    return notes
+        if file.suffix != ".json":  # That file holds only ids.
+            _scrub_draft(file, eraser)
+    _scrub_input_history(home.input_history, eraser)
+    _clear_retriever_caches(home)
+    erase_in_log(home, target)
+    return deleted
+
+
+def erase_in_log(home: Home, target: Target) -> None:
+    """edgar logs no fact's text, but an unexpected exception may quote one, with escapes."""
+    if not home.log_file.is_file():
+        return
+    texts = [*target.texts, *target.quotes]
+    escaped = [escape(text)[1:-1] for text in texts for escape in (repr, ascii, json.dumps)]
+    eraser = Eraser({*texts, *escaped})
+    entries = home.log_file.read_bytes().decode(errors="replace")
+    if eraser.finds(entries):
+        write_file(home.log_file, eraser.erased(entries).encode())
 
 
 def compact(home: Home) -> None:
@@ -98,57 +109,121 @@ def compact(home: Home) -> None:
             db.execute("VACUUM")
     except sqlite3.Error as error:
         raise EdgarError(
-            f"The fact is purged, but the database could not be compacted ({error}). "
-            "Free some space, then purge it again."
+            f"The fact is purged, but the database could not be compacted ({error}).",
+            "Free some space, then purge it again.",
         ) from None
 
 
-def _scrub_backup(file: Path, texts: list[str], words: Words) -> bool:
-    try:
-        with closing(connect(file)) as db:
-            checked_version(db, file)
-            schema.migrate(db)
-            # By text, since a backup from before a restore has other ids and another key.
-            rows = db.execute("SELECT id, text FROM facts").fetchall()
-            ids = [id for id, text in rows if text in texts]
-            db.execute("BEGIN IMMEDIATE")
-            with db:
-                db.execute(
-                    "UPDATE facts SET status = 'forgotten', purged = 1, undone = 0, "
-                    f"request = NULL WHERE id IN ({id_list(ids)})"
-                )
-                erase_rows(db, ids, words)
-            db.execute("VACUUM")
-    except (sqlite3.Error, EdgarError):
-        return False
-    return True
+def _pattern(text: str) -> str:
+    pattern = r"\s[\s|]*".join(map(re.escape, text.rstrip(".").split() or [text]))
+    return pattern if len(pattern) > _SHORT_PATTERN else f"(?<![a-z0-9]){pattern}(?![a-z0-9])"
 
 
-def _scrub_draft(file: Path, words: Words) -> None:
-    if file.suffix == ".json":  # Ids only.
-        return
+def _eraser(target: Target) -> Eraser:
+    return Eraser([*target.texts, *target.quotes])
+
+
+def _copies(store: Store, fact: Fact) -> dict[int, str]:
+    """The stored text of each fact that has this one's digest."""
+    stored = store.stored_fields(fact.id, ["digest", "salt"])
+    digest, salt = stored["digest"], stored["salt"]
+    copies = dict(store.db.execute("SELECT id, text FROM facts WHERE digest = ?", (digest,)))
+    if salt and salt != digests.own_salt(store.db):
+        # Another store purged it, so the digests of this store's texts do not compare with it.
+        rows = store.db.execute("SELECT id, text FROM facts WHERE NOT purged")
+        copies |= {id: text for id, text in rows if digests.digest(text, salt) == digest}
+    return copies
+
+
+def _erase_rows(db: sqlite3.Connection, ids: list[int], eraser: Eraser) -> None:
+    """Blank the facts, and their words wherever other facts' records quote them."""
+    listed = id_list(ids)
+    db.execute(
+        f"UPDATE facts SET text = '', source = NULL, salt = coalesce(salt, ?) "
+        f"WHERE id IN ({listed})",
+        (digests.own_salt(db),),
+    )
+    db.execute(f"DELETE FROM changes WHERE fact IN ({listed}) AND field = 'source'")
+    db.execute(f"DELETE FROM evidence WHERE fact IN ({listed})")
+    db.execute(f"DELETE FROM citations WHERE fact IN ({listed})")
+    db.execute(f"UPDATE requests SET reason = '', source = NULL WHERE fact IN ({listed})")
+    db.create_function("holds", 1, eraser.finds)
+    db.create_function("erased", 1, eraser.erased)
+    for table, column in (("evidence", "quote"), ("citations", "content"), ("requests", "reason")):
+        db.execute(
+            f"UPDATE OR REPLACE {table} SET {column} = erased({column}) WHERE holds({column})"
+        )
+    index.rebuild(db)  # FTS5 keeps a deleted text's words until its segments are merged.
+
+
+def _scrub_backups(home: Home, target: Target) -> list[Path]:
+    deleted = []
+    with locked(lock_path(home)):
+        for file in sorted(backup_folder(home).glob("*.db")):
+            try:
+                _scrub_backup(file, target)
+            except (sqlite3.Error, EdgarError) as error:
+                log.fault(f"Scrubbing the backup {file}", error)
+                file.unlink()
+                deleted.append(file)
+        for file in _files(backup_folder(home)):
+            if file.suffix != ".db":  # A killed backup left it.
+                file.unlink()
+    return deleted
+
+
+def _scrub_backup(file: Path, target: Target) -> None:
+    with closing(connect(file)) as db:
+        checked_version(db, file)
+        schema.migrate(db)
+        # A backup from before a restore has other ids and another salt, so we compare texts.
+        wanted = set(map(digests.normalised, target.texts))
+        rows = db.execute("SELECT id, text FROM facts")
+        ids = [id for id, text in rows if digests.normalised(text) in wanted]
+        db.execute("BEGIN IMMEDIATE")
+        with db:
+            db.execute(
+                "UPDATE facts SET status = 'forgotten', purged = 1, undone = 0, "
+                f"request = NULL WHERE id IN ({id_list(ids)})"
+            )
+            _erase_rows(db, ids, _eraser(target))
+        db.execute("VACUUM")
+
+
+def _scrub_draft(file: Path, eraser: Eraser) -> None:
     data = file.read_bytes()
     try:
         text = decode(data, file)
-    except EdgarError:
+    except EdgarError:  # An editor's swap file is binary, and holds the words too.
         text = data.decode(errors="replace")
-    if words.occur_in(text):
-        write_file(file, (words.erased_from(text) or "").encode())
+    if eraser.finds(text):
+        write_file(file, eraser.erased(text).encode())
 
 
-def _scrub_history(file: Path, words: Words) -> None:
+def _scrub_input_history(file: Path, eraser: Eraser) -> None:
     """Drop whole entries. prompt-toolkit writes a `#` line, then each typed line after a `+`."""
     if not file.is_file():
         return
+
+    def holds_text(entry: str) -> bool:
+        typed = re.sub(r"(?m)^\+", "", entry)
+        # What was typed may have had a secret where the fact has the mark of its redaction.
+        return eraser.finds(typed) or eraser.finds(clean(typed))
+
     text = file.read_bytes().decode(errors="surrogateescape")
     entries = re.findall(r"(?:\n?#.*\n)?(?:\+.*\n?)+|.*\n|.+", text)
-    # What was typed may have had a secret where the fact has the mark of its redaction.
-    typed = (re.sub(r"(?m)^\+", "", entry) for entry in entries)
-    held = [words.occur_in(line) or words.occur_in(clean(line)) for line in typed]
-    if any(held):
-        rest = "".join(entry for entry, gone in zip(entries, held, strict=True) if not gone)
+    rest = "".join(entry for entry in entries if not holds_text(entry))
+    if rest != text:
         write_file(file, rest.encode(errors="surrogateescape"))
 
 
-def _files(folder: Path) -> Iterator[Path]:
-    return (file for file in sorted(folder.glob("*")) if file.is_file())
+def _clear_retriever_caches(home: Home) -> None:
+    for cached in home.cache.glob("retrievers/*/*"):
+        if cached.is_symlink() or not cached.is_dir():
+            cached.unlink()
+        elif cached.name != "models":  # Downloaded weights hold nothing of a person's.
+            shutil.rmtree(cached)
+
+
+def _files(folder: Path) -> list[Path]:
+    return [file for file in sorted(folder.glob("*")) if file.is_file()]

@@ -5,7 +5,6 @@ from __future__ import annotations
 import math
 import re
 from collections import defaultdict
-from itertools import islice
 
 from edgar.base.context import Context
 from edgar.base.text import one_line
@@ -16,6 +15,7 @@ from edgar.memory.store import Store, id_list
 MAX_QUERY_WORDS = 32
 FRAGMENT_WEIGHT = 0.4
 RETRIEVER_WEIGHT = 0.5
+_PARTS_WEIGHT = 0.3
 #: The best hits so far are ranked again, shorter facts first among equals.
 SHORTLIST = 100
 
@@ -34,9 +34,17 @@ def word_scores(store: Store, query: str, limit: int) -> dict[int, float]:
             scores[id] += weight
         for id in by_fragment:
             scores[id] += weight * FRAGMENT_WEIGHT
-    ranked = iter(sorted(sorted(scores, reverse=True), key=scores.__getitem__, reverse=True))
+    return _shortlist(store, scores, limit)
+
+
+def _shortlist(store: Store, scores: dict[int, float], limit: int) -> dict[int, float]:
+    """The indexes hold all projects, so we go down the ranking until enough are in view."""
+    ranked = sorted(sorted(scores, reverse=True), key=scores.__getitem__, reverse=True)
     best: dict[int, float] = {}
-    while len(best) < max(limit, SHORTLIST) and (chunk := list(islice(ranked, SHORTLIST))):
+    for start in range(0, len(ranked), SHORTLIST):
+        if len(best) >= max(limit, SHORTLIST):
+            break
+        chunk = ranked[start : start + SHORTLIST]
         rows = store.db.execute(
             f"SELECT id, length(text) FROM facts WHERE id IN ({id_list(chunk)}) "
             f"AND +status = 'active' AND +{store.in_view}"
@@ -72,20 +80,29 @@ def best_facts(store: Store, scores: dict[int, float], limit: int) -> list[Fact]
 def _words(query: str) -> dict[str, float]:
     """Each word to look for, with its share of the score."""
     words: dict[str, float] = {}
-    for chunk in one_line(query, 2000).lower().split():
-        for piece in [chunk] if chunk.isascii() else re.split(f"([{CJK}]+)|[、。，？！]", chunk):
-            word = (piece or "").strip(_PUNCTUATION).removesuffix("'s").removesuffix("’s")
-            if not word:
-                continue
-            words[word] = 1
-            if word.isascii() or not re.match(f"[{CJK}]", word):
-                parts = re.findall(r"[^\W_]{3,}", word)
-            else:  # No spaces mark its words, so a question is searched by pairs of characters.
-                parts = [word[n : n + 2] for n in range(len(word) - 1)]
-            for part in parts:
-                words.setdefault(part, 0.3 / len(parts))
+    for word in _split(query):
+        words[word] = 1
+        parts = _parts(word)
+        for part in parts:
+            words.setdefault(part, _PARTS_WEIGHT / len(parts))
     telling = {word: share for word, share in words.items() if word not in STOP_WORDS} or words
     return dict(sorted(telling.items(), key=lambda item: -item[1])[:MAX_QUERY_WORDS])
+
+
+def _split(query: str) -> list[str]:
+    pieces: list[str] = []
+    for chunk in one_line(query, 2000).lower().split():
+        pieces += [chunk] if chunk.isascii() else re.split(f"([{CJK}]+)|[、。，？！]", chunk)
+    stripped = (piece.strip(_PUNCTUATION) for piece in pieces if piece)
+    words = (word.removesuffix("'s").removesuffix("’s") for word in stripped)
+    return [word for word in words if word]
+
+
+def _parts(word: str) -> list[str]:
+    if word.isascii() or not re.match(f"[{CJK}]", word):
+        return re.findall(r"[^\W_]{3,}", word)
+    # No spaces mark the words of these scripts, so we search by pairs of characters.
+    return [word[n : n + 2] for n in range(len(word) - 1)]
 
 
 def _fragment_hits(store: Store, word: str) -> set[int]:
@@ -93,7 +110,7 @@ def _fragment_hits(store: Store, word: str) -> set[int]:
         return _matching(store, "trigrams", word)
     if word.isascii() and word.isalnum():
         return _matching(store, "stems", word, "*") if len(word) == 2 else set()
-    # Too short for a trigram.
+    # The word is too short for a trigram.
     query = "SELECT id FROM facts WHERE +status = 'active' AND instr(text, ?)"
     return {id for (id,) in store.db.execute(query, (word,))}
 

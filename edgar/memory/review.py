@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
 from edgar.base.words import CJK
-from edgar.memory import near
+from edgar.memory import gate, near
 from edgar.memory.model import Citation, Evidence, Fact, Request
 from edgar.memory.operation import Operation
 from edgar.memory.store import Store
@@ -16,6 +16,13 @@ from edgar.memory.store import Store
 _MAX_DIFF_PIECES = 3000
 
 Mark = Literal["same", "removed", "added"]
+
+
+class Run(NamedTuple):
+    """A stretch of text in a word diff."""
+
+    mark: Mark
+    text: str
 
 
 class ReviewItem(NamedTuple):
@@ -31,42 +38,39 @@ class ReviewItem(NamedTuple):
 
     @property
     def origin(self) -> Fact | Request:
-        """Has the `provenance`, `session`, `source` and `created` of what is asked."""
+        """Who asks, and when: the request if there is one, or else the fact."""
         return self.request or self.fact
 
     @property
-    def diff(self) -> list[tuple[Mark, str]]:
+    def diff(self) -> list[Run]:
         """The word diff from the first fact that it would replace; empty if there is none."""
         return word_diff(self.against[0].text, self.fact.text) if self.against else []
 
 
 def item_for(store: Store, fact: Fact, *, by_similarity: bool = True) -> ReviewItem | None:
     """Look afresh, so that the second of two rivals is shown against the one that won."""
-    if request := store.request(fact):
+    request = store.request(fact)
+    if request:
         evidence = store.evidence(fact, request.id)
         return ReviewItem(fact, request, [], [], evidence, store.citations(fact))
     if fact.status != "pending":
         return None
-    against = standing(store, fact)
-    also_near = [
-        n.fact for n in near.neighbours(store, fact.text, {f.id for f in against}) if n.near
-    ]
+    against = would_replace(store, fact)
+    also_near = near.rivals(store, fact.text, {other.id for other in against})
     if by_similarity and not against:
         against, also_near = also_near[:1], also_near[1:]
     return ReviewItem(fact, None, against, also_near, store.evidence(fact), store.citations(fact))
 
 
-def standing(store: Store, fact: Fact) -> list[Fact]:
-    """The active facts that now stand where those that `fact` names stood."""
+def would_replace(store: Store, fact: Fact) -> list[Fact]:
+    """The facts that `fact` names as replaced, or their active successors."""
     found = (store.current(id) for id in fact.replaces)
     return list({other.id: other for other in found if other and other.id != fact.id}.values())
 
 
 def accept(operation: Operation, fact: Fact, replacing: Sequence[Fact]) -> Fact:
     """Make a fact active in place of others. It inherits their pin."""
-    twins = [
-        t for t in operation.twins(fact.text) if t.status == "active" and t.scope == fact.scope
-    ]
+    twins = [twin for twin in operation.active_twins(fact.text) if twin.scope == fact.scope]
     old = {other.id: other for other in (*replacing, *twins)}
     for id in old:
         operation.supersede(id, fact.id)
@@ -93,14 +97,26 @@ def refuse(operation: Operation, fact: Fact) -> None:
         operation.change(fact.id, request=None, defended=True)
 
 
-def word_diff(old: str, new: str) -> list[tuple[Mark, str]]:
-    """Runs of text. Those not "added" join to `old`, and those not "removed" to `new`."""
+def accept_reworded(operation: Operation, fact: Fact, text: str, replacing: Sequence[Fact]) -> Fact:
+    """Like `accept`, but a successor with the person's own words becomes active."""
+    new = gate.revise(operation, fact, text, fact.project)
+    others = [other for other in replacing if other.id != new.id]
+    for other in others:
+        operation.supersede(other.id, new.id)
+    if others:
+        pinned = new.pinned or any(other.pinned for other in others)
+        operation.change(new.id, replaces=tuple(other.id for other in others), pinned=pinned)
+    return operation.get(new.id)
+
+
+def word_diff(old: str, new: str) -> list[Run]:
+    """The runs that are not "added" spell `old`, and those that are not "removed" spell `new`."""
     from difflib import SequenceMatcher
 
     before, after = (re.findall(rf"[{CJK}]|[^\W{CJK}]+|\s+|.", text) for text in (old, new))
     if max(len(before), len(after)) > _MAX_DIFF_PIECES:
         before, after = old.splitlines(keepends=True), new.splitlines(keepends=True)
-    runs: list[tuple[Mark, str]] = []
+    runs: list[Run] = []
     removed = added = ""
     small = max(len(before), len(after)) < 500
     steps = SequenceMatcher(None, before, after, autojunk=not small).get_opcodes()
@@ -108,9 +124,9 @@ def word_diff(old: str, new: str) -> list[tuple[Mark, str]]:
         was, now = "".join(before[start:end]), "".join(after[new_start:new_end])
         # A lone space between two changes would only chop them up.
         if tag == "equal" and not (was == " " and (removed or added)):
-            runs += (("removed", removed), ("added", added), ("same", was))
+            runs += (Run("removed", removed), Run("added", added), Run("same", was))
             removed = added = ""
         else:
             removed, added = removed + was, added + now
-    runs += (("removed", removed), ("added", added))
-    return [run for run in runs if run[1]]
+    runs += (Run("removed", removed), Run("added", added))
+    return [run for run in runs if run.text]

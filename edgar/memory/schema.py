@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import sqlite3
 from collections.abc import Callable
+from functools import partial
 
 #: "edgm", in the file's header, so that another program's database is never taken for ours.
 APPLICATION_ID = 0x6564676D
@@ -118,16 +119,61 @@ CREATE TABLE terms (
 ) WITHOUT ROWID
 """
 
+_SECOND = """
+ALTER TABLE facts ADD COLUMN uid TEXT NOT NULL DEFAULT '';
+ALTER TABLE facts ADD COLUMN salt TEXT;
+ALTER TABLE requests ADD COLUMN uid TEXT NOT NULL DEFAULT '';
+ALTER TABLE operations ADD COLUMN uid TEXT NOT NULL DEFAULT '';
+UPDATE facts SET uid = derived_uid('facts', id, created);
+UPDATE facts SET salt = (SELECT value FROM meta WHERE name = 'key') WHERE purged;
+UPDATE requests SET uid = derived_uid('requests', id, created);
+UPDATE operations SET uid = derived_uid('operations', id, time);
+CREATE UNIQUE INDEX facts_by_uid ON facts (uid);
+CREATE UNIQUE INDEX requests_by_uid ON requests (uid);
+CREATE UNIQUE INDEX operations_by_uid ON operations (uid);
+CREATE INDEX facts_by_salt ON facts (salt) WHERE salt IS NOT NULL;
+ALTER TABLE evidence RENAME TO old_evidence;
+CREATE TABLE evidence (
+    fact INTEGER NOT NULL,
+    request INTEGER NOT NULL,
+    quote TEXT NOT NULL,
+    session TEXT NOT NULL,
+    turn INTEGER NOT NULL,
+    agent TEXT NOT NULL,
+    UNIQUE (fact, request, agent, session, turn, quote)
+);
+INSERT INTO evidence SELECT *, '' FROM old_evidence ORDER BY rowid;
+DROP TABLE old_evidence
+"""
+
 
 def _create(db: sqlite3.Connection) -> None:
-    for statement in _FIRST.split(";"):  # Not executescript, which would commit.
-        db.execute(statement)
+    _run(db, _FIRST)
     db.execute("INSERT INTO meta VALUES ('key', ?)", (os.urandom(32).hex(),))
     db.execute(f"PRAGMA application_id = {APPLICATION_ID}")
 
 
+def _add_identity(db: sqlite3.Connection) -> None:
+    """Give each row what another store needs to know it: a uid, a salt or a session's agent."""
+    from edgar.memory.digests import own_salt
+    from edgar.memory.uids import derived_uid
+
+    db.create_function("derived_uid", 3, partial(derived_uid, own_salt(db)))
+    _run(db, _SECOND)
+
+
+def _run(db: sqlite3.Connection, script: str) -> None:
+    # `executescript` would commit the transaction.
+    for statement in script.split(";"):
+        db.execute(statement)
+
+
 #: Entry N takes a database from version N to version N + 1.
-MIGRATIONS: list[Callable[[sqlite3.Connection], None]] = [_create]
+MIGRATIONS: list[Callable[[sqlite3.Connection], None]] = [_create, _add_identity]
+
+
+def latest_version() -> int:
+    return len(MIGRATIONS)
 
 
 def version_of(db: sqlite3.Connection) -> int:
@@ -140,7 +186,7 @@ def migrate(db: sqlite3.Connection, to: int | None = None) -> None:
         db.execute("BEGIN IMMEDIATE")
         with db:
             version = version_of(db)
-            if version >= (len(MIGRATIONS) if to is None else to):
+            if version >= (latest_version() if to is None else to):
                 return
             MIGRATIONS[version](db)
             db.execute(f"PRAGMA user_version = {version + 1}")

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import sqlite3
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sized
 from contextlib import contextmanager
 from functools import cached_property
 from typing import Any
 
 from edgar.base.context import Context
-from edgar.base.errors import EdgarError
+from edgar.base.errors import EdgarError, Remedy
 from edgar.base.text import printable
 from edgar.memory import projects
 from edgar.memory.database import open_to_read
@@ -41,8 +41,8 @@ class Store:
         return [_fact(row) for row in rows]
 
     def facts(self, *statuses: str) -> list[Fact]:
-        marks = ", ".join("?" * len(statuses))
-        return self.select(f"status IN ({marks}) AND {self.in_view} ORDER BY id", *statuses)
+        condition = f"status IN ({_marks(statuses)}) AND {self.in_view} ORDER BY id"
+        return self.select(condition, *statuses)
 
     def by_ids(self, ids: Iterable[int]) -> list[Fact]:
         """Those of them that can be seen from here, in the order given."""
@@ -50,35 +50,51 @@ class Store:
         found = {fact.id: fact for fact in self.select(f"id IN ({id_list(wanted)})")}
         return [found[id] for id in wanted if id in found and found[id].project in self.projects]
 
+    def in_any_project(self, ids: Iterable[int]) -> list[Fact]:
+        return self.select(f"id IN ({id_list(ids)}) ORDER BY id")
+
+    def find(self, id: int) -> Fact | None:
+        found = self.by_ids([id])
+        return found[0] if found else None
+
     def get(self, id: int) -> Fact:
-        for fact in self.by_ids([id]):
-            return fact
-        raise EdgarError(
-            f"There is no fact {id} in this project or among the global ones. "
-            "See `edgar memory list --status all`."
-        )
+        fact = self.find(id)
+        if fact is None:
+            cause = f"There is no fact {id} in this project or among the global ones."
+            raise EdgarError(cause, Remedy.LIST_ALL_FACTS)
+        return fact
 
     def current(self, id: int) -> Fact | None:
-        """The active fact that stands in this one's place: itself, or its last successor."""
-        seen = set()
-        while id not in seen and (found := self.by_ids([id])):
-            seen.add(id)
-            if found[0].status == "active":
-                return found[0]
-            id = found[0].superseded_by or id
-        return None
+        """The fact itself if it is active, or else its active successor, however far on."""
+        fact, seen = self.find(id), set()
+        while fact and fact.status != "active":
+            seen.add(fact.id)
+            if fact.superseded_by is None or fact.superseded_by in seen:
+                return None
+            fact = self.find(fact.superseded_by)
+        return fact
 
     def twins(self, text: str) -> list[Fact]:
         """Facts of any status that say exactly this, newest first. A purge holds everywhere."""
-        found = self.select("digest = ? ORDER BY id DESC", self.digest(text))
+        from edgar.memory.digests import digest
+
+        digests = [digest(text, salt) for salt in self._salts]
+        found = self.select(f"digest IN ({_marks(digests)}) ORDER BY id DESC", *digests)
         return [fact for fact in found if fact.purged or fact.project in self.projects]
 
-    def digest(self, text: str) -> str:
-        return keyed_hash(text, self._key)
+    def active_twins(self, text: str) -> list[Fact]:
+        return [twin for twin in self.twins(text) if twin.status == "active"]
 
     @cached_property
-    def _key(self) -> bytes:
-        return bytes.fromhex(self.value("SELECT value FROM meta WHERE name = 'key'"))
+    def _salts(self) -> set[str]:
+        from edgar.memory.digests import all_salts
+
+        return all_salts(self.db)
+
+    def stored_fields(self, id: int, names: list[str]) -> dict[str, Any]:
+        """Some columns of a fact of any project, just as the database has them."""
+        row = self.db.execute(f"SELECT {', '.join(names)} FROM facts WHERE id = ?", (id,))
+        return dict(zip(names, row.fetchone(), strict=True))
 
     def value(self, query: str, *values: object) -> Any:
         """The first column of the first row, or None."""
@@ -88,11 +104,11 @@ class Store:
     def evidence(self, fact: Fact, request: int = 0) -> list[Evidence]:
         """What supports the fact, or the request to forget it."""
         rows = self.db.execute(
-            "SELECT quote, session, turn FROM evidence WHERE fact = ? AND request = ? "
+            "SELECT quote, session, turn, agent FROM evidence WHERE fact = ? AND request = ? "
             "ORDER BY rowid",
             (fact.id, request),
         )
-        return [Evidence(outgoing(quote), session, turn) for quote, session, turn in rows]
+        return [Evidence(outgoing(quote), *where) for quote, *where in rows]
 
     def citations(self, fact: Fact) -> list[Citation]:
         """A global fact's citations count only in the project whose files they name."""
@@ -102,7 +118,8 @@ class Store:
             f"FROM citations WHERE fact = ? AND edition = ? AND {here} ORDER BY rowid",
             (fact.id, fact.edition),
         )
-        return [Citation._make(row)._replace(content=outgoing(row[4])) for row in rows]
+        cited = map(Citation._make, rows)
+        return [citation._replace(content=outgoing(citation.content)) for citation in cited]
 
     def request(self, fact: Fact) -> Request | None:
         if fact.request is None or fact.status != "active":
@@ -110,6 +127,10 @@ class Store:
         query = f"SELECT {', '.join(Request._fields)} FROM requests WHERE id = ?"
         request = Request._make(self.db.execute(query, (fact.request,)).fetchone())
         return request._replace(reason=outgoing(request.reason))
+
+    def origin(self, fact: Fact) -> Fact | Request:
+        """What review would ask about: the request to forget the fact, or else the fact."""
+        return self.request(fact) or fact
 
     def waiting(self) -> list[int]:
         """The facts that review would ask about: pending, or with a request to forget them."""
@@ -126,19 +147,9 @@ class Store:
 
 
 @contextmanager
-def reading(context: Context) -> Iterator[Store]:
-    with open_to_read(context.home) as db:
+def reading(context: Context, oldest_version: int | None = None) -> Iterator[Store]:
+    with open_to_read(context.home, oldest_version) as db:
         yield Store(db, context)
-
-
-def keyed_hash(text: str, key: bytes) -> str:
-    """Equal for exact repeats: it ignores case, spacing and a final full stop."""
-    import unicodedata
-    from hashlib import blake2b
-
-    plain = " ".join(unicodedata.normalize("NFKC", text).casefold().split())
-    plain = plain.rstrip(".!。 ") or plain
-    return blake2b(plain.encode(), key=key, digest_size=16).hexdigest()
 
 
 def outgoing(text: str) -> str:
@@ -148,6 +159,10 @@ def outgoing(text: str) -> str:
 
 def id_list(ids: Iterable[int]) -> str:
     return ",".join(str(int(id)) for id in ids)
+
+
+def _marks(values: Sized) -> str:
+    return ", ".join("?" * len(values))
 
 
 def _fact(row: tuple[Any, ...]) -> Fact:

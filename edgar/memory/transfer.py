@@ -6,23 +6,30 @@ import json
 import sqlite3
 from contextlib import closing
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from edgar.base.errors import EdgarError
 from edgar.base.text import decode, one_line, well_formed
-from edgar.memory import index, schema
+from edgar.memory import digests, index, schema, uids
 from edgar.memory.boundary import clean, fact_text
-from edgar.memory.database import checked_version, connect, refuse_newer, scratch
+from edgar.memory.connection import (
+    checked_version,
+    connect,
+    in_memory,
+    is_sqlite_file,
+    refuse_newer,
+)
 from edgar.memory.operation import FIELDS
-from edgar.memory.store import keyed_hash, outgoing
+from edgar.memory.store import outgoing
 
 FORMAT = "edgar-memory"
 MAX_EXPORT_BYTES = 128 * 2**20
 
+_LATEST_TIME = 2e11
 _NOT_EXPORTED = ("meta", "terms", *index.TEXT_INDEXES)
 _PROSE = ("text", "quote", "content", "reason")
 _TYPES: dict[str, tuple[type, ...]] = {"INTEGER": (int,), "REAL": (int, float), "TEXT": (str,)}
-#: A table, a column of it, and the table whose ids that column holds.
+#: Each is a table, one of its columns, and the table whose ids that column holds.
 _REFERENCES = (
     ("facts", "project", "projects"),
     ("facts", "request", "requests"),
@@ -30,7 +37,15 @@ _REFERENCES = (
     ("changes", "operation", "operations"),
     ("operations", "target", "operations"),
 )
+_NO_UID = f"length(uid) != {uids.LENGTH} OR uid GLOB '*[^{uids.DIGITS}]*'"
+_NO_SALT = "salt IS NULL OR length(salt) != 64 OR salt GLOB '*[^0-9a-fA-F]*'"
+#: Each problem, and the rows that have it.
 _IMPOSSIBLE = {
+    "a fact's `uid` is not a ULID": f"facts WHERE {_NO_UID}",
+    "a request's `uid` is not a ULID": f"requests WHERE {_NO_UID}",
+    "an operation's `uid` is not a ULID": f"operations WHERE {_NO_UID}",
+    "a purged fact's `salt` is not 64 hexadecimal digits": f"facts WHERE purged AND ({_NO_SALT})",
+    "a fact that is not purged has a `salt`": "facts WHERE salt IS NOT NULL AND NOT purged",
     "a fact's `replaces` is not a list of ids": "facts WHERE replaces GLOB '*[^0-9,]*'",
     "a purged fact is not forgotten": "facts WHERE purged AND status != 'forgotten'",
     "a change of scope names no project": "changes WHERE field = 'project' "
@@ -40,8 +55,11 @@ _IMPOSSIBLE = {
 
 
 def dump(db: sqlite3.Connection) -> dict[str, object]:
-    key = _key(db)
-    document: dict[str, object] = {"format": FORMAT, "version": schema.version_of(db), "key": key}
+    document: dict[str, object] = {
+        "format": FORMAT,
+        "version": schema.version_of(db),
+        "key": digests.own_salt(db),
+    }
     for table in _tables(db):
         rows = db.execute(f"SELECT * FROM {table}")
         names = [column[0] for column in rows.description]
@@ -54,9 +72,8 @@ def dump(db: sqlite3.Connection) -> dict[str, object]:
 
 def load(path: Path) -> sqlite3.Connection:
     """Read an export or a backup into a checked database of today's format, in memory."""
-    with path.open("rb") as file:
-        is_backup = file.read(16) == b"SQLite format 3\0"
-    db = scratch()
+    is_backup = is_sqlite_file(path)
+    db = in_memory()
     try:
         if is_backup:
             with closing(connect(path.absolute())) as backup:
@@ -70,8 +87,8 @@ def load(path: Path) -> sqlite3.Connection:
     except (sqlite3.Error, ValueError, OverflowError) as error:
         db.close()
         raise EdgarError(
-            f"{path} cannot be restored: {one_line(str(error), 200)}. Nothing was changed. "
-            "Use a backup, or a file from `edgar memory export --json`."
+            f"{path} cannot be restored: {one_line(str(error), 200)}. Nothing was changed.",
+            "Use a backup, or a JSON export of edgar's memory.",
         ) from None
     return db
 
@@ -86,15 +103,15 @@ def copy_into(source: sqlite3.Connection, db: sqlite3.Connection) -> None:
     index.rebuild(db)
 
 
-def _key(db: sqlite3.Connection) -> str:
-    return str(db.execute("SELECT max(value) FROM meta WHERE name = 'key'").fetchone()[0])
+def fact_count(db: sqlite3.Connection) -> int:
+    return int(db.execute("SELECT count(*) FROM facts").fetchone()[0])
 
 
 def _hash_again(db: sqlite3.Connection) -> None:
     """A text may have been redacted further, or edited, since its hash was made."""
-    key = bytes.fromhex(_key(db))
+    salt = digests.own_salt(db)
     rows = db.execute("SELECT id, text FROM facts WHERE NOT purged").fetchall()
-    hashes = [(keyed_hash(text, key), id) for id, text in rows]
+    hashes = [(digests.digest(text, salt), id) for id, text in rows]
     db.executemany("UPDATE facts SET digest = ? WHERE id = ?", hashes)
 
 
@@ -145,21 +162,25 @@ def _fill(db: sqlite3.Connection, document: dict[str, Any]) -> None:
 def _values(row: object, columns: dict[str, str]) -> list[object]:
     if not isinstance(row, dict):
         raise ValueError("it is not an object")
-    if unknown := row.keys() - columns.keys():
+    unknown = row.keys() - columns.keys()
+    if unknown:
         raise ValueError(f"`{min(unknown)}` is not one of its fields")
-    values: list[object] = []
-    for name, declared in columns.items():
-        value = row.get(name)
-        if isinstance(value, float) and declared != "REAL" and value.is_integer():
-            value = int(value)
-        if value is not None and not isinstance(value, _TYPES.get(declared, (int, float, str))):
-            raise ValueError(f"`{name}` has the wrong type")
-        if declared == "REAL" and isinstance(value, int | float) and not 0 <= value < 2e11:
-            raise ValueError(f"`{name}` is not a time in seconds")
-        if isinstance(value, str):
-            value = clean(value) if name in _PROSE else well_formed(value)
-        values.append(value)
-    return values
+    return [_value(name, declared, row.get(name)) for name, declared in columns.items()]
+
+
+def _value(name: str, declared: str, value: object) -> object:
+    """Check a value against its column's declared type, and clean it if it is text."""
+    if value is None:
+        return None
+    if isinstance(value, float) and declared != "REAL" and value.is_integer():
+        value = int(value)
+    if not isinstance(value, _TYPES.get(declared, (int, float, str))):
+        raise ValueError(f"`{name}` has the wrong type")
+    if isinstance(value, str):
+        return clean(value) if name in _PROSE else well_formed(value)
+    if declared == "REAL" and not 0 <= cast(float, value) < _LATEST_TIME:
+        raise ValueError(f"`{name}` is not a time in seconds")
+    return value
 
 
 def _check(db: sqlite3.Connection) -> None:
@@ -170,10 +191,11 @@ def _check(db: sqlite3.Connection) -> None:
     for problem, rows in _IMPOSSIBLE.items():
         if db.execute(f"SELECT 1 FROM {rows} LIMIT 1").fetchone():
             raise ValueError(problem)
-    if unknown := {field for (field,) in db.execute("SELECT DISTINCT field FROM changes")} - FIELDS:
+    unknown = {field for (field,) in db.execute("SELECT DISTINCT field FROM changes")} - FIELDS
+    if unknown:
         raise ValueError(f"`{min(unknown)}` is not a field that can change")
     for id, text, kind in db.execute("SELECT id, text, kind FROM facts WHERE NOT purged"):
         try:
             fact_text(text, kind)
         except EdgarError as error:
-            raise ValueError(f"fact {id}: {str(error).rstrip('.')}") from None
+            raise ValueError(f"fact {id}: {error.cause.rstrip('.')}") from None

@@ -139,7 +139,8 @@ def _remember(call: Call) -> Reply:
 def _edit(call: Call) -> Reply:
     from edgar.usecases.dialogues.round_trip import edit_memory
 
-    return Reply(edit_memory(call.context, call.front_end, resume=call.has_switch).message)
+    outcome = edit_memory(call.context, call.front_end, resume=call.has_switch)
+    return Reply(outcome.message, hints=outcome.hints)
 
 
 def _recall(call: Call) -> Reply:

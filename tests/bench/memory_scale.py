@@ -40,7 +40,7 @@ def sentence():
 def fill(home, project, size):
     with changing(Context(home, project), "add") as operation:
         for _ in range(size):
-            id = gate.place(operation, sentence(), "fact", operation.project, None)
+            id = gate.claim(operation, sentence(), "fact", operation.project, None)
             operation.change(id, status="active")
 
 

@@ -75,7 +75,12 @@ def test_a_run_quotes_the_turn_and_is_one_undo(cli, session):
     facts = [(f["text"], f["status"], f["provenance"]) for f in learned["pending"]]
     assert facts == [("Use pnpm", "pending", "learn"), ("We never squash", "pending", "learn")]
     [evidence] = cli.json("memory", "show", learned["pending"][0]["id"])["evidence"]
-    assert evidence == {"quote": "From now on, use pnpm.", "session": id, "turn": 2}
+    assert evidence == {
+        "quote": "From now on, use pnpm.",
+        "session": id,
+        "turn": 2,
+        "agent": "claude",
+    }
     cli("memory", "undo")
     assert cli.json("memory", "list") == []
     assert cli.json("memory", "learn")["read"] == 0

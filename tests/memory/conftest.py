@@ -62,7 +62,9 @@ def project(home):
 @pytest.fixture
 def typed():
     """Makes evidence out of a prompt."""
-    return lambda text: adding.Quote(SimpleNamespace(kind="typed", text=text), "abc123", 4)
+    return lambda text: adding.Quote(
+        SimpleNamespace(kind="typed", text=text), "abc123", 4, agent="pi"
+    )
 
 
 @pytest.fixture

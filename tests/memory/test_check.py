@@ -101,7 +101,7 @@ def test_sync_applies_only_what_is_accepted_and_marks_the_rest(cli, context, mem
     assert "+ timeout = 60" in " ".join(shown.split())
     assert memory.texts() == ["alpha", "beta", "omega", "sixty"]
     assert verdicts(context) == ["verified", "stale", "conflicting", "verified"]
-    assert history.show(context, 1).citations[0].place == "db.py:5"
+    assert history.show(context, 1).citations[0].location == "db.py:5"
     marked = [line.split()[2] for line in brief(context).text.splitlines() if "(stale" in line]
     assert marked == ["omega", "beta"]
     code.write_text(CODE)

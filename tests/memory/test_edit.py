@@ -100,6 +100,13 @@ def test_a_changed_line_supersedes_and_names_a_new_rival(context, memory):
     assert len(memory.texts()) == 2 and "much like the active [1]" in outcome.message
 
 
+def test_texts_can_be_swapped_back_and_forth(context, memory):
+    a, b = (fact.text for fact in memory.fill(2))
+    for _ in range(4):
+        edit(context, lambda text: text.replace(a, "@").replace(b, a).replace("@", b))
+        assert memory.texts() == [a, b]
+
+
 def test_swapped_texts_and_removed_ids_lose_nothing(context, memory):
     a, b, c = memory.fill(3)
     edit(context, lambda _: f"## project\n- [{a.id}] {b.text}\n- [{b.id}] {a.text}\n- {c.text}\n")

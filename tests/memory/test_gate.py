@@ -202,7 +202,7 @@ def test_a_batch_lands_pending_as_one_operation_with_counts(context, memory, typ
     assert (len(batch.pending), batch.repeats, batch.banned, len(batch.refused)) == (3, 2, 1, 1)
     details = history.show(context, batch.pending[0].id)
     assert (details.fact.provenance, details.fact.source) == ("learn", "AGENTS.md")
-    assert details.evidence == [("always tabs", "abc123", 4)]
+    assert details.evidence == [("always tabs", "abc123", 4, "pi")]
     assert adding.propose_batch(context, "learn", items).operation is None
 
     history.undo(context)

@@ -10,6 +10,7 @@ from edgar.base.context import Context
 from edgar.base.errors import EdgarError
 from edgar.memory import buffer, index
 from edgar.memory.boundary import clean
+from edgar.memory.digests import normalised
 from edgar.memory.model import Fact
 from edgar.memory.store import reading
 from edgar.usecases.memory import adding, changing, editing, finding, history, reviewing
@@ -70,8 +71,8 @@ class Memory(RuleBasedStateMachine):
         draft.path.write_text("".join(rows))
         editing.apply_edit(self.context, editing.plan_edit(draft))
         with reading(self.context) as store:
-            stored = {store.digest(f.text) for f in store.facts("active", "pending")}
-            assert stored >= {store.digest(text) for _, text in lines}
+            stored = {normalised(f.text) for f in store.facts("active", "pending")}
+            assert stored >= {normalised(text) for _, text in lines}
 
     @rule(stay_undone=st.booleans())
     def undo_then_redo_is_the_identity(self, stay_undone):
@@ -93,7 +94,7 @@ class Memory(RuleBasedStateMachine):
     @invariant()
     def no_scope_has_a_text_twice_and_the_index_is_whole(self):
         with reading(self.context) as store:
-            keys = [(fact.scope, store.digest(fact.text)) for fact in store.facts("active")]
+            keys = [(fact.scope, normalised(fact.text)) for fact in store.facts("active")]
             assert len(keys) == len(set(keys))
             assert index.is_sound(store.db)
 

@@ -8,7 +8,7 @@ import time
 import traceback
 
 from edgar.base.context import Context
-from edgar.memory.database import connect, database_path
+from edgar.memory.connection import connect, database_path
 from edgar.usecases.memory import adding, editing, finding, history
 
 context = Context()

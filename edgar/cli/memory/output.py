@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 
 from edgar.base.text import one_line
 from edgar.cli.common import page, print_json, report, say, styled
+from edgar.cli.wording import with_hints
 from edgar.memory.model import Fact
 from edgar.usecases.memory.outcome import Outcome, labels
 
@@ -29,7 +30,9 @@ def print_outcome(as_json: bool, outcome: Outcome, *, one: bool = False) -> None
     """With `one`, the JSON is the fact itself, as `add` gives it."""
     facts = [fact.as_json() for fact in outcome.facts]
     value = facts[0] if one else {"facts": facts}
-    report(as_json, {**value, "message": outcome.message}, outcome.message)
+    report(
+        as_json, {**value, "message": outcome.message}, with_hints(outcome.message, outcome.hints)
+    )
 
 
 def _fact_lines(fact: Fact, id_width: int) -> Iterator[str]:

@@ -12,8 +12,8 @@ from pathlib import Path
 from typing import Any
 
 from edgar.base.errors import EdgarError
+from edgar.memory.connection import is_memory
 from edgar.memory.importers.collecting import Collection
-from edgar.memory.schema import APPLICATION_ID
 
 #: Where the database may lie under a folder that a person names.
 FILE_NAMES = ("memory.db", ".edgar/memory.db")
@@ -21,11 +21,6 @@ FILE_NAMES = ("memory.db", ".edgar/memory.db")
 
 def usual_file() -> Path:
     return Path(os.path.expanduser("~/.edgar/memory.db"))
-
-
-def is_database(path: Path) -> bool:
-    with path.open("rb") as file:
-        return file.read(16) == b"SQLite format 3\0"
 
 
 def read_database(collection: Collection, path: Path) -> None:
@@ -54,12 +49,12 @@ def _rows(path: Path) -> list[Any]:
     with tempfile.TemporaryDirectory() as folder:
         copy = Path(folder, "memory.db")
         shutil.copyfile(path, copy)
-        with suppress(FileNotFoundError):
+        with suppress(FileNotFoundError):  # There is no log while the program is not running.
             shutil.copyfile(f"{os.path.realpath(path)}-wal", f"{copy}-wal")
         try:
             with closing(sqlite3.connect(copy)) as db:
                 db.text_factory = lambda data: data.decode(errors="replace")
-                if db.execute("PRAGMA application_id").fetchone()[0] == APPLICATION_ID:
+                if is_memory(db):
                     raise EdgarError(
                         f"{path} is edgar's own memory.", "Use `edgar memory restore`."
                     )

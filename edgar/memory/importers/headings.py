@@ -26,15 +26,20 @@ _LACKS_SUBJECT = (
 
 
 def needed_by(text: str, headings: Sequence[str], below_title: Sequence[str]) -> list[str]:
-    """Outermost first. "Push to main" under "Never" must not come out as advice."""
+    """Return those headings, outermost first."""
     needed = {h for h in below_title if re.fullmatch(_PART, h) and not _mentions(text, h)}
     if not re.match(_FORBIDS_BY_ITSELF, text):
-        needed.update(h for h in headings if re.search(_WARNING, h))
-        needed.update(h for h in headings[-1:] if re.search(_NEGATIVE, h))
+        needed.update(_forbidding(headings))
     is_fragment = text.isascii() and re.fullmatch(r"`[^`]*`|\S+", text)
     if is_fragment or re.match(_LACKS_SUBJECT, text):
         needed.update(headings[-1:])
     return [heading for heading in headings if heading in needed]
+
+
+def _forbidding(headings: Sequence[str]) -> list[str]:
+    """Without its heading "Never", the item "Push to main" would come out as advice."""
+    warnings = [heading for heading in headings if re.search(_WARNING, heading)]
+    return warnings + [heading for heading in headings[-1:] if re.search(_NEGATIVE, heading)]
 
 
 def _mentions(text: str, heading: str) -> bool:

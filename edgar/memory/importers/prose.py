@@ -1,4 +1,4 @@
-"""Markdown such as CLAUDE.md, cut into facts that make sense without their surroundings."""
+"""Markdown, cut into facts that make sense without their surroundings."""
 
 from __future__ import annotations
 

@@ -13,6 +13,7 @@ from edgar.agents.own_memory import NoteFormat, OwnMemory
 from edgar.base import log
 from edgar.base.errors import EdgarError
 from edgar.base.project import Project
+from edgar.memory.connection import is_sqlite_file
 from edgar.memory.importers import harness
 from edgar.memory.importers.cindy import CindyNotes
 from edgar.memory.importers.codies import CodiesNotes
@@ -102,7 +103,7 @@ def _collect_under(collection: Collection, top: Path) -> list[str]:
 
 
 def _collect_file(collection: Collection, path: Path) -> str:
-    if harness.is_database(path):
+    if is_sqlite_file(path):
         harness.read_database(collection, path)
         return "edgar-harness"
     if path.suffix.lower() not in _TEXT_SUFFIXES and ".md." not in path.name:

@@ -7,7 +7,7 @@ import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from itertools import islice
-from typing import Any
+from typing import Any, NamedTuple
 
 from edgar.base.errors import EdgarError
 from edgar.base.text import one_line
@@ -43,6 +43,12 @@ Answer with one JSON object and nothing else. Its list `proposals` may hold thes
 """
 
 
+class Found(NamedTuple):
+    items: list[Proposal | Removal]
+    #: How many proposals were dropped, for each reason.
+    dropped: Counter[str]
+
+
 class _UnfoundedError(Exception):
     """Why a proposal is dropped."""
 
@@ -60,22 +66,22 @@ def request(prompts: Sequence[Typed], facts: Sequence[Fact]) -> str:
 
 def checked(
     reply: str, prompts: Sequence[Typed], unchanged: Mapping[int, Fact], source: str
-) -> tuple[list[Proposal | Removal], Counter[str]]:
-    """The proposals that the evidence bears out, and how many were dropped for each reason."""
-    kept: list[Proposal | Removal] = []
+) -> Found:
+    """The proposals that the evidence bears out."""
+    founded: list[Proposal | Removal] = []
     dropped: Counter[str] = Counter()
     for item in _proposals_in(reply):
         try:
-            if len(kept) == MOST_PROPOSALS:
+            if len(founded) == MOST_PROPOSALS:
                 raise _UnfoundedError(f"over the limit of {MOST_PROPOSALS}")
-            kept.append(_founded(item, prompts, unchanged, source))
+            founded.append(_founded(item, prompts, unchanged, source))
         except _UnfoundedError as reason:
             dropped[str(reason)] += 1
-    return kept, dropped
+    return Found(founded, dropped)
 
 
 def _proposals_in(reply: str) -> list[Any]:
-    """Models wrap their JSON in fences and in talk, or think aloud first. The last one counts."""
+    """Return the last list in the reply, since models wrap JSON in talk or think aloud first."""
     decoder = json.JSONDecoder(strict=False)
     starts = [match.end() for match in re.finditer(r'"proposals"\s*:\s*', reply)]
     bare = re.match(r"\s*(?:```\w*\s*)?(?=\[)", reply)
@@ -96,27 +102,30 @@ def _founded(
     item: Any, prompts: Sequence[Typed], facts: Mapping[int, Fact], source: str
 ) -> Proposal | Removal:
     action = item.get("action") if isinstance(item, dict) else None
-    if action not in ("add", "replace", "remove", "merge"):
-        raise _UnfoundedError("malformed")
     if action == "remove":
-        reason = item.get("reason")
-        said = reason if isinstance(reason, str) else ""
-        return Removal(_fact(item.get("fact"), facts).id, said, source, (_quote(item, prompts),))
-    if not isinstance(text := item.get("text"), str):
+        reason = item["reason"] if isinstance(item.get("reason"), str) else ""
+        return Removal(_fact(item.get("fact"), facts).id, reason, source, (_quote(item, prompts),))
+    if action not in ("add", "replace", "merge") or not isinstance(item.get("text"), str):
         raise _UnfoundedError("malformed")
     kind = item.get("kind") if item.get("kind") in _KINDS else None
+    proposal = Proposal(item["text"], kind, source=source)
     if action == "merge":
-        ids = item.get("facts")
-        parts = dict.fromkeys(_fact(id, facts) for id in (ids if isinstance(ids, list) else ()))
-        if len(parts) < 2 or len({part.scope for part in parts}) > 1:
-            raise _UnfoundedError("not a merge of several facts of one scope")
-        return Proposal(text, kind, source=source, replaces=tuple(part.id for part in parts))
-    replaces = (_fact(item.get("fact"), facts).id,) if action == "replace" else ()
-    return Proposal(text, kind, False, source, (_quote(item, prompts),), replaces)
+        return proposal._replace(replaces=_merged(item.get("facts"), facts))
+    if action == "replace":
+        proposal = proposal._replace(replaces=(_fact(item.get("fact"), facts).id,))
+    return proposal._replace(evidence=(_quote(item, prompts),))
+
+
+def _merged(ids: object, facts: Mapping[int, Fact]) -> tuple[int, ...]:
+    parts = dict.fromkeys(_fact(id, facts) for id in (ids if isinstance(ids, list) else ()))
+    if len(parts) < 2 or len({part.scope for part in parts}) > 1:
+        raise _UnfoundedError("not a merge of several facts of one scope")
+    return tuple(part.id for part in parts)
 
 
 def _fact(id: object, facts: Mapping[int, Fact]) -> Fact:
-    if not (fact := facts.get(_number(id))):
+    fact = facts.get(_number(id))
+    if not fact:
         raise _UnfoundedError("about a fact that is unknown or has changed")
     return fact
 

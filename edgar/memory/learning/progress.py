@@ -1,4 +1,4 @@
-"""Which prompts learning has read. The rules and the models each have their own place."""
+"""Which prompts learning has read. The rules and the models each have their own list."""
 
 from __future__ import annotations
 
@@ -6,6 +6,7 @@ import json
 from collections.abc import Iterable
 from pathlib import Path
 
+from edgar.base import log
 from edgar.base.errors import EdgarError
 from edgar.base.files import locked, write_file
 from edgar.base.home import Home
@@ -34,7 +35,10 @@ def _load(path: Path) -> dict[str, list[str]]:
     try:
         stored = json.loads(path.read_bytes())
         if stored["version"] > VERSION:
-            raise EdgarError(f"{path} was written by a newer edgar. Upgrade this one.")
+            raise EdgarError(f"{path} was written by a newer edgar.", "Upgrade this one.")
         return {reader: list(map(str, keys)) for reader, keys in stored["read"].items()}
-    except (FileNotFoundError, ValueError, LookupError, TypeError, AttributeError, RecursionError):
+    except FileNotFoundError:
+        return {}
+    except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
+        log.fault(f"Reading {path}", error)
         return {}

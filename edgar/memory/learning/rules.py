@@ -1,4 +1,4 @@
-"""Which sentences are meant to last. In doubt a sentence is a task: few and right beats many."""
+"""Which sentences are meant to last. A doubtful one counts as a task, to keep the review short."""
 
 from __future__ import annotations
 
@@ -22,8 +22,8 @@ _OPENER = _pattern(
     r"|please|pls|thanks|good|great|important|one (?:more )?thing|bitte|por favor)\b[\s,:;!.—–-]+"
     r"(?<!no ))*"
 )
-#: Words that ask for something to be kept. What follows is a statement or an instruction.
-_KEEP = _pattern(
+#: Words that ask for something to be remembered. What follows is a statement or an instruction.
+_REMEMBER = _pattern(
     r"(?:(?:remember|don't forget|do not forget)(?: this:| that\b|[:,]"
     r"| (?=i\b|we\b|to always|to never))"
     r"(?:to )?|note that\b|(?:keep|bear) in mind\b(?: that\b)?|for (?:future reference|the record)"
@@ -145,34 +145,74 @@ _CONSTRAINT = _pattern(r"(?:use|don't|do not|avoid|prefer|only|no)\b \S+")
 _MANNER = _pattern(rf"(?:make sure\b|keep \S+ \S|{_VERB}.* (?:with|using|via|before|after|in) \S)")
 
 
+class _Sentence(NamedTuple):
+    """A sentence, with the phrases that only introduce it taken off and noted."""
+
+    whole: str
+    rest: str
+    #: The rest with an X for each quotation and piece of code, which the patterns must not see.
+    plain: str
+    #: It opens with "remember that" or the like.
+    to_remember: bool
+    #: It opens with "in this project" or the like.
+    scoped: bool
+    #: It has "from now on" or the like.
+    standing: bool
+
+    @property
+    def is_order(self) -> bool:
+        return bool(_IS_ORDER.match(self.plain))
+
+    @property
+    def may_be_order(self) -> bool:
+        return self.is_order or bool(_FOREIGN.match(self.whole))
+
+
 def lasting(sentence: str) -> Lasting | None:
     """The fact in a sentence, without the words that only introduce it."""
-    said = _strip(_OPENER, sentence)[1]
-    asked_to_keep, said = _strip(_KEEP, said)
-    scoped, said = _strip(_SCOPE, said)
-    standing, said = _strip(_STANDING, said)
-    if last := _STANDING_LAST.search(said):
-        standing, said = True, said[: last.start()]
-    plain = re.sub(r"`[^`]*`|\"[^\"]*\"|“[^”]*”", "X", said)
-    if len(said) < 6 or _OF_THE_MOMENT.search(plain):
+    parsed = _parse(sentence)
+    if len(parsed.rest) < 6 or _OF_THE_MOMENT.search(parsed.plain):
         return None
-    is_order = _IS_ORDER.match(plain) is not None
-    is_foreign = _FOREIGN.match(sentence)
-    if _INSTRUCTIONS.match(plain) or (standing and (is_order or is_foreign)):
-        return Lasting(_as_fact(said), "preference")
-    if _CONVENTIONS.match(plain) or (scoped and _HOW_IT_IS.match(plain)):
-        return Lasting(_as_fact(said), "fact")
-    if _CORRECTION.match(plain) and (scoped or _REBUKE.match(sentence)):
-        return Lasting(_as_fact(said), "preference" if is_order else "fact")
-    if asked_to_keep and (is_order or is_foreign or _STATEMENT.match(plain)):
-        return Lasting(_as_fact(said), "preference" if is_order else "fact")
-    if (
-        standing
-        and _STATEMENT.match(plain)
-        and not re.search(r"(?i)\b(?:might|may|will|could|it)\b", plain)
-    ):
-        return Lasting(_as_fact(said), "fact")
-    return _if_repeated(_as_fact(said), plain)
+    fact, kind = _as_fact(parsed.rest), _kind(parsed)
+    return Lasting(fact, kind) if kind else _if_repeated(fact, parsed.plain)
+
+
+def _parse(sentence: str) -> _Sentence:
+    rest = _strip(_OPENER, sentence)[1]
+    to_remember, rest = _strip(_REMEMBER, rest)
+    scoped, rest = _strip(_SCOPE, rest)
+    standing, rest = _strip(_STANDING, rest)
+    ending = _STANDING_LAST.search(rest)
+    if ending:
+        standing, rest = True, rest[: ending.start()]
+    plain = re.sub(r"`[^`]*`|\"[^\"]*\"|“[^”]*”", "X", rest)
+    return _Sentence(sentence, rest, plain, to_remember, scoped, standing)
+
+
+def _kind(sentence: _Sentence) -> str | None:
+    """The kind of fact that it states, if saying it once is enough."""
+    plain = sentence.plain
+    if _INSTRUCTIONS.match(plain) or (sentence.standing and sentence.may_be_order):
+        return "preference"
+    if _CONVENTIONS.match(plain) or (sentence.scoped and _HOW_IT_IS.match(plain)):
+        return "fact"
+    if _is_correction(sentence) or _is_to_remember(sentence):
+        return "preference" if sentence.is_order else "fact"
+    return "fact" if _is_standing_statement(sentence) else None
+
+
+def _is_correction(sentence: _Sentence) -> bool:
+    is_pointed = sentence.scoped or _REBUKE.match(sentence.whole)
+    return bool(is_pointed and _CORRECTION.match(sentence.plain))
+
+
+def _is_to_remember(sentence: _Sentence) -> bool:
+    return sentence.to_remember and bool(sentence.may_be_order or _STATEMENT.match(sentence.plain))
+
+
+def _is_standing_statement(sentence: _Sentence) -> bool:
+    is_vague = re.search(r"(?i)\b(?:might|may|will|could|it)\b", sentence.plain)
+    return bool(sentence.standing and _STATEMENT.match(sentence.plain) and not is_vague)
 
 
 def _if_repeated(fact: str, plain: str) -> Lasting | None:
@@ -189,6 +229,7 @@ def _if_repeated(fact: str, plain: str) -> Lasting | None:
 
 
 def _strip(opening: re.Pattern[str], text: str) -> tuple[bool, str]:
+    """Return whether the text has that opening, and the text without it."""
     match = opening.match(text)
     return (True, text[match.end() :]) if match else (False, text)
 

@@ -41,13 +41,19 @@ class Typed(NamedTuple):
     text: str
     session: str
     turn: int
+    agent: str = ""
+
+    @property
+    def session_key(self) -> str:
+        """Two agents can use one id for different sessions."""
+        return f"{self.agent} {self.session}"
 
     @property
     def kind(self) -> str:
         return "typed"
 
     def quote(self, words: str) -> Quote:
-        return Quote(self, self.session, self.turn, words)
+        return Quote(self, self.session, self.turn, words, self.agent)
 
 
 def own_sentences(prompt: str) -> Iterator[str]:

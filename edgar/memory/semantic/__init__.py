@@ -15,7 +15,7 @@ from edgar.base.retrievers import Documents
 MOST_DOCUMENTS = 100_000
 MOST_NEW_CHARACTERS = 150_000
 #: More than the model reads of a document, and little enough to hold them all.
-_KEPT = 1_000
+_CHARACTERS_HELD = 1_000
 
 #: The model finds any two English texts about this alike.
 _BY_CHANCE = 0.15
@@ -32,8 +32,8 @@ class SemanticRetriever:
             from edgar.memory.semantic.vectors import Vectors
         except ImportError as error:
             raise EdgarError(
-                f"`semantic` is on, but {error.name} is not installed. "
-                "Install `edgar-tui[semantic]`, or turn it off in the settings."
+                f"`semantic` is on, but {error.name} is not installed.",
+                "Install `edgar-tui[semantic]`, or turn it off in the settings.",
             ) from None
         self.model = Model(Path(cache_folder))
         self.vectors = Vectors(Path(cache_folder), self.model)
@@ -42,7 +42,7 @@ class SemanticRetriever:
         if not is_readable(query):
             return []
         readable = [
-            (key, text[:_KEPT])
+            (key, text[:_CHARACTERS_HELD])
             for key, text in islice(documents, MOST_DOCUMENTS)
             if is_readable(text)
         ]

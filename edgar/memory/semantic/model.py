@@ -76,6 +76,6 @@ class Model:
             )
         except Exception as error:
             raise EdgarError(
-                f"Cannot download the model {NAME} ({one_line(str(error), 120)}). "
-                "Try again online, or turn `semantic` off in the settings."
+                f"Cannot download the model {NAME} ({one_line(str(error), 120)}).",
+                "Try again online, or turn `semantic` off in the settings.",
             ) from error

@@ -10,6 +10,7 @@ from pathlib import Path
 
 import numpy
 
+from edgar.base import log
 from edgar.base.files import touch_private
 from edgar.memory.semantic.model import DIMENSIONS, MOST_CHARACTERS, REVISION, Model
 
@@ -62,20 +63,24 @@ class Vectors:
                     known.update(
                         db.execute(f"SELECT * FROM vectors WHERE digest IN ({marks})", some)
                     )
-        except (sqlite3.OperationalError, OSError):  # Busy or read-only.
-            pass
-        except sqlite3.DatabaseError:
-            with suppress(OSError):
+        except (sqlite3.OperationalError, OSError) as error:
+            log.fault("Reading the cache of vectors", error)
+        except sqlite3.DatabaseError as error:
+            log.fault("The cache of vectors is damaged, and is made again", error)
+            with suppress(OSError):  # In a read-only home it has to stay.
                 self._path.unlink()
         return known
 
     def _store(self, vectors: dict[bytes, bytes]) -> None:
         if not vectors:
             return
-        with suppress(sqlite3.Error, OSError), closing(self._open()) as db, db:
-            db.executemany("INSERT OR IGNORE INTO vectors VALUES (?, ?)", vectors.items())
-            newest = "SELECT max(rowid) FROM vectors"
-            db.execute(f"DELETE FROM vectors WHERE rowid <= ({newest}) - ?", (MOST_STORED,))
+        try:
+            with closing(self._open()) as db, db:
+                db.executemany("INSERT OR IGNORE INTO vectors VALUES (?, ?)", vectors.items())
+                newest = "SELECT max(rowid) FROM vectors"
+                db.execute(f"DELETE FROM vectors WHERE rowid <= ({newest}) - ?", (MOST_STORED,))
+        except (sqlite3.Error, OSError) as error:
+            log.fault("Writing the cache of vectors", error)
 
     def _open(self) -> sqlite3.Connection:
         touch_private(self._path)

@@ -8,15 +8,20 @@ subject, so they do not. Negation is left out, which makes a rule and its opposi
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 from edgar.memory.similarity import lexicon
-from edgar.memory.similarity.reading import LABEL, NUMBER, Word, is_one_of, read
+from edgar.memory.similarity.reading import LABEL, NUMBER, Word, is_one_of, prepare, read
+
+__all__ = ["NEAR", "prepare", "relatedness", "terms"]
 
 #: From this relatedness on, a new fact waits for a person.
 NEAR = 0.5
 #: The cosine of two facts' embeddings that counts as NEAR.
 NEAR_COSINE = 0.52
+#: The least score of facts that compete, and the factor that keeps distinct ones under NEAR.
+_COMPETING, _APART = 0.55, 0.45
 
 _SETTERS = frozenset(lexicon.SETTERS.split())
 _BEFORE_A_VALUE = _SETTERS | frozenset(lexicon.PREPOSITIONS.split())
@@ -43,39 +48,75 @@ def relatedness(a: str, b: str, cosine: float = 0.0) -> float:
 
 
 def compare(a: str, b: str) -> Comparison:
-    left, right = read(a), read(b)
-    common = {word.term for word in left} & {word.term for word in right}
-    shared = _weight([word for word in left if word.term in common])
-    only_left, only_right = ([w for w in side if w.term not in common] for side in (left, right))
-    contested = {w.family for w in only_left} & {w.family for w in only_right} - {""}
-    rest_left, rest_right = (
-        [word for word in side if word.family not in contested] for side in (only_left, only_right)
-    )
-    alike = shared + 1.5 * len(contested - {NUMBER}) + 0.75 * (NUMBER in contested and shared > 0)
-    less, more = sorted((_weight(rest_left), _weight(rest_right)))
-    if not alike:
+    pair = _Pair(read(a), read(b))
+    if not pair.alike:
         return Comparison(0.0)
-    # What only one of them adds counts for less than what each says in its own way.
-    overlap = alike / (alike + 1.6 * less + 0.45 * (more - less))
-    overlap *= 0.95 if contested else 1
+    overlap = pair.overlap
+    if pair.names_other_subjects:
+        return Comparison(overlap * _APART, distinct=True)
+    if not pair.less:
+        too_little = pair.alike < 2 and pair.more >= 2
+        return Comparison(min(overlap, _APART) if too_little else overlap)
+    if pair.differs_in_value:
+        return Comparison(max(overlap, _COMPETING))
+    if pair.differs_in_subject:
+        return Comparison(overlap * _APART, distinct=True)
+    return Comparison(max(overlap, _COMPETING) if pair.announces_change else overlap)
 
-    if any(family.startswith((LABEL, "subjects")) for family in contested):
-        return Comparison(overlap * 0.45, distinct=True)
-    if not less:
-        too_little = alike < 2 and more >= 2
-        return Comparison(min(overlap, 0.45) if too_little else overlap)
-    gaps = _Gap.of(left, rest_left), _Gap.of(right, rest_right)
-    if not contested and shared >= 1 and _differ_in_value(*gaps):
-        return Comparison(max(overlap, 0.55))
-    if _differ_in_subject(*gaps, bool(contested)):
-        return Comparison(overlap * 0.45, distinct=True)
-    if (
-        shared >= 1
-        and more <= 3
-        and any(is_one_of(w, lexicon.CHANGES) for w in (*rest_left, *rest_right))
-    ):
-        return Comparison(max(overlap, 0.55))
-    return Comparison(overlap)
+
+class _Pair:
+    """The words of two facts, sorted into shared ones, rival ones and each fact's own."""
+
+    def __init__(self, left: Sequence[Word], right: Sequence[Word]) -> None:
+        self.left, self.right = left, right
+        only_left, only_right = _without(left, right), _without(right, left)
+        self.shared = _weight(_without(left, only_left))
+        #: The families in which the two facts have different words.
+        self.contested = _families(only_left) & _families(only_right)
+        self.own_left = [word for word in only_left if word.family not in self.contested]
+        self.own_right = [word for word in only_right if word.family not in self.contested]
+        #: The smaller and the larger weight of a fact's own words.
+        self.less, self.more = sorted((_weight(self.own_left), _weight(self.own_right)))
+        self.alike = self.shared + 1.5 * len(self.contested - {NUMBER})
+        if NUMBER in self.contested and self.shared:
+            self.alike += 0.75
+
+    @property
+    def overlap(self) -> float:
+        # What only one of them adds counts for less than what each says in its own way.
+        overlap = self.alike / (self.alike + 1.6 * self.less + 0.45 * (self.more - self.less))
+        return overlap * 0.95 if self.contested else overlap
+
+    @cached_property
+    def gaps(self) -> tuple[_Gap, _Gap]:
+        return _Gap.of(self.left, self.own_left), _Gap.of(self.right, self.own_right)
+
+    @property
+    def names_other_subjects(self) -> bool:
+        return any(family.startswith((LABEL, "subjects")) for family in self.contested)
+
+    @property
+    def differs_in_value(self) -> bool:
+        a, b = self.gaps
+        if self.contested or self.shared < 1 or not (a.is_only and b.is_only):
+            return False
+        return (a.is_owner and b.is_owner) or _are_values_alike(a, b)
+
+    @property
+    def differs_in_subject(self) -> bool:
+        """Each has its own word at the same point of the same sentence."""
+        a, b = self.gaps
+        if a.before and b.before and a.words[0].after != b.words[0].after:
+            return False
+        if a.neighbours == b.neighbours and (a.is_only == b.is_only or self.contested):
+            return _weight([*a.before, *a.behind]) < 8 or not a.before
+        return bool(self.contested) and a.link == b.link != ""
+
+    @property
+    def announces_change(self) -> bool:
+        own = (*self.own_left, *self.own_right)
+        is_close = self.shared >= 1 and self.more <= 3
+        return is_close and any(is_one_of(word, lexicon.CHANGES) for word in own)
 
 
 class _Gap(NamedTuple):
@@ -99,38 +140,53 @@ class _Gap(NamedTuple):
     def is_value(self) -> bool:
         """It follows "is" or "use", or ends the fact as a name or behind a preposition."""
         first = self.words[0]
-        qualifies = self.behind and not self.behind[0].after and not first.is_name
         if first.after in _SETTERS:
-            return not (qualifies and len(self.behind) > 1)
-        if not self.before or (not first.after and is_one_of(self.before[-1], lexicon.ADDITIVE)):
+            describes_next = len(self.behind) > 1 and not self.behind[0].after
+            return first.is_name or not describes_next
+        if not self.before or self.is_one_of_many:
             return False
         if first.after in _BEFORE_A_VALUE:
             return first.is_name or not self.behind
         return first.is_name and not self.behind
 
+    @property
+    def is_one_of_many(self) -> bool:
+        return not self.words[0].after and is_one_of(self.before[-1], lexicon.ADDITIVE)
 
-def _differ_in_value(a: _Gap, b: _Gap) -> bool:
-    if not (a.is_only and b.is_only):
+    @property
+    def is_owner(self) -> bool:
+        """A fact such as "Ann owns the parser" names its value first."""
+        return bool(self.behind) and is_one_of(self.behind[0], "own")
+
+    @property
+    def neighbours(self) -> tuple[str, str]:
+        """The terms just before it and just behind it."""
+        return self.before[-1].term if self.before else "", self.behind[
+            0
+        ].term if self.behind else ""
+
+    @property
+    def link(self) -> str:
+        """If it opens the fact, the grammar word that links it to the rest."""
+        return self.behind[0].after if self.behind and not self.before else ""
+
+
+def _are_values_alike(a: _Gap, b: _Gap) -> bool:
+    if not (a.is_value and b.is_value):
         return False
-    if a.behind and b.behind and is_one_of(a.behind[0], "own") and is_one_of(b.behind[0], "own"):
-        return True  # "Ann owns the parser" names its value first.
+    if a.words[0].is_name and b.words[0].is_name:
+        return True
     same_frame = (a.words[0].after in _SETTERS) == (b.words[0].after in _SETTERS)
-    names = a.words[0].is_name and b.words[0].is_name
-    return (
-        a.is_value and b.is_value and (names or (same_frame and len(a.words) + len(b.words) <= 4))
-    )
+    return same_frame and len(a.words) + len(b.words) <= 4
 
 
-def _differ_in_subject(a: _Gap, b: _Gap, contested: bool) -> bool:
-    """Each has its own word in the same place of the same sentence."""
-    same_before = [w.term for w in a.before[-1:]] == [w.term for w in b.before[-1:]]
-    same_behind = [w.term for w in a.behind[:1]] == [w.term for w in b.behind[:1]]
-    if a.before and b.before and a.words[0].after != b.words[0].after:
-        return False
-    if same_before and same_behind and (a.is_only == b.is_only or contested):
-        return _weight([*a.before, *a.behind]) < 8 or not a.before
-    both_open = not a.before and not b.before and bool(a.behind and b.behind)
-    return contested and both_open and a.behind[0].after == b.behind[0].after != ""
+def _without(words: Sequence[Word], others: Sequence[Word]) -> list[Word]:
+    terms = {word.term for word in others}
+    return [word for word in words if word.term not in terms]
+
+
+def _families(words: Sequence[Word]) -> set[str]:
+    return {word.family for word in words if word.family}
 
 
 def _weight(words: Sequence[Word]) -> float:

@@ -28,6 +28,8 @@ PREPOSITIONS = """
 in on at to from with by via through as under after every over into
 en con por auf mit im dans avec sur em no na через на в
 """
+#: Words that are passed over in looking for the grammar word before another.
+ARTICLES = "a an the our now only not el la der die das"
 #: What follows these is one of many, so that two such facts do not compete.
 ADDITIVE = """
 support include contain allow accept has have need add check run write edit test log cover provide
@@ -55,6 +57,7 @@ authentication auth authenticate login
 application app
 function func method
 annotation hint
+add added
 error exception failure
 delete remove erase drop
 edit modify change touch alter 修改
@@ -100,7 +103,7 @@ public private
 automatic/automatically/auto/自动/自動 manual/manually/by+hand/手动/手動
 sync/synchronous/blocking async/asynchronous
 absolute relative
-short/brief/concise/terse/small/tiny long/detailed/verbose/large/big/thorough
+short/brief/briefly/concise/terse/small/tiny long/detailed/verbose/large/big/thorough
 dark light
 lowercase/lower+case uppercase/upper+case snake+case camelcase/camel+case pascalcase kebab+case
 rebase squash

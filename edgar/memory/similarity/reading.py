@@ -4,31 +4,23 @@ from __future__ import annotations
 
 import re
 import unicodedata
+from collections.abc import Iterable
 from functools import cache, lru_cache
 from typing import NamedTuple
 
+from edgar.base.words import stems
 from edgar.memory.similarity import lexicon
 
 NUMBER, LABEL = "number", "label"
-_ENDINGS = (
-    "ations",
-    "ation",
-    "ments",
-    "ment",
-    "ings",
-    "ing",
-    "ers",
-    "ies",
-    "ied",
-    "er",
-    "ed",
-    "ly",
-    "es",
-    "s",
-)
 # Cutting long words is crude, but it joins the forms of a word in most languages.
 _STEM_LENGTH = 7
 _KOREAN_ENDING = r"(?<=.)(?:에서|으로|하기|한다|이다|[은는이가을를에의로])$"
+_ARTICLES = frozenset(lexicon.ARTICLES.split())
+#: Spelled with capitals, these grammar words are names.
+_NAMES = ("Go", "MIT")
+
+#: Each call of the stemmer opens a database, so we remember its answers.
+_known_stems: dict[str, str] = {}
 
 
 class Word(NamedTuple):
@@ -49,24 +41,28 @@ class _Lexicon(NamedTuple):
     grammar: frozenset[str]
 
 
-def stem(word: str) -> str:
-    for ending in _ENDINGS:
-        if word.endswith(ending) and len(word) - len(ending) >= 3 - (ending == "s"):
-            if not word.endswith("ss"):
-                word = word.removesuffix(ending) + "y" * ending.startswith("ie")
-            break
-    if len(word) > 3 and (word[-1] == "e" or word[-1] == word[-2]):
-        word = word[:-1]
-    return word
+def prepare(texts: Iterable[str]) -> None:
+    """Stem the words of many texts at once, which is far quicker than text by text."""
+    _stems_of([piece.casefold() for text in texts for piece in _pieces(_normalised(text))])
+
+
+def _stems_of(words: list[str]) -> list[str]:
+    new = {word for word in words if word not in _known_stems and word.isalpha()}
+    if new:
+        _known_stems.update(stems(new))
+    return [_known_stems.get(word, word) for word in words]
 
 
 @cache
 def _lexicon() -> _Lexicon:
     terms: dict[str, str] = {}
     families: dict[str, str] = {}
+    tables = (lexicon.SYNONYMS, lexicon.RIVALS, lexicon.SUBJECTS, lexicon.NUMBER_WORDS)
+    lists = (lexicon.SERIES, lexicon.MEASURES, lexicon.ADDITIVE, lexicon.CHANGES)
+    _stems_of(re.split(r"[\s/+]+", " ".join([*tables, *lists])))
 
     def learn(names: list[str]) -> str:
-        keys = [" ".join(map(stem, name.split("+"))) for name in names]
+        keys = [" ".join(_stems_of(name.split("+"))) for name in names]
         term = terms.get(keys[0], keys[0])
         terms.update(dict.fromkeys(keys, term))
         return term
@@ -76,74 +72,100 @@ def _lexicon() -> _Lexicon:
     for kind, table in (("rivals", lexicon.RIVALS), ("subjects", lexicon.SUBJECTS)):
         for number, line in enumerate(table.strip().replace("\n ", " ").splitlines()):
             families.update({learn(one.split("/")): f"{kind} {number}" for one in line.split()})
-    terms.update({stem(word): str(n) for n, word in enumerate(lexicon.NUMBER_WORDS.split())})
+    terms.update({stem: str(n) for n, stem in enumerate(_stems_of(lexicon.NUMBER_WORDS.split()))})
     grammar = (lexicon.FILLER, lexicon.SETTERS, lexicon.PREPOSITIONS, lexicon.CJK_FILLER)
     return _Lexicon(terms, families, frozenset(" ".join(grammar).split()))
 
 
 @lru_cache(256)
 def read(text: str) -> tuple[Word, ...]:
-    known = _lexicon()
-    pieces = _pieces(unicodedata.normalize("NFKC", text))
+    pieces = _pieces(_normalised(text))
     folded = [piece.casefold() for piece in pieces]
-    stems = [stem(piece) if piece.isalpha() else piece for piece in folded]
+    stemmed = _stems_of(folded)
     words: list[Word] = []
     after = ""
     at = 0
     while at < len(pieces):
-        size = next((n for n in (3, 2) if " ".join(stems[at : at + n]) in known.terms), 1)
-        piece, key = pieces[at], " ".join(stems[at : at + size])
-        is_name = (at > 0 and not piece.islower() and piece.isascii()) or piece[1:] != piece[
-            1:
-        ].lower()
-        if size == 1 and folded[at] in known.grammar and not (is_name and piece in ("Go", "MIT")):
+        piece, size = pieces[at], _phrase_length(stemmed[at : at + 3])
+        is_name = _is_capitalised(piece, first=at == 0)
+        if size == 1 and _is_grammar(piece, is_name):
             after = after if folded[at] in _ARTICLES else folded[at]
         elif not _is_hiragana(piece):
-            term = known.terms.get(key) or (key[:_STEM_LENGTH] if key.isalpha() else key)
-            term = "golang" if piece == "Go" else term
-            family = known.families.get(term) or _numeric_family(term, words, after)
-            is_name = is_name or (piece.isascii() and not _is_latin(text))
-            weight = 0.5 if len(piece) == 1 and piece >= "\u0e00" else 1.0
-            words.append(Word(term, weight, family, after, is_name))
+            term = "golang" if piece == "Go" else _term(" ".join(stemmed[at : at + size]))
+            family = _family(term, words, after)
+            is_name = is_name or _is_latin_among_other_scripts(piece, text)
+            words.append(Word(term, _weight(piece), family, after, is_name))
             after = ""
         at += size
     return tuple(words)
 
 
-_ARTICLES = frozenset(
-    ("a", "an", "the", "our", "now", "only", "not", "el", "la", "der", "die", "das")
-)
-
-
-def _numeric_family(term: str, before: list[Word], after: str) -> str:
-    """Tell a value, as in "port 80", from which one of a series is meant, as in "worker 3"."""
-    if term.isalpha() or not any(map(str.isdigit, term)):
-        return ""
-    if not term[0].isdigit():
-        return NUMBER if re.fullmatch(r"v[\d.]+", term) else f"{LABEL} {term.rstrip('0123456789')}"
-    if after in lexicon.SERIES.split():
-        return LABEL
-    if after or not before or "." in term:
-        return NUMBER
-    last = before[-1]
-    if last.term in _stems(lexicon.SERIES):
-        return LABEL
-    in_subject = len(before) <= 2 and not any(
-        word.after in lexicon.SETTERS.split() for word in before
-    )
-    measured = last.family or last.term in _stems(lexicon.MEASURES) or not last.term.isascii()
-    return LABEL if in_subject and not measured else NUMBER
+def is_one_of(word: Word, words: str) -> bool:
+    return word.term in _terms(words)
 
 
 @cache
-def _stems(words: str) -> frozenset[str]:
-    return frozenset(
-        _lexicon().terms.get(stem(word), stem(word)[:_STEM_LENGTH]) for word in words.split()
-    )
+def _terms(words: str) -> frozenset[str]:
+    return frozenset(map(_term, _stems_of(words.split())))
 
 
-def is_one_of(word: Word, words: str) -> bool:
-    return word.term in _stems(words)
+def _term(stem: str) -> str:
+    return _lexicon().terms.get(stem) or (stem[:_STEM_LENGTH] if stem.isalpha() else stem)
+
+
+def _phrase_length(stemmed: list[str]) -> int:
+    """How many of these words make a phrase of the lexicon. A lone word makes one of length 1."""
+    terms = _lexicon().terms
+    return next((n for n in (3, 2) if " ".join(stemmed[:n]) in terms), 1)
+
+
+def _is_grammar(piece: str, is_name: bool) -> bool:
+    return piece.casefold() in _lexicon().grammar and not (is_name and piece in _NAMES)
+
+
+def _weight(piece: str) -> float:
+    return 0.5 if len(piece) == 1 and piece >= "\u0e00" else 1.0
+
+
+def _family(term: str, before: list[Word], after: str) -> str:
+    family = _lexicon().families.get(term)
+    if family:
+        return family
+    if not any(map(str.isdigit, term)):
+        return ""
+    if term[0].isdigit():
+        return LABEL if _is_serial_number(term, before, after) else NUMBER
+    return NUMBER if re.fullmatch(r"v[\d.]+", term) else f"{LABEL} {term.rstrip('0123456789')}"
+
+
+def _is_serial_number(number: str, before: list[Word], after: str) -> bool:
+    """Tell which one of a series is meant, as in "worker 3", from a value, as in "port 80"."""
+    if after:
+        return after in lexicon.SERIES.split()
+    if not before or "." in number:
+        return False
+    last = before[-1]
+    if is_one_of(last, lexicon.SERIES):
+        return True
+    is_measure = last.family or is_one_of(last, lexicon.MEASURES) or not last.term.isascii()
+    return not is_measure and _is_subject(before)
+
+
+def _is_subject(words: list[Word]) -> bool:
+    return len(words) <= 2 and not any(word.after in lexicon.SETTERS.split() for word in words)
+
+
+def _is_capitalised(piece: str, *, first: bool) -> bool:
+    has_inner_capital = piece[1:] != piece[1:].lower()
+    return has_inner_capital or (not first and piece.isascii() and not piece.islower())
+
+
+def _is_latin_among_other_scripts(piece: str, text: str) -> bool:
+    return piece.isascii() and not _is_latin(text)
+
+
+def _normalised(text: str) -> str:
+    return unicodedata.normalize("NFKC", text)
 
 
 def _is_latin(text: str) -> bool:

@@ -18,7 +18,7 @@ from edgar.tui.views.view import View
 from edgar.tui.widgets import Rows, Sheet
 from edgar.tui.window import Window
 from edgar.usecases.memory import finding, history
-from edgar.usecases.memory.outcome import UNDO_HINT
+from edgar.usecases.memory.outcome import UNDO_HINT, Outcome
 
 #: A card shows this much of a fact's text. Wrapping more would hold up the cursor.
 MOST_CHARACTERS = 6000
@@ -143,7 +143,8 @@ class FactsView(View):
         self.window.header.pending = (await to_thread(finding.pulse, self.context)).pending
         if outcome:
             by_key = f"{self.window.keymap.key('undo')} takes that back."
-            self.window.say(outcome.message.replace(UNDO_HINT, by_key))
+            hints = outcome.hints if isinstance(outcome, Outcome) else ()
+            self.window.report(outcome.message.replace(UNDO_HINT, by_key), hints)
 
     async def do_undo(self) -> None:
         await self.change(history.undo)

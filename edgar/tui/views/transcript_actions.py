@@ -111,6 +111,6 @@ class TranscriptActions:
         evidence = []
         # A stranger typed an adopted session, so it is no evidence.
         if not session.adopted and not session.private:
-            evidence.append(Quote(item.block, session.id, item.turn))
+            evidence.append(Quote(item.block, session.id, item.turn, agent=session.agent))
         added = await to_thread(add, self._view.context, text, evidence=evidence)
         self._window.say(added.message)

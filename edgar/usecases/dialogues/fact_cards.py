@@ -102,7 +102,7 @@ def _source_rows(
         yield CardRow("You typed", [(f"“{one_line(typed.quote, 400)}”", ""), (where, "muted")])
     for citation in citations:
         commit = f" at {citation.commit[:8]}" if citation.commit else ""
-        yield CardRow("Cites", [(one_line(citation.place), ""), (commit, "muted")])
+        yield CardRow("Cites", [(one_line(citation.location), ""), (commit, "muted")])
 
 
 def _replacement_rows(item: ReviewItem) -> Iterator[CardRow]:

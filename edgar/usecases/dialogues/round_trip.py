@@ -24,8 +24,10 @@ def edit_memory(
         else:
             agreed = True
     except EdgarError as error:
-        kept = editing.abandon_edit(draft).message
-        raise EdgarError(f"{error.cause} {kept}", error.remedy) from None
+        abandoned = editing.abandon_edit(draft)
+        if abandoned.hints:
+            raise EdgarError(f"{error} {abandoned.message}", abandoned.hints[0]) from None
+        raise EdgarError(f"{error.cause} {abandoned.message}", error.remedy) from None
     return editing.apply_edit(context, plan) if agreed else editing.abandon_edit(draft)
 
 

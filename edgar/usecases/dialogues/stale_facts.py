@@ -134,7 +134,7 @@ def _card(correction: Correction) -> Card:
         rows += _lines_not_in(after, before, "-", "removed")
         rows += _lines_not_in(before, after, "+", "added")
         rows.append(
-            row("", f"It would cite {now.place}." if now else f"It would drop {was.place}.")
+            row("", f"It would cite {now.location}." if now else f"It would drop {was.location}.")
         )
     return Card("A stale fact", rows)
 

@@ -12,11 +12,11 @@ from edgar.base.errors import EdgarError
 from edgar.base.text import count
 from edgar.memory import gate
 from edgar.memory.boundary import Proposal, Quote, Removal, fact_text
-from edgar.memory.brief import SMALLEST_AGENT_LIMIT, compose
+from edgar.memory.brief import SMALLEST_AGENT_LIMIT, identity_is_cut
 from edgar.memory.model import Fact
 from edgar.memory.operation import BATCHES, Operation, changing, require_person
 from edgar.redact import REDACTED
-from edgar.usecases.memory.outcome import NEXT_START, Outcome, fact_id, mention
+from edgar.usecases.memory.outcome import NEXT_START, Outcome, fact_id, listed, mention
 
 __all__ = [
     "Added",
@@ -34,7 +34,7 @@ NEAREST_SHOWN = 3
 
 
 class Added(NamedTuple):
-    #: "active", "pending", "repeat" (memory had it), "widened" (it had it, and now globally).
+    #: "active", "pending", "repeat" if memory had it, or "widened" if it had it and made it global.
     result: gate.Result
     fact: Fact
     message: str
@@ -47,14 +47,18 @@ class Added(NamedTuple):
         return {**self.fact.as_json(), **extra}
 
 
+class Refusal(NamedTuple):
+    item: Proposal | Removal
+    reason: str
+
+
 class Batch(NamedTuple):
     #: New pending facts, and the facts whose removal was requested.
     pending: list[Fact]
     repeats: int
     #: Texts that a person rejected or forgot, and removals that they turned down.
     banned: int
-    #: What could not be proposed, each with the reason.
-    refused: list[tuple[Proposal | Removal, str]]
+    refused: list[Refusal]
     #: Its number in the log, if anything landed.
     operation: int | None
     message: str
@@ -94,7 +98,7 @@ def request_forget(context: Context, id: int | str, reason: str = "") -> Outcome
     with changing(context, "request") as operation:
         result, fact, _ = gate.request_removal(operation, Removal(fact_id(id), reason))
     if result == "banned":
-        raise EdgarError(f"A person has chosen to keep fact {fact.id}. Only they can forget it.")
+        raise EdgarError(f"A person has chosen to keep fact {fact.id}.", "Only they can forget it.")
     waits = "already waits" if result == "repeat" else "waits"
     return Outcome(
         f"The request to forget fact {fact.id} {waits} for review. It is active until then.", [fact]
@@ -105,31 +109,32 @@ def propose_batch(
     context: Context, channel: Literal["import", "learn"], items: Iterable[Proposal | Removal]
 ) -> Batch:
     """Leave many proposals for review, as one operation that `undo` takes back."""
-    if (actor := current_actor()).name not in BATCHES:
+    actor = current_actor()
+    if actor.name not in BATCHES:
         require_person(actor, f"run `{channel}`")
-    listed = list(items)
+    items = list(items)
     pending: list[Fact] = []
-    refused: list[tuple[Proposal | Removal, str]] = []
+    refused: list[Refusal] = []
     results: Counter[str] = Counter()
-    if not listed:
+    if not items:
         return Batch([], 0, 0, [], None, "Nothing new to propose.")
     with (
         not_a_person(channel, f"it came from `{channel}`"),
         changing(context, channel) as operation,
     ):
-        for item in listed:
+        for item in items:
             try:
                 if isinstance(item, Removal):
                     result, fact, _ = gate.request_removal(operation, item)
                 else:
                     result, fact, _ = gate.admit(operation, item)
             except EdgarError as error:
-                refused.append((item, str(error)))
+                refused.append(Refusal(item, str(error)))
                 continue
             results[result] += 1
             if result == "pending":
                 pending.append(fact)
-    message = _batch_words(len(pending), results["repeat"], results["banned"], len(refused))
+    message = _describe_batch(len(pending), results["repeat"], results["banned"], len(refused))
     return Batch(pending, results["repeat"], results["banned"], refused, operation.number, message)
 
 
@@ -139,18 +144,20 @@ def _admit(context: Context, action: str, proposal: Proposal) -> Added:
     if context.config.semantic:
         from edgar.memory.semantic import prepare
 
-        prepare(context)  # The first time it downloads, which no other writer should wait for.
+        # The first use downloads the model, and no other writer should have to wait for that.
+        prepare(context)
     with changing(context, action) as operation:
         result, fact, nearest = gate.admit(operation, proposal, hold=action == "propose")
         if result == "banned":
             raise EdgarError(
-                f"That text was {fact.state} as fact {fact.id}, so it cannot be proposed again. "
-                "Only a person can bring it back, with `edgar memory add`."
+                f"That text was {fact.state} as fact {fact.id}, so it cannot be proposed again.",
+                "Only a person can bring it back, with `edgar memory add`.",
             )
         nearest = nearest[:NEAREST_SHOWN]
-        lines = _added_words(operation, result, fact)
-        if others := [other for other in nearest if other.id not in fact.replaces]:
-            lines += ["Nearest facts:", *(f"  {mention(other)}" for other in others)]
+        lines = _describe_admission(operation, result, fact)
+        others = [mention(other) for other in nearest if other.id not in fact.replaces]
+        if others:
+            lines += ["Nearest facts:", *listed(others)]
         if fact.text.count(REDACTED) > proposal.text.count(REDACTED):
             lines.append("A secret in it was redacted.")
         lines += identity_warning(operation, fact)
@@ -158,31 +165,32 @@ def _admit(context: Context, action: str, proposal: Proposal) -> Added:
 
 
 def identity_warning(operation: Operation, fact: Fact) -> list[str]:
-    if fact.kind != "identity" or fact.status != "active":
-        return []
-    if not compose(operation, 0, SMALLEST_AGENT_LIMIT).identity_cut:
+    if fact.kind != "identity" or fact.status != "active" or not identity_is_cut(operation):
         return []
     return [
         f"Warning: identity exceeds the limit of about {SMALLEST_AGENT_LIMIT:,} bytes that "
-        "Claude Code and Codex take at their start, so they get it cut short."
+        "some agents take at their start, so they get it cut short."
     ]
 
 
-def _added_words(operation: Operation, result: gate.Result, fact: Fact) -> list[str]:
+def _describe_admission(operation: Operation, result: gate.Result, fact: Fact) -> list[str]:
     where = "all projects" if fact.scope == "global" else "this project"
     if result == "active":
         reach = "Agents find it by recall." if fact.kind == "summary" else NEXT_START
         return [f"Remembered as fact {fact.id}, for {where}. {reach}"]
     if result == "widened":
         return [f"Fact {fact.id} already said that, and now holds for {where}. {NEXT_START}"]
-    if result == "repeat":
-        return [
-            {
-                "active": f"Already remembered as fact {fact.id}, for {where}.",
-                "pending": f"Already pending as fact {fact.id}. See `edgar memory review`.",
-            }.get(fact.status, f"That was fact {fact.id}, which a person has since replaced.")
-        ]
-    rivals = [f"  {mention(rival)}" for rival in operation.by_ids(fact.replaces)]
+    if result == "pending":
+        return _describe_pending(operation, fact)
+    if fact.status == "active":
+        return [f"Already remembered as fact {fact.id}, for {where}."]
+    if fact.status == "pending":
+        return [f"Already pending as fact {fact.id}. See `edgar memory review`."]
+    return [f"That was fact {fact.id}, which a person has since replaced."]
+
+
+def _describe_pending(operation: Operation, fact: Fact) -> list[str]:
+    rivals = listed([mention(rival) for rival in operation.by_ids(fact.replaces)])
     if operation.actor.person and operation.action == "add":
         return [
             f"Fact {fact.id} is pending: it may repeat or contradict",
@@ -197,7 +205,7 @@ def _added_words(operation: Operation, result: gate.Result, fact: Fact) -> list[
     ]
 
 
-def _batch_words(pending: int, repeats: int, banned: int, refused: int) -> str:
+def _describe_batch(pending: int, repeats: int, banned: int, refused: int) -> str:
     skipped = {"already known": repeats, "rejected or forgotten before": banned, "refused": refused}
     notes = ", ".join(f"{number:,} {why}" for why, number in skipped.items() if number)
     said = "Nothing new to propose."

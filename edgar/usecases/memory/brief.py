@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from edgar.base.context import Context
-from edgar.memory.brief import Brief, compose, count_uses
+from edgar.memory.brief import OLDEST_VERSION, Brief, compose, count_uses
 from edgar.memory.store import reading
 
 __all__ = ["Brief", "brief"]
@@ -11,7 +11,7 @@ __all__ = ["Brief", "brief"]
 
 def brief(context: Context, budget: int | None = None, max_bytes: int | None = None) -> Brief:
     """What an agent gets at its start. `max_bytes`, in UTF-8, wins over identity and budget."""
-    with reading(context) as store:
+    with reading(context, OLDEST_VERSION) as store:
         made = compose(store, context.config.brief_budget if budget is None else budget, max_bytes)
     if made.included:
         count_uses(context, made.included)

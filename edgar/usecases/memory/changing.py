@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from edgar.base.context import Context
-from edgar.base.errors import EdgarError
+from edgar.base.errors import EdgarError, Remedy
 from edgar.base.project import find_project
 from edgar.base.text import count
 from edgar.memory import gate, near, projects, review
@@ -20,6 +20,7 @@ from edgar.usecases.memory.outcome import NEXT_START, Outcome, fact_id, mention
 
 PROBATION_DAYS = 7
 PORTABLE_KINDS = ("lesson", "preference")
+_PIN = "Pin it to put it first in the brief."
 
 
 def confirm(context: Context, *ids: int | str, keep_both: bool = False) -> Outcome:
@@ -30,8 +31,8 @@ def confirm(context: Context, *ids: int | str, keep_both: bool = False) -> Outco
             return f"Fact {fact.id} is already active."
         _require(fact, "confirmed", "pending", "rejected", "forgotten")
         waited = fact.status in ("pending", "rejected")
-        replacing = review.standing(operation, fact) if waited and not keep_both else []
-        return kept_words(operation, review.accept(operation, fact, replacing))
+        replacing = review.would_replace(operation, fact) if waited and not keep_both else []
+        return describe_accepted(operation, review.accept(operation, fact, replacing))
 
     return _each(context, "confirm", ids, one)
 
@@ -43,10 +44,10 @@ def reject(context: Context, *ids: int | str) -> Outcome:
         if fact.status == "rejected":
             return f"Fact {fact.id} is already rejected."
         if fact.status == "active" and fact.request is None:
-            raise EdgarError(f"Fact {fact.id} is active. Use `edgar memory forget {fact.id}`.")
+            raise EdgarError(f"Fact {fact.id} is active.", f"Use `edgar memory forget {fact.id}`.")
         _require(fact, "rejected", "pending", "active")
         review.refuse(operation, fact)
-        return refused_words(fact)
+        return describe_refused(fact)
 
     return _each(context, "reject", ids, one)
 
@@ -103,7 +104,7 @@ def promote(
         if kind or everywhere:
             return _promote_to(operation, fact, kind or fact.kind, everywhere)
         if fact.trust == TRUST[-1]:
-            raise EdgarError(f"Fact {fact.id} is already {fact.trust}, the highest trust.")
+            raise EdgarError(f"Fact {fact.id} is already {fact.trust}, the highest trust.", _PIN)
         trust = TRUST[TRUST.index(fact.trust) + 1]
         operation.change(fact.id, trust=trust)
         return Outcome(f"Fact {fact.id}: {fact.trust} → {trust}.", [operation.get(fact.id)])
@@ -161,20 +162,20 @@ def _move_here(operation: Operation, project_numbers: list[int]) -> list[Fact]:
     return operation.by_ids(fact.id for fact in facts)
 
 
-def kept_words(operation: Operation, fact: Fact) -> str:
+def describe_accepted(operation: Operation, fact: Fact) -> str:
     lines = [f"Kept fact {fact.id}. {NEXT_START}"]
     lines += [f"It replaces {mention(old)}" for old in operation.by_ids(fact.replaces)]
     return "\n".join(lines + warnings(operation, fact))
 
 
 def warnings(operation: Operation, fact: Fact) -> list[str]:
-    """What a person should know of a fact that their own word has made active."""
-    rivals = [n.fact for n in near.neighbours(operation, fact.text, {fact.id}) if n.near]
+    """What a person should know about a fact that they have just made active."""
+    rivals = near.rivals(operation, fact.text, {fact.id})
     lines = [f"[{fact.id}] is much like the active {mention(other, 50)}" for other in rivals[:3]]
     return lines + identity_warning(operation, fact)
 
 
-def refused_words(fact: Fact) -> str:
+def describe_refused(fact: Fact) -> str:
     if fact.status == "active":
         return f"Fact {fact.id} stays. The request to forget it is closed."
     return f"Rejected fact {fact.id}. It cannot be proposed again."
@@ -185,16 +186,17 @@ def _promote_to(operation: Operation, old: Fact, kind: str, everywhere: bool) ->
     if everywhere and kind not in PORTABLE_KINDS:
         raise EdgarError(
             f"Only a lesson or a preference can be promoted to global, and this is of the kind "
-            f"`{kind}`. Add `--to lesson` or `--to preference`."
+            f"`{kind}`.",
+            Remedy.PROMOTE_AS_PORTABLE,
         )
     project = GLOBAL if everywhere else old.project
     if (kind, project) == (old.kind, old.project):
-        raise EdgarError(f"Fact {old.id} is already a {old.scope} {kind}.")
+        raise EdgarError(f"Fact {old.id} is already a {old.scope} {kind}.", "Choose another kind.")
     id = operation.create(text, kind, project, old.source)
     operation.change(id, trust=old.trust, probation_until=operation.time + PROBATION_DAYS * DAY)
     operation.cite(id, operation.citations(old))
     operation.change(id, stale=old.stale)
-    operation.support(id, operation.evidence(old))
+    operation.add_evidence(id, operation.evidence(old))
     new = review.accept(operation, operation.get(id), [old])
     said = (
         f"Fact {id}, a {new.scope} {kind}, replaces fact {old.id}. "
@@ -215,4 +217,4 @@ def _each(
 def _require(fact: Fact, done: str, *statuses: str) -> None:
     if fact.purged or fact.status not in statuses:
         remedy = f"See `edgar memory show {fact.superseded_by or fact.id}`."
-        raise EdgarError(f"Fact {fact.id} is {fact.state}, so it cannot be {done}. {remedy}")
+        raise EdgarError(f"Fact {fact.id} is {fact.state}, so it cannot be {done}.", remedy)

@@ -13,7 +13,7 @@ from edgar.memory.boundary import fact_text
 from edgar.memory.checking import Checker, Verdict
 from edgar.memory.git import Renames, head_commit
 from edgar.memory.model import Citation, Fact
-from edgar.memory.operation import changing, require_person
+from edgar.memory.operation import Operation, changing, require_person
 from edgar.memory.store import reading
 from edgar.usecases.memory.outcome import Outcome, mention
 from edgar.usecases.memory.reviewing import Outdated
@@ -21,19 +21,28 @@ from edgar.usecases.memory.reviewing import Outdated
 __all__ = ["Correction", "Verdict", "check", "correct", "corrections", "mark_stale"]
 
 
+class CitationChange(NamedTuple):
+    was: Citation
+    #: What stands there now. None where nothing is left.
+    now: Citation | None
+
+    def as_json(self) -> dict[str, object]:
+        return {"was": self.was.as_json(), "now": self.now.as_json() if self.now else None}
+
+
 class Correction(NamedTuple):
     """A stale fact, and what it would cite if the person says that it still holds."""
 
     verdict: Verdict
-    #: Each citation that broke, with what stands there now; None where nothing is left.
-    changes: Sequence[tuple[Citation, Citation | None]]
+    #: One for each citation that broke.
+    changes: Sequence[CitationChange]
 
     @property
     def fact(self) -> Fact:
         return self.verdict.fact
 
     def as_json(self) -> dict[str, object]:
-        changes = [{"was": a.as_json(), "now": b and b.as_json()} for a, b in self.changes]
+        changes = [change.as_json() for change in self.changes]
         return {**self.verdict.as_json(), "changes": changes}
 
 
@@ -66,40 +75,64 @@ def correct(
         now = _correction(checker, Renames(checkout), verdict)
         if fact.status != "active" or verdict.verdict != "stale" or now.changes != shown.changes:
             raise Outdated(
-                f"Fact {fact.id} or what it cites changed meanwhile, so it was left alone. "
-                "Run `edgar memory sync` again."
+                f"Fact {fact.id} or what it cites changed meanwhile, so it was left alone.",
+                "Run `edgar memory sync` again.",
             )
         if answer == "forget":
             review.forget(operation, fact.id)
             return Outcome(f"Forgot {mention(fact)}", [operation.get(fact.id)])
-        commit = head_commit(checkout)
-        renewed = {old: new and new._replace(commit=commit) for old, new in now.changes}
-        cited = [renewed.get(finding.citation, finding.citation) for finding in verdict.findings]
-        operation.cite(fact.id, [citation for citation in cited if citation])
-        fact = operation.get(fact.id)
-        if text is not None and fact_text(text, fact.kind) != fact.text:
-            new = gate.revise(operation, fact, text, fact.project)
-            return Outcome(f"Fact {new.id} replaces fact {fact.id}.", [new])
-        places = ", ".join(citation.place for citation in cited if citation) or "nothing"
-        return Outcome(f"Fact {fact.id} now cites {places}.", [fact])
+        return _renew(operation, now, text)
 
 
 def mark_stale(context: Context) -> Outcome:
     """End a sync: have the brief mark the facts that are stale now, and only those."""
     require_person(current_actor(), "sync memory")
     verdicts = check(context)
-    wrong = [v for v in verdicts if v.drifted != v.fact.stale and not _cited_elsewhere(v)]
-    if wrong:
-        with changing(context, "sync") as operation:
-            for fact in operation.by_ids(verdict.fact.id for verdict in wrong):
-                if fact.status == "active":
-                    verdict = Checker(context.project.checkout).judge(
-                        fact, operation.citations(fact)
-                    )
-                    operation.change(fact.id, stale=verdict.drifted)
-    left = [verdict.fact for verdict in verdicts if verdict.drifted]
-    said = f"{count(len(left), 'fact')} left stale, and marked so in the brief."
-    return Outcome(said if left else "No fact is stale.", left)
+    marked_wrongly = [
+        verdict.fact.id
+        for verdict in verdicts
+        if verdict.drifted != verdict.fact.stale and not _cited_elsewhere(verdict)
+    ]
+    if marked_wrongly:
+        _mark_afresh(context, marked_wrongly)
+    stale = [verdict.fact for verdict in verdicts if verdict.drifted]
+    if not stale:
+        return Outcome("No fact is stale.")
+    return Outcome(f"{count(len(stale), 'fact')} left stale, and marked so in the brief.", stale)
+
+
+def _renew(operation: Operation, correction: Correction, text: str | None) -> Outcome:
+    id = correction.fact.id
+    cited = _renewed_citations(correction, head_commit(operation.context.project.checkout))
+    operation.cite(id, cited)
+    fact = operation.get(id)
+    if text is not None and fact_text(text, fact.kind) != fact.text:
+        new = gate.revise(operation, fact, text, fact.project)
+        return Outcome(f"Fact {new.id} replaces fact {id}.", [new])
+    locations = ", ".join(citation.location for citation in cited) or "nothing"
+    return Outcome(f"Fact {id} now cites {locations}.", [fact])
+
+
+def _renewed_citations(correction: Correction, commit: str | None) -> list[Citation]:
+    changes = {change.was: change.now for change in correction.changes}
+    cited = []
+    for finding in correction.verdict.findings:
+        now = changes.get(finding.citation)
+        if now:
+            cited.append(now._replace(commit=commit))
+        elif finding.citation not in changes:
+            cited.append(finding.citation)
+    return cited
+
+
+def _mark_afresh(context: Context, ids: list[int]) -> None:
+    """The facts are judged again inside the transaction, as they may have changed meanwhile."""
+    checker = Checker(context.project.checkout)
+    with changing(context, "sync") as operation:
+        for fact in operation.by_ids(ids):
+            if fact.status == "active":
+                verdict = checker.judge(fact, operation.citations(fact))
+                operation.change(fact.id, stale=verdict.drifted)
 
 
 def _cited_elsewhere(verdict: Verdict) -> bool:
@@ -110,9 +143,11 @@ def _cited_elsewhere(verdict: Verdict) -> bool:
 def _correction(checker: Checker, renames: Renames, verdict: Verdict) -> Correction:
     changes = []
     for finding in verdict.findings:
-        old = finding.citation
-        if finding.state == "gone" and len(names := renames.of(old.path, old.commit)) == 1:
-            changes.append((old, checker.as_it_is_now(checker.look(old._replace(path=names[0])))))
-        elif finding.state in ("changed", "gone"):
-            changes.append((old, checker.as_it_is_now(finding)))
+        if finding.state not in ("changed", "gone"):
+            continue
+        was = finding.citation
+        new_paths = renames.of(was.path, was.commit) if finding.state == "gone" else []
+        if len(new_paths) == 1:
+            finding = checker.look(was._replace(path=new_paths[0]))
+        changes.append(CitationChange(was, checker.as_it_is_now(finding)))
     return Correction(verdict, changes)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from edgar.agents.actor import current_actor
 from edgar.base.context import Context
-from edgar.base.errors import EdgarError, explain
+from edgar.base.errors import EdgarError, Remedy, as_edgar_error, explain
 from edgar.base.text import count, read_text
 from edgar.memory import buffer, drafts, editing
 from edgar.memory.model import Fact
@@ -47,22 +47,23 @@ class Plan(NamedTuple):
 
 
 def begin_edit(context: Context, *, resume: bool = False) -> Draft:
-    """Write the active facts to a file; or, with `resume`, take up the draft that was kept last."""
+    """Write the active facts to a file; or, with `resume`, take up the latest draft."""
     require_person(current_actor(), "edit memory")
     with reading(context) as store:
         if not resume:
             facts = store.facts("active")
             path = drafts.create(store, buffer.render(facts), facts)
             return Draft(path, {fact.id: fact for fact in facts})
-        for path in drafts.kept(context.home):
-            if (shown := drafts.shown_in(store, path)) is not None:
+        for path in drafts.unapplied(context.home):
+            shown = drafts.shown_in(store, path)
+            if shown is not None:
                 return Draft(path, shown)
-    raise EdgarError("No draft is kept for this project. Run `edgar memory edit`.")
+    raise EdgarError("This project has no draft to resume.", "Run `edgar memory edit`.")
 
 
 def plan_edit(draft: Draft) -> Plan:
     """Read what the person saved. Changes nothing."""
-    nothing = editing.Edits([], [], [], [], [])
+    nothing = editing.Edits.none()
     try:
         text = read_text(draft.path)
     except FileNotFoundError:
@@ -73,7 +74,8 @@ def plan_edit(draft: Draft) -> Plan:
         return Plan(draft, nothing, [], cancelled=True)
     edits = editing.compare(draft.shown, text)
     problems = [str(problem) for problem in edits.problems[:_PROBLEMS_SHOWN]]
-    if more := len(edits.problems) - len(problems):
+    more = len(edits.problems) - len(problems)
+    if more:
         problems.append(f"and {count(more, 'more problem')}")
     return Plan(draft, edits, problems)
 
@@ -81,10 +83,13 @@ def plan_edit(draft: Draft) -> Plan:
 def apply_edit(context: Context, plan: Plan) -> Outcome:
     """Make the saved set the new one, as one operation. On any failure the draft is kept."""
     if plan.problems:
-        raise EdgarError(f"{'; '.join(plan.problems).rstrip('.')}. {_kept(plan.draft)}")
+        problems = "; ".join(plan.problems).rstrip(".")
+        raise EdgarError(f"{problems}. {_unapplied(plan.draft)}", Remedy.RESUME_DRAFT)
     if not any(plan.edits):
         drafts.discard(plan.draft.path)
-        return Outcome(("The file was empty. " if plan.cancelled else "") + "Nothing was changed.")
+        if plan.cancelled:
+            return Outcome("The file was empty. Nothing was changed.")
+        return Outcome("Nothing was changed.")
     try:
         with changing(context, "edit") as operation:
             done = editing.apply(operation, plan.edits)
@@ -92,28 +97,27 @@ def apply_edit(context: Context, plan: Plan) -> Outcome:
             facts = operation.by_ids(fact.id for fact in touched)
             notes = [line for fact in done.changed for line in warnings(operation, fact)]
     except (EdgarError, OSError) as error:
-        raise EdgarError(f"{explain(error)} Your edits are kept in {plan.draft.path}.") from error
+        failure = as_edgar_error(error)
+        cause = f"{failure.cause} Your edits are kept in {plan.draft.path}."
+        raise EdgarError(cause, failure.remedy) from error
     drafts.discard(plan.draft.path)
-    return Outcome("\n".join([_applied_words(done), *notes]), facts)
+    return Outcome("\n".join([_describe_applied(done), *notes]), facts)
 
 
 def abandon_edit(draft: Draft) -> Outcome:
     """Change nothing. The draft is kept if the person has written anything into it."""
     plan = plan_edit(draft)
     if plan.problems or any(plan.edits):
-        return Outcome(_kept(draft))
+        return Outcome(_unapplied(draft), hints=[Remedy.RESUME_DRAFT])
     drafts.discard(draft.path)
     return Outcome("Nothing was changed.")
 
 
-def _kept(draft: Draft) -> str:
-    return (
-        f"Nothing was changed. Your edits are kept in {draft.path}; "
-        "`edgar memory edit --resume` opens them again."
-    )
+def _unapplied(draft: Draft) -> str:
+    return f"Nothing was changed. Your edits are kept in {draft.path}."
 
 
-def _applied_words(done: editing.Applied) -> str:
+def _describe_applied(done: editing.Applied) -> str:
     groups = {
         "added": done.added,
         "changed": done.changed,

@@ -8,10 +8,11 @@ from pathlib import Path
 
 from edgar.agents.actor import current_actor
 from edgar.base.context import Context
-from edgar.base.errors import EdgarError
+from edgar.base.errors import EdgarError, Remedy
 from edgar.base.text import count
-from edgar.memory import markdown, transfer
-from edgar.memory.database import database_path, open_to_read, open_to_write
+from edgar.memory import inspection, markdown, transfer
+from edgar.memory.connection import database_path
+from edgar.memory.database import open_to_read, open_to_write
 from edgar.memory.operation import require_person
 from edgar.usecases.memory.finding import list_facts
 from edgar.usecases.memory.outcome import Outcome
@@ -31,9 +32,10 @@ def export_into(
     if not markdown.write_section(path, markdown.as_markdown(facts)):
         return Outcome(f"{path} is up to date.", facts)
     said = f"Wrote {count(len(facts), 'fact')} to {path}."
-    if scope is None and (shared := sum(fact.scope == "global" for fact in facts)):
-        said += f" Global ones among them: {shared}; `--scope project` leaves those out."
-    return Outcome(said, facts)
+    shared = sum(fact.scope == "global" for fact in facts)
+    if scope or not shared:
+        return Outcome(said, facts)
+    return Outcome(f"{said} Global ones among them: {shared}.", facts, [Remedy.EXPORT_PROJECT_ONLY])
 
 
 def export_all(context: Context) -> dict[str, object]:
@@ -47,20 +49,19 @@ def restore(context: Context, file: str | os.PathLike[str]) -> Outcome:
     """Fill an empty memory from an export or a backup, wholly or not at all."""
     require_person(current_actor(), "restore memory")
     with closing(transfer.load(_path(context, file))) as source, open_to_write(context.home) as db:
-        if held := db.execute("SELECT count(*) FROM facts").fetchone()[0]:
+        held = transfer.fact_count(db)
+        if held:
             raise EdgarError(
                 f"Memory already holds {count(held, 'fact')}, and only an empty one can be "
-                f"restored into. Move {database_path(context.home)} aside, or use another --home."
+                "restored into.",
+                f"Move {database_path(context.home)} aside, or restore into another home.",
             )
         transfer.copy_into(source, db)
-        restored = db.execute("SELECT count(*) FROM facts").fetchone()[0]
-        unknown = db.execute("SELECT DISTINCT root FROM projects WHERE remote IS NULL").fetchall()
-    lines = [f"Restored {count(restored, 'fact')}, with their history."]
-    lines += [
-        f"{root} is not here. In its new folder, run `edgar memory relink {root}`."
-        for (root,) in unknown
-        if not os.path.isdir(root)
-    ]
+        lines = [f"Restored {count(transfer.fact_count(db), 'fact')}, with their history."]
+        for root in inspection.missing_folders(db):
+            lines.append(
+                f"{root} is not here. In its new folder, run `edgar memory relink {root}`."
+            )
     return Outcome("\n".join(lines))
 
 

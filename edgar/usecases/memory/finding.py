@@ -22,7 +22,7 @@ class Pulse(NamedTuple):
 
 def pulse(context: Context) -> Pulse:
     """Cheap enough to poll every second."""
-    with reading(context) as store:
+    with reading(context, oldest_version=1) as store:
         return Pulse(store.revision(), len(store.waiting()))
 
 
@@ -37,7 +37,7 @@ def list_facts(
     wanted = list(statuses)
     for status in wanted:
         if status not in (*STATUSES, "all"):
-            raise UsageError(f"`{status}` is not a status. Use {', '.join(STATUSES)} or all.")
+            raise UsageError(f"`{status}` is not a status.", f"Use {', '.join(STATUSES)} or all.")
     with reading(context) as store:
         facts = store.facts(*(STATUSES if "all" in wanted else wanted))
     return [fact for fact in facts if kind in (None, fact.kind) and scope in (None, fact.scope)]

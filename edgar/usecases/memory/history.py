@@ -10,20 +10,22 @@ from edgar.base.when import iso
 from edgar.memory import history
 from edgar.memory.history import Change, Entry
 from edgar.memory.model import GLOBAL, Citation, Evidence, Fact, Request
-from edgar.memory.operation import changing, require_person
-from edgar.memory.store import Store, id_list, reading
-from edgar.usecases.memory.outcome import Outcome, fact_id, labels, mention
+from edgar.memory.operation import FieldChange, changing, require_person
+from edgar.memory.store import Store, reading
+from edgar.usecases.memory.outcome import Outcome, fact_id, labels, listed, mention
 
 __all__ = ["Change", "Details", "Entry", "describe", "entry_json", "log", "redo", "show", "undo"]
 
 _CHANGES_SHOWN = 10
-_SWITCHES = {
-    "pinned": ("unpinned", "pinned"),
-    "stale": ("no longer stale", "stale"),
-    "request": ("request to forget closed", "asked to forget"),
-    "edition": ("citations changed",) * 2,
-    "purged": ("purged",) * 2,
+#: What a log entry says when a field is cleared, and when it is set.
+_CLEARED = {
+    "pinned": "unpinned",
+    "stale": "no longer stale",
+    "request": "request to forget closed",
+    "edition": "citations changed",
+    "purged": "purged",
 }
+_SET = _CLEARED | {"pinned": "pinned", "stale": "stale", "request": "asked to forget"}
 
 
 class Details(NamedTuple):
@@ -39,7 +41,7 @@ class Details(NamedTuple):
     def as_json(self) -> dict[str, object]:
         return {
             **self.fact.as_json(),
-            "evidence": [item._asdict() for item in self.evidence],
+            "evidence": [item.as_json() for item in self.evidence],
             "citations": [citation.as_json() for citation in self.citations],
             "history": [entry_json(entry) for entry in self.history],
         }
@@ -72,38 +74,36 @@ def log(
 def undo(context: Context) -> Outcome:
     with changing(context, "undo") as operation:
         entry = history.undo(operation)
-        facts = _as_they_are(operation, entry)
-        purge = "SELECT 1 FROM operations WHERE id > ? AND action = 'purge'"
-        note = " A purge cannot be undone." if operation.value(purge, entry.id) else ""
-    return _replayed(f"Undid operation {entry.id} ({entry.action}).{note}", facts)
+        headline = f"Undid operation {entry.id} ({entry.action})."
+        if history.has_purge_after(operation, entry):
+            headline += " A purge cannot be undone."
+        return _replayed(operation, entry, headline)
 
 
 def redo(context: Context) -> Outcome:
     with changing(context, "redo") as operation:
         entry = history.redo(operation)
-        facts = _as_they_are(operation, entry)
-    return _replayed(f"Redid operation {entry.id} ({entry.action}).", facts)
+        return _replayed(operation, entry, f"Redid operation {entry.id} ({entry.action}).")
 
 
 def describe(change: Change) -> str:
     """What an operation did to one fact: "pending → active"."""
     fields = change.fields
     if "undone" in fields and "status" in fields:
-        return "undone" if fields["undone"][1] else f"new, {fields['status'][1]}"
-    said = [f"{fields[n][0]} → {fields[n][1]}" for n in ("status", "kind", "trust") if n in fields]
-    if "project" in fields:
-        said.append("to global" if fields["project"][1] == GLOBAL else "to the project")
-    said += [words[bool(fields[name][1])] for name, words in _SWITCHES.items() if name in fields]
-    return ", ".join(said) or "updated"
+        return "undone" if fields["undone"].new else f"new, {fields['status'].new}"
+    names = [name for name in ("status", "kind", "trust", "project", *_SET) if name in fields]
+    return ", ".join(_describe_field(name, fields[name]) for name in names) or "updated"
 
 
 def entry_json(entry: Entry) -> dict[str, object]:
     return {
         "id": entry.id,
+        "uid": entry.uid,
         "time": iso(entry.time),
         "action": entry.action,
         "actor": entry.actor,
         "session": entry.session,
+        "agent": entry.agent,
         "project": entry.folder,
         "target": entry.target,
         "facts": [change.fact.id for change in entry.changes],
@@ -115,16 +115,16 @@ def entry_json(entry: Entry) -> dict[str, object]:
     }
 
 
-def _as_they_are(store: Store, entry: Entry) -> list[Fact]:
-    """Also those that an undone relink has sent back to another project."""
-    return store.select(f"id IN ({id_list(change.fact.id for change in entry.changes)})")
+def _describe_field(name: str, change: FieldChange) -> str:
+    if name == "project":
+        return "to global" if change.new == GLOBAL else "to the project"
+    if name in _SET:
+        return _SET[name] if change.new else _CLEARED[name]
+    return f"{change.old} → {change.new}"
 
 
-def _replayed(headline: str, facts: list[Fact]) -> Outcome:
-    lines = [
-        f"  {mention(fact, 50)} (now {', '.join(labels(fact)) or 'active'})"
-        for fact in facts[:_CHANGES_SHOWN]
-    ]
-    if len(facts) > _CHANGES_SHOWN:
-        lines.append(f"  and {len(facts) - _CHANGES_SHOWN:,} more")
-    return Outcome("\n".join([headline, *lines]), facts)
+def _replayed(store: Store, entry: Entry, headline: str) -> Outcome:
+    # Undoing a relink sends facts back to another project, and they are listed too.
+    facts = store.in_any_project(change.fact.id for change in entry.changes)
+    lines = [f"{mention(fact, 50)} (now {', '.join(labels(fact)) or 'active'})" for fact in facts]
+    return Outcome("\n".join([headline, *listed(lines, _CHANGES_SHOWN)]), facts)

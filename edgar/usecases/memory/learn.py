@@ -10,20 +10,20 @@ from edgar.agents.actor import current_actor
 from edgar.base.context import Context
 from edgar.base.text import count
 from edgar.memory import semantic
-from edgar.memory.boundary import Proposal, Removal
 from edgar.memory.learning import exchange, finding, progress
 from edgar.memory.learning.command import ModelCommand
 from edgar.memory.learning.typed import LONGEST_PROMPT, Typed
 from edgar.memory.model import LONG_KINDS, STATUSES, Fact
 from edgar.memory.operation import require_person
 from edgar.memory.store import reading
-from edgar.usecases.memory.adding import propose_batch
-from edgar.usecases.memory.outcome import mention
+from edgar.usecases.memory.adding import Batch, propose_batch
+from edgar.usecases.memory.outcome import listed, mention
 from edgar.usecases.sessions.prompts import learnable_prompts
 
 MODEL_SECONDS = 600
 #: Of prompts, and again of facts, in one request. Prompts past it wait for the next run.
 MOST_CHARACTERS_SENT = 120_000
+#: The characters of JSON around each prompt or fact.
 _OVERHEAD = 70
 _SHOWN = 10
 
@@ -54,7 +54,7 @@ def learn(
     again: bool = False,
     timeout: float = MODEL_SECONDS,
 ) -> Learned:
-    """Leave proposals for review, as one operation. `model` is a preset's name or a command.
+    """Leave proposals for review, as one operation. `model` is an agent's name or a command.
 
     With `again`, prompts that earlier runs have read are read too. If this raises, none is used up.
     """
@@ -64,48 +64,42 @@ def learn(
     prompts = _prompts(context)
     done = set() if again else progress.already_read(context.home, reader)
     waiting = [key for key in prompts if key not in done]
-    keys = waiting if model is None else _fitting(waiting, [prompts[key].text for key in waiting])
+    keys = _fitting(waiting, [prompts[key].text for key in waiting]) if command else waiting
     if not keys:
         return Learned(0, 0, [], 0, 0, 0, {}, "No new prompts in this project's sessions.")
 
     semantic.prepare(context)
     new = [prompts[key] for key in keys]
-    items: list[Proposal | Removal]
-    if command is None:
-        with reading(context) as store:
-            known = [fact.text for fact in store.facts(*STATUSES) if not fact.undone]
-        earlier = (prompt for key, prompt in prompts.items() if key in done)
-        items, dropped = [*finding.find(new, earlier, known)], Counter[str]()
+    if command:
+        found = _ask_model(context, command, new, timeout)
     else:
-        items, dropped = _ask(context, command, new, timeout)
-    batch = propose_batch(context, "learn", items)
+        found = _apply_rules(context, new, prompts, done)
+    batch = propose_batch(context, "learn", found.items)
     progress.mark_read(context.home, reader, keys)
-
-    lines = [f"Read {count(len(new), 'new prompt')}. {batch.message}"]
-    lines += [
-        f"  {'forget ' * (fact.status == 'active')}{mention(fact)}"
-        for fact in batch.pending[:_SHOWN]
-    ]
-    if len(batch.pending) > _SHOWN:
-        lines.append(f"  and {len(batch.pending) - _SHOWN:,} more")
-    if dropped:
-        lines.append(f"Dropped: {'; '.join(f'{n} {why}' for why, n in dropped.items())}.")
-    if unread := len(waiting) - len(keys):
-        lines.append(f"{count(unread, 'more prompt')} did not fit. Run it again for those.")
-    dropped.update(why for _, why in batch.refused)
-    outcome = (batch.pending, batch.repeats, batch.banned, dropped.total(), dict(dropped))
-    return Learned(len(new), unread, *outcome, "\n".join(lines))
+    return _learned(batch, found.dropped, read=len(keys), unread=len(waiting) - len(keys))
 
 
 def _prompts(context: Context) -> dict[str, Typed]:
-    prompts = learnable_prompts(context)
-    own_runs = {prompt.session for prompt in prompts if exchange.FIRST_LINE in prompt.text[:200]}
-    return {p.key: Typed(p.text, p.session, p.turn) for p in prompts if p.session not in own_runs}
+    prompts = {
+        prompt.key: Typed(prompt.text, prompt.session, prompt.turn, prompt.agent)
+        for prompt in learnable_prompts(context)
+    }
+    own_runs = {p.session_key for p in prompts.values() if exchange.FIRST_LINE in p.text[:200]}
+    return {key: prompt for key, prompt in prompts.items() if prompt.session_key not in own_runs}
 
 
-def _ask(
+def _apply_rules(
+    context: Context, new: list[Typed], prompts: dict[str, Typed], done: set[str]
+) -> exchange.Found:
+    with reading(context) as store:
+        known = [fact.text for fact in store.facts(*STATUSES) if not fact.undone]
+    earlier = (prompt for key, prompt in prompts.items() if key in done)
+    return exchange.Found([*finding.find(new, earlier, known)], Counter())
+
+
+def _ask_model(
     context: Context, command: ModelCommand, prompts: list[Typed], timeout: float
-) -> tuple[list[Proposal | Removal], Counter[str]]:
+) -> exchange.Found:
     with reading(context) as store:
         newest = [fact for fact in reversed(store.facts("active")) if fact.kind not in LONG_KINDS]
     sent = _fitting(newest, [fact.text for fact in newest])[::-1]
@@ -114,6 +108,30 @@ def _ask(
         now = {fact._replace(uses=0) for fact in store.by_ids(fact.id for fact in sent)}
     unchanged = {fact.id: fact for fact in sent if fact._replace(uses=0) in now}
     return exchange.checked(reply, prompts, unchanged, command.name)
+
+
+def _learned(batch: Batch, dropped: Counter[str], *, read: int, unread: int) -> Learned:
+    # An active fact here is one whose removal was requested.
+    proposals = [
+        f"forget {mention(fact)}" if fact.status == "active" else mention(fact)
+        for fact in batch.pending
+    ]
+    lines = [f"Read {count(read, 'new prompt')}. {batch.message}", *listed(proposals, _SHOWN)]
+    if dropped:
+        lines.append(f"Dropped: {'; '.join(f'{n} {why}' for why, n in dropped.items())}.")
+    if unread:
+        lines.append(f"{count(unread, 'more prompt')} did not fit. Run it again for those.")
+    reasons = dropped + Counter(refusal.reason for refusal in batch.refused)
+    return Learned(
+        read=read,
+        unread=unread,
+        pending=batch.pending,
+        repeats=batch.repeats,
+        banned=batch.banned,
+        dropped=reasons.total(),
+        dropped_because=dict(reasons),
+        message="\n".join(lines),
+    )
 
 
 def _fitting(items: list[_Item], texts: list[str]) -> list[_Item]:

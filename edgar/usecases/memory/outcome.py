@@ -6,7 +6,7 @@ import time
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from edgar.base.errors import UsageError
+from edgar.base.errors import Remedy, UsageError
 from edgar.base.text import one_line
 from edgar.memory.model import Fact, Request
 
@@ -19,6 +19,8 @@ class Outcome(NamedTuple):
     message: str
     #: The facts that it was about, as they are now.
     facts: Sequence[Fact] = ()
+    #: What the person might do next. A front end shows those that it has its own words for.
+    hints: Sequence[Remedy] = ()
 
     @property
     def fact(self) -> Fact:
@@ -29,14 +31,20 @@ def fact_id(value: int | str) -> int:
     """Read an id as people copy it: 12, #12 or [12]."""
     digits = str(value).strip().strip("#[]")
     if not (digits.isascii() and digits.isdigit() and len(digits) < 19):
-        raise UsageError(
-            f"`{one_line(str(value), 40)}` is not a fact's id. `edgar memory list` shows them."
-        )
+        raise UsageError(f"`{one_line(str(value), 40)}` is not a fact's id.", Remedy.LIST_ALL_FACTS)
     return int(digits)
 
 
 def mention(fact: Fact, most: int = 70) -> str:
     return f"[{fact.id}] {one_line(fact.text, most) or '(purged)'}"
+
+
+def listed(lines: Sequence[str], most: int | None = None) -> list[str]:
+    """The items of a list in a message. Those past `most` are only counted."""
+    items = list(lines[:most])
+    if len(lines) > len(items):
+        items.append(f"and {len(lines) - len(items):,} more")
+    return [f"  {item}" for item in items]
 
 
 def labels(fact: Fact) -> list[str]:
@@ -55,7 +63,7 @@ def labels(fact: Fact) -> list[str]:
 
 
 def proposer(origin: Fact | Request) -> str:
-    """Who a fact or a request came from: "codex, session 019a…"."""
+    """Who a fact or a request came from, with its session or source."""
     parts = ["you" if origin.provenance == "person" else origin.provenance]
     if origin.session:
         parts.append(f"session {origin.session}")

@@ -11,8 +11,8 @@ from edgar.base.text import count
 from edgar.memory import purge as erasing
 from edgar.memory.model import Fact
 from edgar.memory.operation import changing, require_person
-from edgar.memory.store import Store, reading
-from edgar.usecases.memory.outcome import fact_id, mention
+from edgar.memory.store import reading
+from edgar.usecases.memory.outcome import fact_id, listed, mention
 
 
 class Purged(NamedTuple):
@@ -31,7 +31,7 @@ def purge_question(context: Context, id: int | str) -> str:
     require_person(current_actor(), "purge a fact")
     with reading(context) as store:
         fact = store.get(fact_id(id))
-        copies = len(erasing.words_of(store.db, _digest(store, fact))[0]) - 1
+        copies = len(erasing.target_of(store, fact).ids) - 1
     others = f" and {count(copies, 'copy', 'copies')} of it" if copies else ""
     return f"{mention(fact)}\nErase this{others} from memory and its backups, for good?"
 
@@ -40,45 +40,32 @@ def purge(context: Context, id: int | str) -> Purged:
     require_person(current_actor(), "purge a fact")
     with reading(context) as store:
         fact = store.get(fact_id(id))
-        ids, texts, quotes = erasing.words_of(store.db, _digest(store, fact))
-    words = erasing.Words([*texts, *quotes])
-    # The copies go first: if this is cut short, the text is still there to find them by.
-    notes = erasing.erase_elsewhere(context.home, texts, words)
+        target = erasing.target_of(store, fact)
+    # The other files go first: if this is cut short, the text is still there to find them by.
+    deleted = erasing.erase_in_other_files(context.home, target)
     with changing(context, "purge") as operation:
-        for twin in ids:
-            operation.change(twin, status="forgotten", purged=True, undone=False, request=None)
-        erasing.erase_rows(operation.db, ids, words)
-        related = [
-            other
-            for other, text, successor in operation.db.execute(
-                "SELECT id, text, superseded_by FROM facts WHERE NOT purged"
-            )
-            if successor in ids or other == fact.superseded_by or words.occur_in(text)
-        ]
+        erasing.erase_in_database(operation, target)
+        related = erasing.related_facts(operation, fact, target)
         purged = operation.get(fact.id)
     erasing.compact(context.home)
-    notes += erasing.erase_elsewhere(context.home, texts, words)  # A backup made meanwhile.
+    # A backup may have been made meanwhile.
+    deleted += erasing.erase_in_other_files(context.home, target)
 
-    lines = [f"Purged fact {fact.id}. Its text cannot be proposed again.", *notes]
+    lines = [f"Purged fact {fact.id}. Its text cannot be proposed again."]
+    lines += [f"The backup {file} could not be scrubbed, so it was deleted." for file in deleted]
     if related:
-        lines.append(f"These facts hold it too, or a version of it: {_listed(related)}.")
+        ids = ", ".join(map(str, related))
+        lines.append(f"These facts hold it too, or a version of it: {ids}.")
     sessions: list[str] = []
     try:
-        sessions = _sessions_holding(context, [fact.text, *quotes])
+        sessions = _sessions_holding(context, [fact.text, *target.quotes])
     except (EdgarError, OSError) as error:
         lines.append(f"Sessions could not be searched for it: {explain(error)}")
+    finally:
+        erasing.erase_in_log(context.home, target)  # The search may have logged a fault.
     if sessions:
-        lines.append("These sessions still hold it; `edgar trash ID` removes one:")
-        lines += [f"  {session}" for session in sessions]
+        lines += ["These sessions still hold it; `edgar trash ID` removes one:", *listed(sessions)]
     return Purged(purged, sessions, related, "\n".join(lines))
-
-
-def _digest(store: Store, fact: Fact) -> str:
-    return str(store.value("SELECT digest FROM facts WHERE id = ?", fact.id))
-
-
-def _listed(ids: list[int]) -> str:
-    return ", ".join(map(str, ids))
 
 
 def _sessions_holding(context: Context, texts: list[str]) -> list[str]:

@@ -6,7 +6,7 @@ from collections import defaultdict
 from typing import NamedTuple
 
 from edgar.base.context import Context
-from edgar.memory import index
+from edgar.memory import digests, index
 from edgar.memory.checking import Checker
 from edgar.memory.git import Renames
 from edgar.memory.model import TRUST, Citation, Fact
@@ -38,28 +38,29 @@ class _Plan:
         if self.reindex:
             self.mended.append("the index of active facts")
         facts = store.facts("active")
-        self._find_duplicates(store, facts)
+        self._find_duplicates(facts)
         checkout = store.context.project.checkout
         self.checker, self._renames = Checker(checkout), Renames(checkout)
         for fact in facts:
             if fact.edition and fact.id not in self.duplicates:
                 cited = store.citations(fact)
-                if (followed := [self._follow(fact, citation) for citation in cited]) != cited:
+                followed = [self._follow(fact, citation) for citation in cited]
+                if followed != cited:
                     self.citations[fact] = followed
 
-    def _find_duplicates(self, store: Store, facts: list[Fact]) -> None:
+    def _find_duplicates(self, facts: list[Fact]) -> None:
         groups: dict[str, list[Fact]] = defaultdict(list)
         for fact in facts:
-            groups[store.digest(fact.text)].append(fact)
+            groups[digests.normalised(fact.text)].append(fact)
         for group in groups.values():
-            keeper, *others = sorted(group, key=_best_first)
+            survivor, *others = sorted(group, key=_best_first)
             for other in others:
-                if (other.kind, other.scope) == (keeper.kind, keeper.scope):
-                    self.duplicates[other.id] = keeper
-                    self.mended.append(f"fact {other.id}, a duplicate of fact {keeper.id}")
+                if (other.kind, other.scope) == (survivor.kind, survivor.scope):
+                    self.duplicates[other.id] = survivor
+                    self.mended.append(f"fact {other.id}, a duplicate of fact {survivor.id}")
                 else:
                     self.held.append(
-                        f"facts {keeper.id} and {other.id} say the same, with another kind or "
+                        f"facts {survivor.id} and {other.id} say the same, with another kind or "
                         "scope. Forget one."
                     )
 
@@ -85,9 +86,9 @@ def repair(context: Context, *, dry_run: bool = False) -> Repairs:
             plan = _Plan(operation)
             if plan.reindex:
                 index.rebuild(operation.db)
-            for id, keeper in plan.duplicates.items():
-                operation.support(keeper.id, operation.evidence(operation.get(id)))
-                operation.supersede(id, keeper.id)
+            for id, survivor in plan.duplicates.items():
+                operation.add_evidence(survivor.id, operation.evidence(operation.get(id)))
+                operation.supersede(id, survivor.id)
             for fact, cited in plan.citations.items():
                 operation.cite(fact.id, cited)
                 operation.change(

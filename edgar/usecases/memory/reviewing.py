@@ -2,19 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
 from edgar.base.context import Context
 from edgar.base.errors import EdgarError
 from edgar.base.text import count
-from edgar.memory import gate, review
+from edgar.memory import near, review
 from edgar.memory.boundary import fact_text
 from edgar.memory.model import Fact
 from edgar.memory.operation import Operation, changing
 from edgar.memory.review import ReviewItem
 from edgar.memory.store import Store, reading
-from edgar.usecases.memory.changing import kept_words, refused_words
+from edgar.usecases.memory.changing import describe_accepted, describe_refused
 from edgar.usecases.memory.outcome import UNDO_HINT, Outcome, mention
 
 __all__ = [
@@ -54,13 +54,14 @@ def review_queue(context: Context, only: ReviewFilter | None = None) -> list[Fac
 
 def review_item(context: Context, id: int) -> ReviewItem | None:
     """All that a person needs to decide. None if the fact no longer waits."""
-    with reading(context) as store:
-        return next((review.item_for(store, fact) for fact in store.by_ids([id])), None)
+    with near.reading_with_terms(context) as store:
+        fact = store.find(id)
+        return review.item_for(store, fact) if fact else None
 
 
 def review_batch(context: Context, only: ReviewFilter | None = None) -> list[ReviewItem]:
     """The items to show before `decide_batch`."""
-    with reading(context) as store:
+    with near.reading_with_terms(context) as store:
         facts = _queue(store, only or ReviewFilter())
         items = [review.item_for(store, fact, by_similarity=False) for fact in facts]
     return [item for item in items if item]
@@ -78,26 +79,16 @@ def decide(
     context: Context, item: ReviewItem, decision: Decision, text: str | None = None
 ) -> Outcome:
     """Apply an answer to the item as it was shown. `text` keeps it in the person's own words."""
-    action = "reject" if decision == "no" else "forget" if item.request else "confirm"
-    with changing(context, action) as operation:
+    action = "forget" if item.request else "confirm"
+    with changing(context, "reject" if decision == "no" else action) as operation:
         now = review.item_for(operation, operation.get(item.fact.id))
-        if now is None or (decision != "no" and _basis(now) != _basis(item)):
-            raise Outdated(f"Memory changed while fact {item.fact.id} was shown. Look again.")
-        fact = now.fact
+        if now is None or (decision != "no" and not _asks_the_same(now, item)):
+            raise Outdated(f"Memory changed while fact {item.fact.id} was shown.", "Look again.")
         if decision == "no":
-            review.refuse(operation, fact)
-            return Outcome(f"{refused_words(fact)} {UNDO_HINT}", [operation.get(fact.id)])
-        if now.request:
-            if decision != "yes" or text is not None:
-                raise EdgarError("A request to forget takes only a yes or a no.")
-            review.forget(operation, fact.id)
-            return Outcome(f"Forgot {mention(fact)}", [operation.get(fact.id)])
-        replacing = now.against if decision == "yes" else []
-        if text is None or fact_text(text, fact.kind) == fact.text:
-            kept = review.accept(operation, fact, replacing)
-        else:
-            kept = _accept_reworded(operation, fact, text, replacing)
-        return Outcome(kept_words(operation, kept), [kept])
+            review.refuse(operation, now.fact)
+            message = f"{describe_refused(now.fact)} {UNDO_HINT}"
+            return Outcome(message, [operation.get(now.fact.id)])
+        return _agree(operation, now, decision, text)
 
 
 def decide_batch(context: Context, items: Iterable[ReviewItem], take: bool) -> Outcome:
@@ -109,37 +100,46 @@ def decide_batch(context: Context, items: Iterable[ReviewItem], take: bool) -> O
             now = review.item_for(operation, operation.get(item.fact.id), by_similarity=False)
             if now is None:
                 continue
-            if take and _basis(now) != _basis(item):
-                notes.append(f"Still pending, as it has a new rival: {mention(now.fact, 40)}")
-                continue
             if not take:
                 review.refuse(operation, now.fact)
-            elif now.request:
-                review.forget(operation, now.fact.id)
+            elif _asks_the_same(now, item):
+                notes += _take(operation, now)
             else:
-                review.accept(operation, now.fact, now.against)
-                notes += [f"[{now.fact.id}] is much like {mention(f)}" for f in now.also_near[:1]]
+                notes.append(f"Still pending, as it has a new rival: {mention(now.fact, 40)}")
+                continue
             done.append(now.fact.id)
         said = f"{'Took' if take else 'Rejected'} {count(len(done), 'proposal')}."
         lines = [f"{said} {UNDO_HINT}" if done else said, *notes]
         return Outcome("\n".join(lines), operation.by_ids(done))
 
 
-def _accept_reworded(
-    operation: Operation, proposed: Fact, text: str, replacing: Sequence[Fact]
-) -> Fact:
-    kept = gate.revise(operation, proposed, text, proposed.project)
-    if others := [fact for fact in replacing if fact.id != kept.id]:
-        for other in others:
-            operation.supersede(other.id, kept.id)
-        pinned = kept.pinned or any(other.pinned for other in others)
-        operation.change(kept.id, replaces=tuple(other.id for other in others), pinned=pinned)
-    return operation.get(kept.id)
+def _agree(operation: Operation, item: ReviewItem, decision: Decision, text: str | None) -> Outcome:
+    fact = item.fact
+    if item.request:
+        if decision != "yes" or text is not None:
+            raise EdgarError("This is a request to forget a fact.", "Answer only yes or no.")
+        review.forget(operation, fact.id)
+        return Outcome(f"Forgot {mention(fact)}", [operation.get(fact.id)])
+    replacing = item.against if decision == "yes" else []
+    if text is None or fact_text(text, fact.kind) == fact.text:
+        accepted = review.accept(operation, fact, replacing)
+    else:
+        accepted = review.accept_reworded(operation, fact, text, replacing)
+    return Outcome(describe_accepted(operation, accepted), [accepted])
+
+
+def _take(operation: Operation, item: ReviewItem) -> list[str]:
+    """Say yes to one item of a batch. Returns what the person should know about it."""
+    if item.request:
+        review.forget(operation, item.fact.id)
+        return []
+    review.accept(operation, item.fact, item.against)
+    return [f"[{item.fact.id}] is much like {mention(other)}" for other in item.also_near[:1]]
 
 
 def _queue(store: Store, only: ReviewFilter) -> list[Fact]:
     def wanted(fact: Fact) -> bool:
-        origin = store.request(fact) or fact
+        origin = store.origin(fact)
         names = f"{origin.provenance}\n{origin.session or ''}\n{origin.source or ''}"
         return (
             only.origin.casefold() in names.casefold()
@@ -150,7 +150,8 @@ def _queue(store: Store, only: ReviewFilter) -> list[Fact]:
     return [fact for fact in store.by_ids(store.waiting()) if wanted(fact)]
 
 
-def _basis(item: ReviewItem) -> tuple[object, ...]:
-    """What a yes rests on."""
-    fact = item.fact
-    return (fact.kind, fact.scope, fact.status, [other.id for other in item.against])
+def _asks_the_same(now: ReviewItem, shown: ReviewItem) -> bool:
+    """Whether a yes would still do what the person saw."""
+    a, b = now.fact, shown.fact
+    same_fact = (a.kind, a.scope, a.status) == (b.kind, b.scope, b.status)
+    return same_fact and [fact.id for fact in now.against] == [fact.id for fact in shown.against]

@@ -2,18 +2,26 @@
 
 from __future__ import annotations
 
+import math
 import time
 from collections import Counter
 from typing import NamedTuple
 
 from edgar.base.context import Context
-from edgar.memory.brief import SMALLEST_AGENT_LIMIT, Brief, compose
-from edgar.memory.model import DAY, STATUSES, Fact
+from edgar.memory import inspection
+from edgar.memory.brief import Brief, compose, identity_is_cut
+from edgar.memory.model import DAY, Fact
 from edgar.memory.store import reading
 from edgar.usecases.memory.checking import check
 
 AGING_DAYS = 7
 OVERDUE_DAYS = 14
+_IDS_SHOWN = 8
+
+
+class StatusLine(NamedTuple):
+    label: str
+    text: str
 
 
 class Status(NamedTuple):
@@ -42,7 +50,7 @@ class Status(NamedTuple):
         }
 
     @property
-    def rows(self) -> list[tuple[str, str]]:
+    def rows(self) -> list[StatusLine]:
         """A label and a line for each thing worth saying."""
         brief = self.brief
         fill = f"{brief.used:,} of {brief.budget:,} characters ({brief.used / brief.budget:.0%})"
@@ -57,34 +65,38 @@ class Status(NamedTuple):
             "Brief": fill + (f"; {brief.omitted:,} did not fit" if brief.omitted else ""),
             "Warning": "identity exceeds an agent's limit" if self.identity_too_long else "",
         }
-        return [(label, line) for label, line in rows.items() if line]
+        return [StatusLine(label, line) for label, line in rows.items() if line]
 
 
 def status(context: Context) -> Status:
     now = time.time()
     with reading(context) as store:
-        query = (
-            f"SELECT status, count(*) FROM facts WHERE {store.in_view} AND NOT undone GROUP BY 1"
-        )
-        counts = dict.fromkeys(STATUSES, 0) | dict(store.db.execute(query))
+        counts = inspection.counts_by_status(store)
         waiting = store.by_ids(store.waiting())
-        days = {f: (now - (store.request(f) or f).created) / DAY for f in waiting}
+        days = {fact: (now - store.origin(fact).created) / DAY for fact in waiting}
         brief = compose(store, context.config.brief_budget, None)
-        too_long = compose(store, 0, SMALLEST_AGENT_LIMIT).identity_cut
+        identity_too_long = identity_is_cut(store)
     verdicts = check(context)
+    active = [verdict.fact for verdict in verdicts]
     return Status(
-        counts,
-        dict(Counter(verdict.fact.kind for verdict in verdicts).most_common()),
-        len(waiting),
-        [fact for fact in waiting if AGING_DAYS <= days[fact] < OVERDUE_DAYS],
-        [fact for fact in waiting if days[fact] >= OVERDUE_DAYS],
-        [verdict.fact for verdict in verdicts if verdict.fact.on_probation(now)],
-        [verdict.fact for verdict in verdicts if verdict.drifted],
-        brief,
-        too_long,
+        counts=counts,
+        kinds=dict(Counter(fact.kind for fact in active).most_common()),
+        waiting=len(waiting),
+        aging=_waiting_for(days, AGING_DAYS, OVERDUE_DAYS),
+        overdue=_waiting_for(days, OVERDUE_DAYS, math.inf),
+        probation=[fact for fact in active if fact.on_probation(now)],
+        stale=[verdict.fact for verdict in verdicts if verdict.drifted],
+        brief=brief,
+        identity_too_long=identity_too_long,
     )
 
 
+def _waiting_for(days: dict[Fact, float], least: float, under: float) -> list[Fact]:
+    return [fact for fact, waited in days.items() if least <= waited < under]
+
+
 def _ids(facts: list[Fact], note: str) -> str:
-    shown = " ".join(f"[{fact.id}]" for fact in facts[:8]) + (" …" if len(facts) > 8 else "")
+    shown = " ".join(f"[{fact.id}]" for fact in facts[:_IDS_SHOWN])
+    if len(facts) > _IDS_SHOWN:
+        shown += " …"
     return f"{len(facts):,}, {note}: {shown}" if facts else ""

@@ -1,0 +1,74 @@
+"""Where the memory database lies, and connections to it and to its copies."""
+
+from __future__ import annotations
+
+import sqlite3
+from pathlib import Path
+
+from edgar.base.errors import EdgarError
+from edgar.base.home import Home
+from edgar.memory import schema
+
+WAIT_SECONDS = 600
+
+
+class Damaged(sqlite3.DatabaseError):
+    """Damage that SQLite itself does not raise."""
+
+
+def database_path(home: Home) -> Path:
+    return home.data / "memory.db"
+
+
+def lock_path(home: Home) -> Path:
+    """It is locked while the database is created, and while backups are made or scrubbed."""
+    return home.data / "memory.lock"
+
+
+def connect(path: Path, wait: float = WAIT_SECONDS) -> sqlite3.Connection:
+    """Open a file that exists. SQLite falls back to reading where it may not write."""
+    db = sqlite3.connect(f"{path.as_uri()}?mode=rw", timeout=wait, isolation_level=None, uri=True)
+    db.execute("PRAGMA secure_delete = ON")
+    return db
+
+
+def in_memory() -> sqlite3.Connection:
+    return sqlite3.connect(":memory:", isolation_level=None)
+
+
+def copy_in_memory(db: sqlite3.Connection) -> sqlite3.Connection:
+    """`db` must not be in a write transaction, because SQLite would wait for that to end."""
+    copy = in_memory()
+    db.backup(copy)
+    return copy
+
+
+def primary_code(error: sqlite3.Error) -> int:
+    """SQLite's result code. Python and edgar raise errors without one only for bad content."""
+    return getattr(error, "sqlite_errorcode", sqlite3.SQLITE_CORRUPT) & 0xFF
+
+
+def is_sqlite_file(path: Path) -> bool:
+    with path.open("rb") as file:
+        return file.read(16) == b"SQLite format 3\0"
+
+
+def is_memory(db: sqlite3.Connection) -> bool:
+    return bool(db.execute("PRAGMA application_id").fetchone()[0] == schema.APPLICATION_ID)
+
+
+def checked_version(db: sqlite3.Connection, path: Path) -> int:
+    version = schema.version_of(db)
+    if version < 1 or not is_memory(db):
+        raise Damaged("it is not a memory of edgar's")
+    refuse_newer(version, path)
+    return version
+
+
+def refuse_newer(version: int, path: Path) -> None:
+    if version > schema.latest_version():
+        raise EdgarError(
+            f"{path} was written by a newer edgar (format {version}; this one reads up to "
+            f"{schema.latest_version()}), and was left untouched.",
+            "Upgrade edgar.",
+        )
