@@ -42,6 +42,21 @@ def test_cited_lines(context, memory, code, now, verdict):
     assert verdicts(context) == [verdict]
 
 
+@pytest.mark.parametrize("encoding", ["utf-16", "utf-16-be", "utf-8-sig"])
+def test_saving_in_another_encoding_is_no_change(context, memory, code, encoding):
+    memory.add("Nothing is pooled", cites=["db.py"])
+    code.write_text(CODE, encoding)
+    assert verdicts(context) == ["verified"]
+
+
+def test_a_file_that_is_not_unicode_can_be_cited(context, memory, code):
+    code.write_bytes(b"# caf\xe9\n")
+    memory.add("Nothing is pooled", cites=["db.py:1"])
+    assert verdicts(context) == ["verified"]
+    code.write_bytes(b"# caf\xe8\n")
+    assert verdicts(context) == ["stale"]
+
+
 def test_a_look_alike_elsewhere_is_not_a_move(context, memory, code):
     code.write_text(CODE + "def other():\n    timeout = 30\n")
     memory.add("Connections time out", cites=["db.py:4"])

@@ -1,5 +1,6 @@
 import os
 import random
+import shutil
 import sqlite3
 import subprocess
 import sys
@@ -102,6 +103,26 @@ def test_a_read_only_home_can_be_read(cli, database, snapshot, bound_by_permissi
     assert snapshot(database.parent) == before
 
 
+@posix
+def test_a_read_only_home_of_format_1_can_be_read(
+    cli, context, project, snapshot, bound_by_permissions
+):
+    data = context.home.data
+    data.mkdir()
+    shutil.copyfile(
+        Path(__file__).parents[1] / "fixtures/released/v1/memory.db", data / "memory.db"
+    )
+    for path in (data / "memory.db", data):
+        path.chmod(0o500)
+    before = snapshot(data)
+    options = {"cwd": project("clone", "https://example.com/team/shop").context.cwd}
+    options |= bound_by_permissions
+    for command in (["brief"], ["recall", "deploy"], ["list"], ["log"]):
+        assert "Deploy on Mondays" in cli("memory", *command, **options).stdout
+    assert "permissions" in cli("memory", "add", "more", code=1, **options).stderr
+    assert snapshot(data) == before
+
+
 def test_a_full_disk_is_a_clear_error_and_leaves_old_data_whole(cli, memory, database, full_disk):
     full = full_disk(database.stat().st_size)
     error = cli(
@@ -149,6 +170,22 @@ def test_damage_that_a_write_does_not_meet_never_reaches_the_backups(context, me
     memory.fill(1)
     assert backups.list_backups(context.home) == []
     assert "damaged" in health(context)[0].message
+
+
+def test_a_failed_statement_is_logged_and_not_called_damage(context, database):
+    with pytest.raises(EdgarError) as caught, reading(context) as store:
+        store.value("SELECT no_such_column FROM facts")
+    assert "is damaged" not in caught.value.cause
+    assert "no_such_column" in context.home.log_file.read_text()
+
+
+def test_a_backup_that_fails_is_logged_and_the_change_stands(context, memory):
+    context.home.data.mkdir()
+    (context.home.data / "backups").touch()
+    memory.add("Deploy on Fridays")
+    assert memory.texts() == ["Deploy on Fridays"]
+    logged = context.home.log_file.read_text()
+    assert "backup" in logged and "Deploy on Fridays" not in logged
 
 
 def test_a_newer_database_is_refused_untouched(context, memory, database, snapshot):

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 
+from edgar.base import log
 from edgar.base.context import Context
 from edgar.base.errors import EdgarError
 from edgar.memory.backups import list_backups
@@ -18,6 +19,7 @@ def lived(context, memory, project, typed):
     Path("db.py").write_text("timeout = 30\n")
     first = memory.add("Connections time out", cites=["db.py:1"], evidence=[typed("thirty!")])
     changing.reword(context, first.id, "连接会超时")
+    purging.purge(context, memory.add("The client is Initech").id)
     changing.reject(context, memory.propose("Logs go to Loki").id)
     memory.propose("The cache is Redis")
     project("blog").add("Posts are Markdown")
@@ -27,6 +29,7 @@ def lived(context, memory, project, typed):
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_export_and_restore_carry_everything(home, lived, encoding):
+    assert lived["version"] == 2
     Path("all.json").write_text(
         json.dumps(lived, indent=1, ensure_ascii=False), encoding, newline="\r\n"
     )
@@ -51,6 +54,11 @@ def test_export_and_restore_carry_everything(home, lived, encoding):
         ("facts", "replaces", "1; DROP", "replaces"),
         ("facts", "created", float("nan"), "created"),
         ("facts", "pinned", "yes", "pinned"),
+        ("facts", "uid", "1", "uid"),
+        ("facts", "uid", None, "facts.uid"),
+        ("facts", "purged", 1, "salt"),
+        ("facts", "salt", "xyz", "salt"),
+        ("operations", "uid", "u" * 26, "uid"),
         ("facts", "surprise", 1, "surprise"),
         ("changes", "field", "text = 'x' --", "not a field"),
         ("changes", "operation", 999, "operation 999"),
@@ -92,6 +100,7 @@ def test_markdown_has_only_active_facts(context, memory, lived):
     [
         (b"\xef\xbb\xbf# Caf\xe9\r\n", b"\r\ntail  ", "utf-8"),
         ("\ufeff# Notes\r\n".encode("utf-16-be"), "tail".encode("utf-16-be"), "utf-16-be"),
+        ("\ufeff# Notes\n".encode("utf-16-le"), "tail".encode("utf-16-le"), "utf-16-le"),
         (b"no final newline", b"tail\n", "utf-8"),
     ],
 )
@@ -143,6 +152,15 @@ def test_purge_leaves_the_words_in_no_file(home, context, memory, project, typed
     restored = Context(home / "other")
     exporting.restore(restored, list_backups(context.home)[-1])
     assert [fact.text for fact in finding.list_facts(restored)] == [kept.text]
+
+
+def test_purge_erases_the_words_from_the_log_and_leaves_the_rest(context, memory):
+    fact = memory.add('The client is "Müller"\nand pays late')
+    for quoted in (fact.text, repr(fact.text), json.dumps(fact.text)):
+        log.fault("Something failed", ValueError(quoted))
+    purging.purge(context, fact.id)
+    logged = context.home.log_file.read_text("utf-8")
+    assert "client" not in logged and logged.count("Something failed") == 3
 
 
 def test_purge_names_the_sessions_that_still_hold_the_text(home, context, memory):

@@ -8,6 +8,7 @@ import time
 import traceback
 
 from edgar.base.context import Context
+from edgar.memory import backups, database
 from edgar.memory.connection import connect, database_path
 from edgar.usecases.memory import adding, editing, finding, history
 
@@ -78,5 +79,27 @@ def torn():
     os._exit(1)
 
 
+def migrate(fatal_step):
+    """Migrate, and die just before that SQL statement. Prints how many there are."""
+    steps = []
+
+    def trace(statement):
+        if len(steps) == int(fatal_step):
+            os.kill(os.getpid(), signal.SIGKILL)
+        steps.append(statement)
+
+    def traced(*arguments):
+        db = connect(*arguments)
+        db.set_trace_callback(trace)
+        return db
+
+    database.connect = backups.connect = traced
+    with database.open_to_write(context.home):
+        pass
+    say(str(len(steps)))
+
+
 if __name__ == "__main__":
-    {"killable": killable, "writer": writer, "torn": torn}[sys.argv[1]]()
+    {"killable": killable, "writer": writer, "torn": torn, "migrate": migrate}[sys.argv[1]](
+        *sys.argv[2:]
+    )
