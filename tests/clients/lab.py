@@ -257,7 +257,7 @@ class Screen:
         end = text[-30:]
         # A client that is still starting drops what is typed, or draws over it.
         self.press_until("x", lambda: self._before_cursor().endswith("x"))
-        self.press("C-u")
+        self.press_until("C-u", lambda: not self._before_cursor().endswith("x"))
         self.press("-l", text)
         self.until(lambda: self._before_cursor().endswith(end))
         # An Enter that follows fast typing counts as part of a paste, unless the cursor has moved.

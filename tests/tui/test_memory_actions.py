@@ -42,7 +42,7 @@ async def test_an_edit_that_is_not_understood_is_kept_and_resumed(browse, contex
         await browser.press("2", "e")
         await browser.shows("Open the editor again?")
         await browser.press("n")
-        await browser.shows("Your edits are kept")
+        await browser.shows("Your edits are kept", "`/edit --resume`")
         assert active(context) == [TEXT]
         program("EDITOR", "path.write_text(path.read_text().replace('## odd', ''))")
         await browser.enter("/edit --resume")

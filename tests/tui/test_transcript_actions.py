@@ -55,3 +55,4 @@ async def test_a_fact_starts_from_a_prompt_and_never_from_a_reply(browse, contex
     (evidence,) = history.show(context, fact.id).evidence
     assert (fact.text, fact.status) == ("Use tabs here", "active")
     assert (evidence.quote, evidence.session, evidence.turn) == ("Use tabs", transcript.id, 1)
+    assert evidence.agent == "claude"

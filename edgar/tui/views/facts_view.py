@@ -9,6 +9,7 @@ from typing import Any, Protocol
 from textual.app import ComposeResult
 from textual.strip import Strip
 
+from edgar.base.context import Context
 from edgar.base.errors import EdgarError
 from edgar.base.text import one_line
 from edgar.memory.model import Evidence, Fact
@@ -169,7 +170,7 @@ class FactsView(View):
             )
 
     async def do_import(self) -> None:
-        from edgar.usecases.memory.importing import find_importable, import_path
+        from edgar.usecases.memory.importing import find_importable
 
         sources = (await to_thread(find_importable, self.context)).found
         choices = [
@@ -179,6 +180,13 @@ class FactsView(View):
         ]
         path = await self.window.ask(Picker("Import", [*choices, Choice("", "Another path…")]))
         if path:
-            await self.change(import_path, path)
+            await self.change(_import, path)
         elif path is not None:
             self.window.start_typing("/import ")
+
+
+def _import(context: Context, path: str) -> Outcome:
+    from edgar.usecases.memory.importing import import_path
+
+    imported = import_path(context, path)
+    return Outcome(imported.message, hints=imported.hints)
