@@ -23,7 +23,10 @@ def stems(words: Iterable[str]) -> dict[str, str]:
     """Map each word to its Porter stem, by the stemmer that SQLite already has."""
     listed = list(words)
     with closing(sqlite3.connect(":memory:")) as db:
-        db.execute("CREATE VIRTUAL TABLE words USING fts5(word, tokenize = 'porter')")
+        db.execute(
+            "CREATE VIRTUAL TABLE words "
+            "USING fts5(word, tokenize = 'porter', content = '', columnsize = 0)"
+        )
         db.execute("CREATE VIRTUAL TABLE found USING fts5vocab(words, 'instance')")
         db.executemany("INSERT INTO words (rowid, word) VALUES (?, ?)", enumerate(listed))
         found = dict(db.execute("SELECT doc, term FROM found WHERE offset = 0"))

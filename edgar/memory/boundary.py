@@ -1,7 +1,5 @@
 """What may be handed in on the way to a fact: prose, and quotes of what a person typed."""
 
-from __future__ import annotations
-
 import re
 from typing import NamedTuple, Protocol
 

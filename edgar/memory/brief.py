@@ -1,7 +1,5 @@
 """What an agent gets at its start. A hook runs this, so it imports little."""
 
-from __future__ import annotations
-
 import sqlite3
 import sys
 from contextlib import closing
@@ -11,7 +9,7 @@ from edgar.base import log
 from edgar.base.context import Context
 from edgar.memory import projects, schema
 from edgar.memory.connection import connect, database_path, primary_code
-from edgar.memory.store import Store, id_list, outgoing
+from edgar.memory.view import View, id_list, outgoing
 
 #: The fewest bytes that any agent takes from a hook at its start.
 SMALLEST_AGENT_LIMIT = 10_000
@@ -90,11 +88,11 @@ class _Writer:
         return line
 
 
-def compose(store: Store, budget: int, max_bytes: int | None) -> Brief:
-    eligible = f"briefed_facts WHERE {store.in_view}"
-    total = store.value(f"SELECT count(*) FROM {eligible}")
-    identities = store.value(f"SELECT count(*) FROM {eligible} AND section = {_IDENTITY}")
-    rows = store.db.execute(
+def compose(view: View, budget: int, max_bytes: int | None) -> Brief:
+    eligible = f"briefed_facts WHERE {view.in_view}"
+    total = view.value(f"SELECT count(*) FROM {eligible}")
+    identities = view.value(f"SELECT count(*) FROM {eligible} AND section = {_IDENTITY}")
+    rows = view.db.execute(
         f"SELECT id, text, stale, section FROM {eligible} ORDER BY section, doubt, age LIMIT ?",
         (min(total, identities + max(budget // _SHORTEST_LINE, _CONSIDERED)),),
     ).fetchall()
@@ -116,9 +114,9 @@ def compose(store: Store, budget: int, max_bytes: int | None) -> Brief:
     return brief
 
 
-def identity_is_cut(store: Store) -> bool:
+def identity_is_cut(view: View) -> bool:
     """Whether the identity facts are too long for some agent."""
-    return compose(store, 0, SMALLEST_AGENT_LIMIT).identity_cut
+    return compose(view, 0, SMALLEST_AGENT_LIMIT).identity_cut
 
 
 def count_uses(context: Context, ids: list[int]) -> None:

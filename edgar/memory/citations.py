@@ -112,6 +112,8 @@ def _cite_range(location: str, path: str, lines: list[str], first: int, last: in
 def _named(checkout: Path, text: str) -> Iterable[Citation]:
     for word in dict.fromkeys(re.findall(_WORD, text[:MAX_CHARACTERS])):
         name, _, numbers = word.rstrip(".").partition(":")
+        if not os.path.lexists(os.path.join(checkout, name)):
+            continue
         # A bare word such as "tests" is prose, unless it is a file such as Makefile.
         looks_like_path = "/" in name or "." in name or file_inside(checkout, name)
         path = inside(checkout, name) if looks_like_path else None

@@ -1,15 +1,14 @@
 """The gate: a text becomes active only if a person typed it and nothing active is near it."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
 from edgar.base.errors import EdgarError
 from edgar.memory import citations, near
 from edgar.memory.boundary import Proposal, Removal, clean, evidence_of, fact_text, source_name
-from edgar.memory.model import GLOBAL, MAX_CHARACTERS, Citation, Fact
+from edgar.memory.model import MAX_CHARACTERS, Citation, Fact
 from edgar.memory.operation import BATCHES, Operation
+from edgar.memory.schema import GLOBAL
 
 PROPOSALS_PER_SESSION = 25
 #: Where an agent's session is not known, its proposals that still wait are counted instead.

@@ -7,9 +7,11 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from edgar.base.errors import EdgarError, Remedy
-from edgar.memory.model import GLOBAL, Fact
+from edgar.memory.model import Fact
 from edgar.memory.operation import FieldChange, Operation
-from edgar.memory.store import Store, id_list
+from edgar.memory.schema import GLOBAL
+from edgar.memory.store import Store
+from edgar.memory.view import id_list
 
 
 class Change(NamedTuple):

@@ -1,15 +1,13 @@
 """What a fact is."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
+
+from edgar.memory.schema import GLOBAL
 
 STATUSES = ("pending", "active", "superseded", "rejected", "forgotten")
 KINDS = ("fact", "preference", "lesson", "decision", "reference", "thread", "identity", "summary")
 TRUST = ("speculative", "working", "confirmed", "canonical")
 
-#: The project number of facts that hold everywhere.
-GLOBAL = 0
 DAY = 86400
 
 MAX_CHARACTERS = 2_000

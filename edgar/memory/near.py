@@ -1,7 +1,5 @@
 """Finding the active facts that say nearly the same as a text, or its opposite."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Collection, Iterator
 from contextlib import closing, contextmanager

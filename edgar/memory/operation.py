@@ -14,9 +14,11 @@ from edgar.base.context import Context
 from edgar.base.errors import EdgarError
 from edgar.memory import digests, index, projects
 from edgar.memory.database import open_to_write
-from edgar.memory.model import GLOBAL, Citation, Evidence, Fact
-from edgar.memory.store import Store, id_list
+from edgar.memory.model import Citation, Evidence, Fact
+from edgar.memory.schema import GLOBAL
+from edgar.memory.store import Store
 from edgar.memory.uids import new_uid
+from edgar.memory.view import id_list
 
 #: What can change about a fact. Its text is not among them.
 FIELDS = frozenset(Fact._fields) - {"id", "uid", "text", "created", "uses", "folder"}

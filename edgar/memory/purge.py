@@ -23,7 +23,8 @@ from edgar.memory.connection import checked_version, connect, database_path, loc
 from edgar.memory.drafts import draft_folder
 from edgar.memory.model import Fact
 from edgar.memory.operation import Operation
-from edgar.memory.store import Store, id_list
+from edgar.memory.store import Store
+from edgar.memory.view import id_list
 
 PURGED = "[purged]"
 #: A pattern up to this length must not match inside other words.

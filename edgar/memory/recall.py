@@ -10,7 +10,8 @@ from edgar.base.context import Context
 from edgar.base.text import one_line
 from edgar.base.words import CJK, STOP_WORDS
 from edgar.memory.model import Fact
-from edgar.memory.store import Store, id_list
+from edgar.memory.store import Store
+from edgar.memory.view import id_list
 
 MAX_QUERY_WORDS = 32
 FRAGMENT_WEIGHT = 0.4

@@ -9,6 +9,8 @@ from functools import partial
 
 #: "edgm", in the file's header, so that another program's database is never taken for ours.
 APPLICATION_ID = 0x6564676D
+#: The project number of facts that hold everywhere.
+GLOBAL = 0
 
 _SECTION = "CASE WHEN kind = 'identity' THEN 0 WHEN pinned THEN 1 WHEN project THEN 2 ELSE 3 END"
 _DOUBT = (

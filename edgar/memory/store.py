@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import sqlite3
 from collections.abc import Iterable, Iterator, Sized
 from contextlib import contextmanager
 from functools import cached_property
@@ -10,30 +9,18 @@ from typing import Any
 
 from edgar.base.context import Context
 from edgar.base.errors import EdgarError, Remedy
-from edgar.base.text import printable
-from edgar.memory import projects
 from edgar.memory.database import open_to_read
-from edgar.memory.model import GLOBAL, Citation, Evidence, Fact, Request
-from edgar.redact import redact
+from edgar.memory.model import Citation, Evidence, Fact, Request
+from edgar.memory.schema import GLOBAL
+from edgar.memory.view import View, id_list, outgoing
 
 _COLUMNS = ", ".join(Fact._fields[:-1]) + ", (SELECT root FROM projects p WHERE p.id = project)"
 _FLAGS = ("pinned", "undone", "purged", "stale", "defended")
 _LARGEST_ID = 2**63 - 1
 
 
-class Store:
+class Store(View):
     """This project's facts and the global ones. Text is redacted again as it is read."""
-
-    def __init__(self, db: sqlite3.Connection, context: Context) -> None:
-        self.db = db
-        self.context = context
-        #: The project numbers that can be seen from here, GLOBAL included.
-        self.projects = [GLOBAL, *projects.known_as(db, context.project)]
-
-    @property
-    def in_view(self) -> str:
-        """An SQL condition on a `project` column."""
-        return f"project IN ({id_list(self.projects)})"
 
     def select(self, condition: str, *values: object) -> list[Fact]:
         """Facts of any project. `condition` may end with ORDER BY and LIMIT."""
@@ -96,11 +83,6 @@ class Store:
         row = self.db.execute(f"SELECT {', '.join(names)} FROM facts WHERE id = ?", (id,))
         return dict(zip(names, row.fetchone(), strict=True))
 
-    def value(self, query: str, *values: object) -> Any:
-        """The first column of the first row, or None."""
-        row = self.db.execute(query, values).fetchone()
-        return row[0] if row else None
-
     def evidence(self, fact: Fact, request: int = 0) -> list[Evidence]:
         """What supports the fact, or the request to forget it."""
         rows = self.db.execute(
@@ -150,15 +132,6 @@ class Store:
 def reading(context: Context, oldest_version: int | None = None) -> Iterator[Store]:
     with open_to_read(context.home, oldest_version) as db:
         yield Store(db, context)
-
-
-def outgoing(text: str) -> str:
-    """Redact on the way out too: the rules may know more than when the text came in."""
-    return redact(printable(text))
-
-
-def id_list(ids: Iterable[int]) -> str:
-    return ",".join(str(int(id)) for id in ids)
 
 
 def _marks(values: Sized) -> str:

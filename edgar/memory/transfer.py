@@ -20,7 +20,7 @@ from edgar.memory.connection import (
     refuse_newer,
 )
 from edgar.memory.operation import FIELDS
-from edgar.memory.store import outgoing
+from edgar.memory.view import outgoing
 
 FORMAT = "edgar-memory"
 MAX_EXPORT_BYTES = 128 * 2**20

@@ -69,8 +69,9 @@ class _Pair:
 
     def __init__(self, left: Sequence[Word], right: Sequence[Word]) -> None:
         self.left, self.right = left, right
-        only_left, only_right = _without(left, right), _without(right, left)
-        self.shared = _weight(_without(left, only_left))
+        common = {word.term for word in left} & {word.term for word in right}
+        self.shared = _weight([word for word in left if word.term in common])
+        only_left, only_right = _without(left, common), _without(right, common)
         #: The families in which the two facts have different words.
         self.contested = _families(only_left) & _families(only_right)
         self.own_left = [word for word in only_left if word.family not in self.contested]
@@ -180,8 +181,7 @@ def _are_values_alike(a: _Gap, b: _Gap) -> bool:
     return same_frame and len(a.words) + len(b.words) <= 4
 
 
-def _without(words: Sequence[Word], others: Sequence[Word]) -> list[Word]:
-    terms = {word.term for word in others}
+def _without(words: Sequence[Word], terms: set[str]) -> list[Word]:
     return [word for word in words if word.term not in terms]
 
 

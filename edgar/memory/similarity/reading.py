@@ -1,7 +1,5 @@
 """A fact as a row of words, each with what the comparison needs to know about it."""
 
-from __future__ import annotations
-
 import re
 import unicodedata
 from collections.abc import Iterable
@@ -43,13 +41,20 @@ class _Lexicon(NamedTuple):
 
 def prepare(texts: Iterable[str]) -> None:
     """Stem the words of many texts at once, which is far quicker than text by text."""
-    _stems_of([piece.casefold() for text in texts for piece in _pieces(_normalised(text))])
+    _learn_stems(re.findall("[a-z]+", " ".join(texts).casefold()))
+
+
+def _learn_stems(words: Iterable[str]) -> None:
+    # The stemmer knows only English. Other words are just cut to length.
+    new = [
+        word for word in set(words).difference(_known_stems) if word.isascii() and word.isalpha()
+    ]
+    if new:
+        _known_stems.update(stems(new))
 
 
 def _stems_of(words: list[str]) -> list[str]:
-    new = {word for word in words if word not in _known_stems and word.isalpha()}
-    if new:
-        _known_stems.update(stems(new))
+    _learn_stems(words)
     return [_known_stems.get(word, word) for word in words]
 
 
@@ -59,10 +64,10 @@ def _lexicon() -> _Lexicon:
     families: dict[str, str] = {}
     tables = (lexicon.SYNONYMS, lexicon.RIVALS, lexicon.SUBJECTS, lexicon.NUMBER_WORDS)
     lists = (lexicon.SERIES, lexicon.MEASURES, lexicon.ADDITIVE, lexicon.CHANGES)
-    _stems_of(re.split(r"[\s/+]+", " ".join([*tables, *lists])))
+    prepare([*tables, *lists])
 
     def learn(names: list[str]) -> str:
-        keys = [" ".join(_stems_of(name.split("+"))) for name in names]
+        keys = [_lexicon_key(name) for name in names]
         term = terms.get(keys[0], keys[0])
         terms.update(dict.fromkeys(keys, term))
         return term
@@ -75,6 +80,12 @@ def _lexicon() -> _Lexicon:
     terms.update({stem: str(n) for n, stem in enumerate(_stems_of(lexicon.NUMBER_WORDS.split()))})
     grammar = (lexicon.FILLER, lexicon.SETTERS, lexicon.PREPOSITIONS, lexicon.CJK_FILLER)
     return _Lexicon(terms, families, frozenset(" ".join(grammar).split()))
+
+
+def _lexicon_key(name: str) -> str:
+    if "+" in name:
+        return " ".join(_stems_of(name.split("+")))
+    return _known_stems.get(name, name)
 
 
 @lru_cache(256)
@@ -116,7 +127,9 @@ def _term(stem: str) -> str:
 def _phrase_length(stemmed: list[str]) -> int:
     """How many of these words make a phrase of the lexicon. A lone word makes one of length 1."""
     terms = _lexicon().terms
-    return next((n for n in (3, 2) if " ".join(stemmed[:n]) in terms), 1)
+    if " ".join(stemmed[:3]) in terms:
+        return 3
+    return 2 if " ".join(stemmed[:2]) in terms else 1
 
 
 def _is_grammar(piece: str, is_name: bool) -> bool:
@@ -131,7 +144,7 @@ def _family(term: str, before: list[Word], after: str) -> str:
     family = _lexicon().families.get(term)
     if family:
         return family
-    if not any(map(str.isdigit, term)):
+    if term.isalpha() or not any(map(str.isdigit, term)):
         return ""
     if term[0].isdigit():
         return LABEL if _is_serial_number(term, before, after) else NUMBER

@@ -1,7 +1,5 @@
 """Remembering, proposing, and asking to forget."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import Literal, NamedTuple

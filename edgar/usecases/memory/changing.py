@@ -12,9 +12,10 @@ from edgar.base.project import find_project
 from edgar.base.text import count
 from edgar.memory import gate, near, projects, review
 from edgar.memory.boundary import fact_text
-from edgar.memory.model import DAY, GLOBAL, TRUST, Fact
+from edgar.memory.model import DAY, TRUST, Fact
 from edgar.memory.operation import Operation, changing
-from edgar.memory.store import id_list
+from edgar.memory.schema import GLOBAL
+from edgar.memory.view import id_list
 from edgar.usecases.memory.adding import identity_warning
 from edgar.usecases.memory.outcome import NEXT_START, Outcome, fact_id, mention
 

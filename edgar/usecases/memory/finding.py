@@ -1,7 +1,5 @@
 """Reading memory. Nothing here writes, or counts a use."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from typing import NamedTuple
 

@@ -9,8 +9,9 @@ from edgar.base.context import Context
 from edgar.base.when import iso
 from edgar.memory import history
 from edgar.memory.history import Change, Entry
-from edgar.memory.model import GLOBAL, Citation, Evidence, Fact, Request
+from edgar.memory.model import Citation, Evidence, Fact, Request
 from edgar.memory.operation import FieldChange, changing, require_person
+from edgar.memory.schema import GLOBAL
 from edgar.memory.store import Store, reading
 from edgar.usecases.memory.outcome import Outcome, fact_id, labels, listed, mention
 

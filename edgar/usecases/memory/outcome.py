@@ -1,7 +1,5 @@
 """What a change to memory returns, and the words that all front ends share."""
 
-from __future__ import annotations
-
 import time
 from collections.abc import Sequence
 from typing import NamedTuple

@@ -1,0 +1,40 @@
+"""The part of memory that one project sees. The brief needs no more, so this imports little."""
+
+from __future__ import annotations
+
+import sqlite3
+from collections.abc import Iterable
+from typing import Any
+
+from edgar.base.context import Context
+from edgar.base.text import printable
+from edgar.memory import projects
+from edgar.memory.schema import GLOBAL
+from edgar.redact import redact
+
+
+class View:
+    def __init__(self, db: sqlite3.Connection, context: Context) -> None:
+        self.db = db
+        self.context = context
+        #: The project numbers that can be seen from here, GLOBAL included.
+        self.projects = [GLOBAL, *projects.known_as(db, context.project)]
+
+    @property
+    def in_view(self) -> str:
+        """An SQL condition on a `project` column."""
+        return f"project IN ({id_list(self.projects)})"
+
+    def value(self, query: str, *values: object) -> Any:
+        """The first column of the first row, or None."""
+        row = self.db.execute(query, values).fetchone()
+        return row[0] if row else None
+
+
+def outgoing(text: str) -> str:
+    """Redact on the way out too: the rules may know more than when the text came in."""
+    return redact(printable(text))
+
+
+def id_list(ids: Iterable[int]) -> str:
+    return ",".join(str(int(id)) for id in ids)
