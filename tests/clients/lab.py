@@ -16,6 +16,7 @@ CLIENTS = Path(os.environ.get("EDGAR_CLIENTS", "/run .ci/clients instead"))
 NAMES = ("claude", "codex", "pi", "gemini", "opencode")
 PATIENCE_SECONDS = int(os.environ.get("EDGAR_CLIENTS_PATIENCE", 120))
 # The clients go on without a server that starts slowly. Here they wait as long as the tests do.
+# Pi has no setting for it, and waits 10 s.
 PATIENCE_MS = PATIENCE_SECONDS * 1000
 POLL_SECONDS = 0.2
 READY = {"claude": "manual mode on", "codex": "mock-model default", "pi": "mock-model"}
@@ -81,6 +82,7 @@ class Lab:
         variables = {
             "claude": f"ANTHROPIC_BASE_URL={self.url} ANTHROPIC_API_KEY=dummy-key "
             f"MCP_TIMEOUT={PATIENCE_MS} MCP_CONNECT_TIMEOUT_MS={PATIENCE_MS} "
+            f"CLAUDE_CODE_MCP_STARTUP_WAIT_MS={PATIENCE_MS} "
             "DISABLE_TELEMETRY=1 DISABLE_ERROR_REPORTING=1 DISABLE_AUTOUPDATER=1 "
             'CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1 CLAUDE_CODE_TMPDIR="$TMPDIR"',
             "codex": "MOCK_API_KEY=dummy-key",
