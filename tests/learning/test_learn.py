@@ -8,6 +8,8 @@ import pytest
 from edgar.agents import AGENTS
 from edgar.base.errors import EdgarError
 from edgar.memory.learning.exchange import FIRST_LINE
+from edgar.memory.learning.finding import find
+from edgar.memory.learning.typed import Typed
 from edgar.usecases.memory import learn as learning
 from edgar.usecases.memory.adding import add
 from edgar.usecases.memory.learn import learn
@@ -190,6 +192,15 @@ def test_prompts_that_do_not_fit_wait(context, session, model, monkeypatch):
     monkeypatch.setattr(learning, "MOST_CHARACTERS_SENT", 200)
     session("one", "two", "three")
     assert [learn(context, model())[:2] for _ in range(3)] == [(2, 1), (1, 0), (0, 0)]
+
+
+def test_one_id_in_two_agents_is_two_sessions():
+    def said_in(*agents):
+        return find([Typed("The API listens on 8080", "id", 1, agent) for agent in agents], [], [])
+
+    assert said_in("pi", "pi") == []
+    [proposal] = said_in("pi", "claude")
+    assert [quote.evidence.agent for quote in proposal.evidence] == ["pi", "claude"]
 
 
 def test_codex_is_told_to_turn_off_just_the_tools_that_it_has():

@@ -57,6 +57,14 @@ def test_a_file_that_is_not_unicode_can_be_cited(context, memory, code):
     assert verdicts(context) == ["stale"]
 
 
+def test_a_person_who_repeats_a_fact_can_add_a_citation(context, memory):
+    memory.add("Connections time out", cites=["db.py:3"])
+    memory.propose("Connections time out", cites=["db.py:1"])
+    fact = memory.add("Connections time out", cites=["db.py:4"])
+    cited = history.show(context, fact.id).citations
+    assert [citation.location for citation in cited] == ["db.py:3", "db.py:4"]
+
+
 def test_a_look_alike_elsewhere_is_not_a_move(context, memory, code):
     code.write_text(CODE + "def other():\n    timeout = 30\n")
     memory.add("Connections time out", cites=["db.py:4"])

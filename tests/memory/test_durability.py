@@ -172,6 +172,15 @@ def test_damage_that_a_write_does_not_meet_never_reaches_the_backups(context, me
     assert "damaged" in health(context)[0].message
 
 
+def test_doctor_finds_damage_that_no_command_meets(context, memory, database):
+    with closing(sqlite3.connect(database)) as db, db:
+        db.execute("PRAGMA writable_schema = ON")
+        db.execute("UPDATE sqlite_master SET sql = replace(sql, '(digest)', '(kind)')")
+    assert memory.texts() == ["Deploy on Fridays"]
+    [found] = health(context)
+    assert "damaged" in found.message and "edgar memory restore" in found.remedy
+
+
 def test_a_failed_statement_is_logged_and_not_called_damage(context, database):
     with pytest.raises(EdgarError) as caught, reading(context) as store:
         store.value("SELECT no_such_column FROM facts")

@@ -5,7 +5,7 @@ import pytest
 
 from edgar.agents.actor import not_a_person
 from edgar.base.errors import EdgarError
-from edgar.memory import gate, near
+from edgar.memory import gate, near, operation
 from edgar.usecases.memory import adding, changing, editing, exporting, finding, history, purging
 from edgar.usecases.memory.adding import Proposal, Quote, Removal
 from edgar.usecases.memory.checking import mark_stale
@@ -120,6 +120,17 @@ def test_every_other_change_refuses_an_agent(context, memory, snapshot, change):
     with not_a_person("pi", "it is a test"), pytest.raises(EdgarError, match="Only a person"):
         change(context)
     assert snapshot(context.home.data) == before
+
+
+def test_even_an_action_that_is_open_to_agents_cannot_activate_a_fact(context, memory):
+    fact = memory.propose(TABS)
+    with (
+        not_a_person("pi", "it is a test"),
+        pytest.raises(EdgarError, match="Only a person"),
+        operation.changing(context, "propose") as proposing,
+    ):
+        proposing.change(fact.id, status="active")
+    assert memory.texts() == []
 
 
 def test_the_cap_is_per_session_and_counts_requests_but_not_retries(context, memory):

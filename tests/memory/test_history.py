@@ -76,6 +76,27 @@ def test_undo_refuses_to_overwrite_another_projects_later_change(context, memory
     assert blog.texts() == [local.text]
 
 
+def test_undo_leaves_a_fact_that_another_project_has_built_on(context, memory, project):
+    blog = project("blog")
+    shared = memory.add("Answer briefly", everywhere=True)
+    changing.pin(blog.context, shared.id, blog.add("Posts are Markdown").id)
+    with pytest.raises(EdgarError, match="changed since"):
+        history.undo(context)
+    history.undo(blog.context)
+    history.undo(context)
+    assert memory.texts() == []
+
+
+def test_undo_does_not_double_a_fact_that_another_project_has_added(context, memory, project):
+    blog = project("blog")
+    changing.forget(context, memory.add("Answer briefly", everywhere=True).id)
+    blog.add("ANSWER BRIEFLY")
+    blog.add("ANSWER BRIEFLY", everywhere=True)
+    with pytest.raises(EdgarError, match="now says the same"):
+        history.undo(context)
+    assert memory.texts() == ["ANSWER BRIEFLY"]
+
+
 def test_an_edit_supersedes_and_keeps_the_standing(context, memory, typed):
     old = memory.add("Deploy on Fridays", kind="lesson", evidence=[typed("fridays!")])
     changing.pin(context, old.id)

@@ -1,14 +1,17 @@
 import json
 import os
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 
 import pytest
 
+from edgar.agents.actor import not_a_person
 from edgar.base import log
 from edgar.base.context import Context
 from edgar.base.errors import EdgarError
 from edgar.memory.backups import list_backups
-from edgar.usecases.memory import changing, editing, exporting, finding, history, purging
+from edgar.usecases.memory import adding, changing, editing, exporting, finding, history, purging
 
 RELEASED = Path(__file__).parent.parent / "fixtures" / "released"
 
@@ -161,6 +164,36 @@ def test_purge_erases_the_words_from_the_log_and_leaves_the_rest(context, memory
     purging.purge(context, fact.id)
     logged = context.home.log_file.read_text("utf-8")
     assert "client" not in logged and logged.count("Something failed") == 3
+
+
+def test_purge_erases_what_hangs_on_the_fact_and_what_was_left_over(context, memory, snapshot):
+    cited, reason, secret = (os.urandom(16).hex() for _ in range(3))
+    Path("notes.txt").write_text(f"see {cited[:8]}\n")
+    typed = f"The client Initech has token = {secret}"
+    fact = memory.add(typed, cites=["notes.txt:1"])
+    with not_a_person("pi", ""):
+        adding.request_forget(context, fact.id, f"see {reason[:8]}")
+    data = context.home.data
+    context.home.input_history.write_text(f"\n# 1\n+/remember {typed}\n")
+    (data / "backups/partial").write_text(fact.text)
+    with closing(sqlite3.connect(data / "memory.db")) as db:
+        db.execute("PRAGMA secure_delete = OFF")
+        db.execute("CREATE TABLE freed AS SELECT ?", (fact.text * 5000,))
+        db.execute("DROP TABLE freed")
+    words = [word.encode() for word in ("Initech", cited[:8], reason[:8])]
+    assert all(word in (data / "memory.db").read_bytes() for word in words)
+    purging.purge(context, fact.id)
+    for path, (content, _) in snapshot(data).items():
+        assert not [word for word in words if word in content], path
+
+
+def test_purge_names_the_facts_that_hold_the_text_or_a_version_of_it(context, memory):
+    first = memory.add("The client is Initrode")
+    fact = changing.reword(context, first.id, "The client is Initech").fact
+    last = changing.reword(context, fact.id, "The client is secret").fact
+    quoting = memory.propose("Bills are late, as the client is Initech")
+    memory.fill(1)
+    assert purging.purge(context, fact.id).related == [first.id, last.id, quoting.id]
 
 
 def test_purge_names_the_sessions_that_still_hold_the_text(home, context, memory):

@@ -191,14 +191,18 @@ def _parse(sentence: str) -> _Sentence:
 
 def _kind(sentence: _Sentence) -> str | None:
     """The kind of fact that it states, if saying it once is enough."""
-    plain = sentence.plain
-    if _INSTRUCTIONS.match(plain) or (sentence.standing and sentence.may_be_order):
+    if _INSTRUCTIONS.match(sentence.plain) or (sentence.standing and sentence.may_be_order):
         return "preference"
-    if _CONVENTIONS.match(plain) or (sentence.scoped and _HOW_IT_IS.match(plain)):
+    if _is_convention(sentence):
         return "fact"
     if _is_correction(sentence) or _is_to_remember(sentence):
         return "preference" if sentence.is_order else "fact"
     return "fact" if _is_standing_statement(sentence) else None
+
+
+def _is_convention(sentence: _Sentence) -> bool:
+    plain = sentence.plain
+    return bool(_CONVENTIONS.match(plain) or (sentence.scoped and _HOW_IT_IS.match(plain)))
 
 
 def _is_correction(sentence: _Sentence) -> bool:

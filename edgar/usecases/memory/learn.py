@@ -59,8 +59,9 @@ def learn(
     With `again`, prompts that earlier runs have read are read too. If this raises, none is used up.
     """
     require_person(current_actor(), "run `learn`")
-    reader = "rules" if model is None else "model"
-    command = None if model is None else ModelCommand(model, context.cwd)
+    reader, command = "rules", None
+    if model is not None:
+        reader, command = "model", ModelCommand(model, context.cwd)
     prompts = _prompts(context)
     done = set() if again else progress.already_read(context.home, reader)
     waiting = [key for key in prompts if key not in done]
