@@ -56,7 +56,7 @@ def test_a_hundred_kills_lose_nothing_and_leave_nothing_half_done(context, memor
     ) as parent:
         struck, state = set(), []
         for _ in range(100):
-            print(chance.uniform(0, 0.06), file=parent.stdin, flush=True)
+            print(chance.uniform(0.001, 0.08), file=parent.stdin, flush=True)
             allowed, action = [state], None
             for line in iter(parent.stdout.readline, "killed\n"):
                 event, *texts = line.split()

@@ -4,11 +4,10 @@ import os
 import random
 import signal
 import sys
-import time
 import traceback
 
 from edgar.base.context import Context
-from edgar.memory import backups, database
+from edgar.memory import backups, database, similarity
 from edgar.memory.connection import connect, database_path
 from edgar.usecases.memory import adding, editing, finding, history
 
@@ -51,17 +50,21 @@ def change_forever():
 
 
 def killable():
-    """For each delay on standard input, fork a writer and kill it that long after."""
+    """For each delay on standard input, fork a writer that is killed after that much CPU time.
+
+    SIGPROF ends it as abruptly as SIGKILL would, however busy the machine is.
+    """
+    similarity.terms("Load the lexicon once, for all writers")
     for delay in sys.stdin:
-        if not (child := os.fork()):
+        child = os.fork()
+        if not child:
             try:
+                signal.setitimer(signal.ITIMER_PROF, float(delay))
                 change_forever()
             finally:
                 traceback.print_exc()
                 os._exit(1)
-        time.sleep(float(delay))
-        os.kill(child, signal.SIGKILL)
-        assert os.waitpid(child, 0)[1] == signal.SIGKILL
+        assert os.waitpid(child, 0)[1] == signal.SIGPROF
         say("killed")
 
 
