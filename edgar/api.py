@@ -13,10 +13,10 @@ from typing import TYPE_CHECKING
 from edgar.agents.actor import current_actor
 from edgar.agents.own import write
 from edgar.base.context import Context
-from edgar.base.errors import EdgarError, explain
+from edgar.base.errors import EdgarError, as_edgar_error
 from edgar.base.text import well_formed
 from edgar.transcript import model
-from edgar.usecases.sessions import browsing, forking
+from edgar.usecases.sessions import browsing, forking, navigation
 
 if TYPE_CHECKING:
     from edgar.memory.model import Fact as StoredFact
@@ -70,7 +70,7 @@ class Session:
     def messages(self) -> list[Message]:
         """The live branch from the very start, inherited turns included."""
         with _only_edgar_errors():
-            history = browsing.open_session(self._context, self._name)[1]
+            history = browsing.open_session(self._context, self._name).history
             return [
                 Message(m.turn, m.role, tuple(Block(b.kind, b.text) for b in m.blocks))
                 for m in browsing.messages_for_reader(history)
@@ -88,12 +88,15 @@ class Session:
     ) -> None:
         """Add a message. What a `user` typed opens a turn, unless it came `mid_turn`."""
         if role not in _TEXT_KINDS:
-            raise EdgarError(f"`{role}` is not a role. Use user, assistant or system.")
+            raise EdgarError(f"`{role}` is not a role.", "Use user, assistant or system.")
         kind = kind or _DEFAULT_KINDS[role]
         if kind not in _TEXT_KINDS[role]:
-            raise EdgarError(f"A {role} message's kind is one of {', '.join(_TEXT_KINDS[role])}.")
+            raise EdgarError(
+                f"`{kind}` is not a kind of {role} message.",
+                f"Use one of {', '.join(_TEXT_KINDS[role])}.",
+            )
         if not isinstance(text, str) or not text.strip():
-            raise EdgarError("A message needs some text.")
+            raise EdgarError("A message needs some text.", "Give it some.")
         block = model.Block(next(k for k in model.KINDS if k == kind), well_formed(text))
         self._append(role, block, opens_turn=kind == "typed" and not mid_turn)
 
@@ -132,8 +135,8 @@ def open_session(id: str | os.PathLike[str], *, cwd: Folder = None, home: Folder
     """Open a session by its id, a unique prefix of that, or its transcript's path."""
     with _only_edgar_errors():
         context, name = Context(home, cwd), browsing.split_turn(os.fspath(id))[0]
-        session = browsing.open_session(context, name)[0]
-    return Session(context, session.id, Path(session.path), name if os.path.exists(name) else "")
+        session = browsing.open_session(context, name).session
+    return Session(context, session.id, Path(session.path), navigation.name_of(session))
 
 
 def add_fact(
@@ -180,7 +183,7 @@ def recall_facts(
 
 def _is_global(scope: str) -> bool:
     if scope not in ("project", "global"):
-        raise EdgarError(f"`{scope}` is not a scope. Use project or global.")
+        raise EdgarError(f"`{scope}` is not a scope.", "Use project or global.")
     return scope == "global"
 
 
@@ -202,4 +205,4 @@ def _only_edgar_errors() -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        raise EdgarError(explain(error)) from error
+        raise as_edgar_error(error) from error

@@ -39,8 +39,8 @@ def line(record):
 class Transcript:
     """Each method appends to the file, and returns the transcript."""
 
-    def __init__(self, agent="claude", cwd=None, branch="main"):
-        self.agent, self.id, self.branch = agent, str(uuid.uuid4()), branch
+    def __init__(self, agent="claude", cwd=None, branch="main", session_id=None):
+        self.agent, self.id, self.branch = agent, session_id or str(uuid.uuid4()), branch
         self.cwd = str(cwd or Path.cwd())
         self.leaf, self._before_prompts = None, []
         self.path = (
@@ -114,7 +114,7 @@ class Transcript:
             self.prompt(f"ask {topic}").reply(f"answer {topic}")
         return self
 
-    def tool(self, arguments, output=None, name="Bash"):
+    def tool(self, arguments, output=None, name="Bash", failed=False):
         """Without `output`, the call is left unanswered."""
         key, answered = uuid.uuid4().hex, output is not None
         if self.agent == "codex":
@@ -125,18 +125,23 @@ class Transcript:
         if self.agent == "gemini":
             result = [{"functionResponse": {"response": {"output": output}}}] * answered
             call = {"id": key, "name": name, "args": arguments, "result": result}
+            call["status"] = "error" if failed else "success"
             return self.add(id=key, type="gemini", content="", toolCalls=[call])
         if self.agent == "edgar":
             self._edgar("assistant", kind="ToolUseBlock", id=key, name=name, args=arguments)
             result = {"kind": "ToolResultBlock", "tool_use_id": key, "content": [{"text": output}]}
-            return self._edgar("tool", **result) if answered else self
+            return self._edgar("tool", **result, is_error=failed) if answered else self
         if self.agent == "pi":
             self.node(
                 "assistant", [{"type": "toolCall", "id": key, "name": name, "arguments": arguments}]
             )
-            return self.node("toolResult", output, toolCallId=key) if answered else self
+            return (
+                self.node("toolResult", output, toolCallId=key, isError=failed)
+                if answered
+                else self
+            )
         self.node("assistant", [{"type": "tool_use", "id": key, "name": name, "input": arguments}])
-        result = {"type": "tool_result", "tool_use_id": key, "content": output}
+        result = {"type": "tool_result", "tool_use_id": key, "content": output, "is_error": failed}
         return self.node("user", [result]) if answered else self
 
     def rewind(self, turns=1):

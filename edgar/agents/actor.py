@@ -3,32 +3,32 @@
 from __future__ import annotations
 
 import os
-from collections import namedtuple
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from typing import NamedTuple
 
-#: Variables that agents set in the shells that they give their models.
-AGENT_MARKS = {
-    "CLAUDECODE": "claude",
-    "CODEX_THREAD_ID": "codex",
-    "CODEX_SANDBOX": "codex",
-    "PI_CODING_AGENT": "pi",
-    "GEMINI_CLI": "gemini",
-    "OPENCODE": "opencode",
+from edgar.agents.agent import Agent, ShellMarks
+from edgar.agents.registry import AGENTS
+
+#: Agents whose sessions edgar does not read. Their models must not pass the gate either.
+_OTHER_AGENTS = {
+    "cline": ShellMarks(("CLINE_ACTIVE", "CLINE_CONNECTOR_CLI_LAUNCH")),
+    "copilot-cli": ShellMarks(("COPILOT_CLI",), session_variable="COPILOT_AGENT_SESSION_ID"),
+    "cursor": ShellMarks(("CURSOR_AGENT",)),
+    "goose": ShellMarks(("GOOSE_TERMINAL",), session_variable="AGENT_SESSION_ID"),
+    "grok": ShellMarks(("GROK_AGENT",), session_variable="GROK_SESSION_ID"),
+    "hermes": ShellMarks(("HERMES_SESSION_ID",), session_variable="HERMES_SESSION_ID"),
+    "kilo": ShellMarks(("KILO",)),
+    "openclaw": ShellMarks(("OPENCLAW_SHELL",)),
+    "qwen": ShellMarks(("QWEN_CODE",), session_variable="QWEN_CODE_SESSION_ID"),
+    "vibe": ShellMarks(("VIBE_APP_SERVER_BIN",)),
 }
-#: Codex and Gemini CLI can give a model's command a terminal. These are set for such commands only.
-TOOL_CALL_MARKS = {"CODEX_TOOL_CALL_ID": "codex", "GEMINI_CLI_IN_SHELL": "gemini"}
-SESSION_VARIABLES = {
-    "claude": "CLAUDE_CODE_SESSION_ID",
-    "codex": "CODEX_THREAD_ID",
-    "pi": "PI_SESSION_ID",
-}
-#: The marks that an agent also hands to its own hooks.
-_CLIENT_MARKS = {"claude": "CLAUDECODE", "pi": "PI_CODING_AGENT"}
+#: Several agents put their name here. Claude Code ends it with `_agent` for a model's command.
+_ANY_AGENT = "AI_AGENT"
 
 
-class Actor(namedtuple("Actor", "person name session reason")):
+class Actor(NamedTuple):
     person: bool
     #: "person", an agent's name, "import" or "learn".
     name: str
@@ -37,48 +37,56 @@ class Actor(namedtuple("Actor", "person name session reason")):
     reason: str
 
 
+_PERSON = Actor(True, "person", None, "")
 _channel: ContextVar[Actor | None] = ContextVar("channel", default=None)
 
 
 def current_actor() -> Actor:
     """The one place that decides who is a person."""
-    if channel := _channel.get():
+    channel = _channel.get()
+    if channel:
         return channel
     terminal = os.isatty(0)
-    for variable, agent in (TOOL_CALL_MARKS if terminal else TOOL_CALL_MARKS | AGENT_MARKS).items():
-        if os.environ.get(variable):
-            how = "" if terminal else " without a terminal"
-            reason = f"it ran{how} in an agent's shell ({variable} is set)"
-            session = os.environ.get(SESSION_VARIABLES.get(agent, ""), "")[:200] or None
-            return Actor(False, agent, session, reason)
-    return Actor(True, "person", None, "")
+    for agent, marks in {**_shells(), "agent": ShellMarks((_ANY_AGENT,))}.items():
+        for variable in marks.tool_call_variables + (() if terminal else marks.variables):
+            if os.environ.get(variable):
+                how = "" if terminal else " without a terminal"
+                reason = f"it ran{how} in an agent's shell ({variable} is set)"
+                session = os.environ.get(marks.session_variable, "")[:200] or None
+                return Actor(False, agent, session, reason)
+    return _PERSON
 
 
 @contextmanager
 def not_a_person(name: str, reason: str, session: str | None = None) -> Iterator[None]:
     """Mark what happens inside as the work of an MCP call, an import or learning."""
-    with _through(Actor(False, name, session, reason)):
+    with _acting(Actor(False, name, session, reason)):
         yield
 
 
 @contextmanager
-def caught_by_hook(agent: str, session: str | None, *, interactive: bool) -> Iterator[None]:
+def caught_by_hook(agent: Agent, session: str | None, *, interactive: bool) -> Iterator[None]:
     """Mark a prompt that an agent's hook caught: a person's only on an interactive screen."""
-    marks = {*AGENT_MARKS, *TOOL_CALL_MARKS, "PI_SESSION_ID"} - {_CLIENT_MARKS.get(agent, "")}
-    # Claude Code ends this with `_harness` for a hook, and with `_agent` for a model's command.
-    by_model = os.environ.get("AI_AGENT", "").endswith("_agent")
-    if by_model or any(map(os.environ.get, marks)):
-        actor = Actor(False, agent, session, "it came from inside an agent's shell")
+    marks = {name for s in _shells().values() for name in (*s.variables, *s.tool_call_variables)}
+    marks.difference_update(agent.hooks.inherited_marks if agent.hooks else ())
+    actor = _PERSON
+    if os.environ.get(_ANY_AGENT, "").endswith("_agent") or any(map(os.environ.get, marks)):
+        actor = Actor(False, agent.name, session, "it came from inside an agent's shell")
     elif not interactive:
-        actor = Actor(False, agent, session, f"{agent} did not show that a person typed it")
-    else:
-        actor = Actor(True, "person", None, "")
-    with _through(actor):
+        actor = Actor(
+            False, agent.name, session, f"{agent.name} did not show that a person typed it"
+        )
+    with _acting(actor):
         yield
 
 
+def _shells() -> dict[str, ShellMarks]:
+    # The others come first, because a fork of an agent sets that agent's marks as well as its own.
+    return {**_OTHER_AGENTS, **{name: agent.shell for name, agent in AGENTS.items()}}
+
+
 @contextmanager
-def _through(actor: Actor) -> Iterator[None]:
+def _acting(actor: Actor) -> Iterator[None]:
     token = _channel.set(actor)
     try:
         yield

@@ -1,44 +1,131 @@
-"""What every adapter offers, and the file-finding that they share."""
+"""What an adapter is: a description that is cheap to load, and ways to the rest of its code."""
 
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator
-from importlib import import_module
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
-from edgar.transcript.source import Source, file_stamp
+from edgar.agents.storage import JSON_LINES
+from edgar.transcript.source import Source, Storage, file_revision
 
 if TYPE_CHECKING:
+    from edgar.agents.connection import Connector
     from edgar.agents.own_memory import OwnMemory
     from edgar.agents.print_mode import PrintMode
+    from edgar.agents.writing import Writer
     from edgar.transcript.reader import Reader
 
 
-class Agent:
+class ShellMarks(NamedTuple):
+    """The variables by which the shell that an agent gives its model is known."""
+
+    #: These count where there is no terminal: a person may have one inside the agent.
+    variables: tuple[str, ...] = ()
+    #: These are set for a model's commands only, so they count in a terminal too.
+    tool_call_variables: tuple[str, ...] = ()
+    #: Holds the id of the session.
+    session_variable: str = ""
+
+
+class Hooks(NamedTuple):
+    """How an agent's hooks behave."""
+
+    #: The most that it takes as a brief.
+    brief_bytes: int | None = None
+    #: A pattern for the start of a prompt that asks to remember something.
+    remember: str = r"/remember(?!\S)"
+    #: Whether such a prompt can be kept from the model without harm.
+    can_block: bool = True
+    #: Those of its shell marks that its hooks get too.
+    inherited_marks: tuple[str, ...] = ()
+    #: Holds the id of its process.
+    process_variable: str = ""
+
+
+class Agent(ABC):
     name: ClassVar[str]
     title: ClassVar[str]
+    #: Raise it when the reader changes. This agent's sessions are then indexed again.
+    version: ClassVar[int] = 1
+    #: The command that starts it, if there is one.
+    program: ClassVar[str] = ""
+    shell: ClassVar[ShellMarks] = ShellMarks()
+    hooks: ClassVar[Hooks | None] = None
+    #: The variables that move its folders, each with its usual value inside the home folder.
+    folder_variables: ClassVar[Mapping[str, str]] = {}
+    #: Holds the folder that it was started in, for its hooks and servers.
+    project_variable: ClassVar[str] = ""
+    #: Whether an MCP server that it starts gets `shell.session_variable` too.
+    tells_servers_the_session: ClassVar[bool] = False
+    #: Where it keeps sessions inside each project, if it does.
+    project_folder: ClassVar[str] = ""
+    #: The endings of the files whose change can mean that a session has changed.
+    suffixes: ClassVar[tuple[str, ...]] = (".jsonl",)
+    #: How to open a file of its own that is one JSON document, if it writes any.
+    document_storage: ClassVar[Storage | None] = None
 
+    @abstractmethod
     def folders(self) -> list[Path]:
-        """Where the agent keeps its sessions, with the environment's overrides applied."""
-        raise NotImplementedError
+        """Where it keeps its sessions, with the environment's overrides applied."""
 
-    def find(self, folder: Path) -> Iterator[Source]:
-        """Yield the transcripts in one of those folders, without opening them."""
-        raise NotImplementedError
+    @abstractmethod
+    def paths(self, folder: Path) -> Iterable[str]:
+        """The files in one of those folders that may hold sessions."""
+
+    @abstractmethod
+    def sources(self, path: str) -> list[Source]:
+        """The transcripts at one of those paths. Every search asks, so read little or nothing."""
+
+    @abstractmethod
+    def reader(self) -> type[Reader[Any]]: ...
+
+    def titles(self, folder: Path) -> Mapping[str, str]:
+        """The titles that it keeps apart from the transcripts, by session id."""
+        return {}
+
+    def tell_apart(self, sources: list[Source]) -> list[Source]:
+        """Given transcripts with one id, give new ids to those that are other conversations."""
+        return sources
 
     def rank(self, source: Source) -> tuple[Any, ...]:
-        """Of the files of one session, the one that ranks highest is live: here, the largest."""
-        return source.stamp[1:2], source.stamp[0]
+        """Of the transcripts of one session, the one that ranks highest is live."""
+        return source.revision.size, source.revision.modified_ns
 
-    def side_files(self, source: Source) -> list[Path]:
-        """The files and folders that belong to this transcript alone."""
-        return []
+    def own_paths(self, source: Source) -> list[Path] | None:
+        """The files and folders of this transcript alone. None if it cannot be deleted alone."""
+        return source.storage.own_paths(source)
+
+    def how_to_delete(self, session_id: str) -> str:
+        """The remedy for a session that has no `own_paths`."""
+        return f"Delete it in {self.title}, or archive it."
 
     def retention_days(self) -> float | None:
-        """After how many idle days the agent deletes a session, if it does."""
+        """After how many idle days it deletes a session, if it does."""
         return None
+
+    def resume_command(self, session_id: str, path: str) -> list[str] | None:
+        """None if it cannot open that session as it is. Ids come from files, so check the form."""
+        return None
+
+    def writer(self) -> Writer | None:
+        """How to write a new session for it."""
+        return None
+
+    def connector(self, edgar_home: Path | None) -> Connector | None:
+        """How to give it edgar's memory. `edgar_home` is set if the person chose one."""
+        return None
+
+    def sent_hook_event(self, event: Mapping[str, Any]) -> bool:
+        """Whether this event is recognisably its own, for a hook that was not told the agent."""
+        return False
+
+    def still_has_brief(self, transcript: str, brief: str) -> bool:
+        """Whether a resumed session has this brief, and the agent would add it a second time."""
+        return False
 
     def own_memory(self) -> OwnMemory | None:
         """The agent's instruction files and notes, for `memory import`."""
@@ -48,54 +135,25 @@ class Agent:
         """How to put one request to the agent's model, for `memory learn`."""
         return None
 
-    @property
-    def reader(self) -> type[Reader]:
-        reader: type[Reader] = import_module(f"{type(self).__module__}.read").READER
-        return reader
+    def is_installed(self) -> bool:
+        import shutil
 
-    def source(self, path: str, key: str, session_id: str = "", **extra: Any) -> Iterator[Source]:
-        """Yield the source at `path`, unless that is empty or no regular file."""
-        if stamp := file_stamp(path):
-            yield Source(self.name, key, session_id or key, path, stamp, **extra)
+        return shutil.which(self.program) is not None
 
+    def folder_from(self, variable: str) -> Path:
+        """The folder that one of its `folder_variables` names, or else the usual one."""
+        folder = os.environ.get(variable) or f"~/{self.folder_variables[variable]}"
+        return Path(os.path.abspath(os.path.expanduser(folder)))
 
-def folder_from(variable: str, default: str) -> Path:
-    return Path(os.path.abspath(os.path.expanduser(os.environ.get(variable) or default)))
-
-
-def entries(folder: str | Path) -> list[os.DirEntry[str]]:
-    """List a folder. One that is missing or closed has nothing in it."""
-    try:
-        with os.scandir(folder) as listing:
-            return list(listing)
-    except (OSError, ValueError):
-        return []
+    def file_source(
+        self, path: str, session_id: str, name: str = "", storage: Storage = JSON_LINES
+    ) -> list[Source]:
+        """The source at `path`, unless that is empty or no regular file."""
+        revision = file_revision(path)
+        if revision is None:
+            return []
+        return [Source(self.name, session_id, name or session_id, path, revision, storage)]
 
 
-def walk(folder: str | Path, depth: int) -> Iterator[os.DirEntry[str]]:
-    """Yield the files down to `depth` folders below."""
-    for entry in entries(folder):
-        if not is_folder(entry):
-            yield entry
-        elif depth:
-            yield from walk(entry.path, depth - 1)
-
-
-def is_folder(entry: os.DirEntry[str]) -> bool:
-    try:
-        return entry.is_dir()
-    except OSError:
-        return False
-
-
-def read_settings(path: Path) -> dict[str, Any]:
-    """Read an agent's JSON settings. A missing or broken file has none."""
-    if file_stamp(str(path)) is None:
-        return {}
-    from edgar.transcript.codec import loads
-
-    try:
-        settings = loads(path.read_bytes())
-    except (OSError, ValueError):
-        return {}
-    return settings if isinstance(settings, dict) else {}
+def is_uuid(session_id: str) -> bool:
+    return re.fullmatch(r"(?i)[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}", session_id) is not None

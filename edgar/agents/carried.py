@@ -9,21 +9,31 @@ from edgar.transcript.model import Block, Kind
 
 #: Stands for the reply or the tool output that never came.
 INTERRUPTED = "[Interrupted before it finished.]"
-_KINDS: tuple[Kind, ...] = ("attachment", "command", "context", "summary")
+#: By a block's kind, and whether it is a request.
+_TAGS: dict[tuple[Kind, bool], str] = {
+    ("attachment", False): "carried_attachment",
+    ("command", False): "carried_command",
+    ("context", False): "carried_context",
+    ("summary", False): "carried_summary",
+    ("command", True): "carried_command_request",
+    ("context", True): "carried_request",
+}
 
 
 def wrap(block: Block) -> str:
-    if block.kind not in _KINDS:
-        return block.text
-    return f"<carried_{block.kind}>\n{block.text}\n</carried_{block.kind}>"
+    tag = _TAGS.get((block.kind, block.in_conversation))
+    return f"<{tag}>\n{block.text}\n</{tag}>" if tag else block.text
 
 
 def unwrap(text: str) -> Block | None:
-    if text.startswith("<carried_"):
-        for kind in _KINDS:
-            start, end = f"<carried_{kind}>\n", f"\n</carried_{kind}>"
-            if text.startswith(start) and text.endswith(end):
-                return Block(kind, text[len(start) : -len(end)])
+    if not text.startswith("<carried_"):
+        return None
+    for (kind, is_request), tag in _TAGS.items():
+        start, end = f"<{tag}>\n", f"\n</{tag}>"
+        if text.startswith(start) and text.endswith(end):
+            block = Block(kind, text[len(start) : -len(end)])
+            block.in_conversation = is_request
+            return block
     return None
 
 

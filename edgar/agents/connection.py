@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import shlex
 import sys
-from importlib import import_module
+from abc import ABC, abstractmethod
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -16,21 +16,19 @@ HOOK_EVENTS = ("SessionStart", "UserPromptSubmit")
 HOOK_SECONDS = 15
 
 
-class Connector:
-    name: ClassVar[str]
+class Connector(ABC):
     #: What the person still has to do, or should know, once it is connected.
     steps: ClassVar[tuple[str, ...]] = ()
 
-    def __init__(self, home: Path | None = None) -> None:
-        """`home` is edgar's, if the person chose one."""
-        self._home = home
+    def __init__(self, agent: str, folder: Path, edgar_home: Path | None) -> None:
+        self._agent = agent
+        #: Where the agent keeps its settings.
+        self.folder = folder
+        self._home = edgar_home
 
-    def folder(self) -> Path:
-        """Where the agent keeps its settings."""
-        raise NotImplementedError
-
+    @abstractmethod
     def settings(self) -> list[Setting]:
-        raise NotImplementedError
+        """What has to be in the agent's files."""
 
     def own_memory_off(self) -> Setting | None:
         """The setting that turns off the agent's unreviewed memory, if that is on."""
@@ -45,7 +43,7 @@ class Connector:
         # modules from being imported in place of edgar's.
         start = [Path(sys.executable).as_posix(), "-P", "-m", "edgar", subcommand]
         home = ["--home", self._home.as_posix()] if self._home else []
-        return [*start, "--agent", self.name, *home]
+        return [*start, "--agent", self._agent, *home]
 
     def server(self, path: Path, table: str, **more: object) -> Setting:
         program, *arguments = self.command("mcp")
@@ -58,8 +56,3 @@ class Connector:
             line = " ".join(f'"{word}"' if " " in word else word for word in words)
         group = {"hooks": [{"type": "command", "command": line, "timeout": HOOK_SECONDS}]}
         return [Setting(path, ("hooks", event), group, "-m edgar hook") for event in HOOK_EVENTS]
-
-
-def connector_for(agent: str, home: Path | None = None) -> Connector:
-    connector: Connector = import_module(f"edgar.agents.{agent}.connect").CONNECTOR(home)
-    return connector

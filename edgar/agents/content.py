@@ -11,7 +11,9 @@ from edgar.transcript.reader import Spill
 
 def parts_of(content: object) -> list[Json]:
     """Return a message's content as a list of parts, whether it is one, or a string."""
-    items = content if isinstance(content, list) else [] if content is None else [content]
+    if content is None:
+        return []
+    items = content if isinstance(content, list) else [content]
     return [
         item if isinstance(item, dict) else {"type": "text", "text": as_text(item)}
         for item in items
@@ -22,7 +24,8 @@ def picture(part: Json) -> Block | None:
     """The image in a content part, in any agent's spelling."""
     if part.get("type") not in ("image", "input_image", "local_image"):
         return None
-    if isinstance(source := part.get("source"), dict):
+    source = part.get("source")
+    if isinstance(source, dict):
         return image(source.get("media_type"), source.get("data"))
     if "image_url" in part:
         return image_from_url(part["image_url"])
@@ -34,7 +37,8 @@ def text_and_images(content: object) -> tuple[str, list[Block]]:
         return content, []
     texts, images = [], []
     for part in parts_of(content):
-        if block := picture(part):
+        block = picture(part)
+        if block:
             images.append(block)
         else:
             texts.append(as_text(part.get("text", part)))
@@ -67,6 +71,11 @@ def element(text: str, tag: str) -> str:
     _, found, rest = text.partition(f"<{tag}>")
     inner, closed, _ = rest.rpartition(f"</{tag}>")
     return (inner if closed else rest).strip("\n") if found else ""
+
+
+def is_slash_command(text: str) -> bool:
+    """`/help` is one. A prompt that starts with a path, such as `/tmp/x is empty`, is not."""
+    return re.match(r"\s*/[\w:.-]+(?:\s|$)", text) is not None
 
 
 def shell_escape(command: object, output: str, exit_code: object) -> Block:

@@ -5,15 +5,20 @@ from __future__ import annotations
 import base64
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 from edgar.agents.carried import INTERRUPTED
+from edgar.base.brief import BRIEF_HEADING
 from edgar.base.text import count
-from edgar.transcript.model import Block, Message, image, tool_call, tool_result
+from edgar.transcript.blocks import for_a_model
+from edgar.transcript.flags import CALL, PROMPT, REPLY, SUMMARY, TYPED
+from edgar.transcript.history import Ref, sent_to_model
+from edgar.transcript.model import Block, EncryptedSummary, Message, image, tool_call, tool_result
 
 MAX_OUTPUT_CHARACTERS = 100_000
 #: With an agent's own prompt and tools, more than this overflows a 200,000-token window.
 ROOMY_TOKENS = 160_000
+_LEAST_ABRIDGED_TOKENS = 10_000
 _BYTES_PER_TOKEN = 4
 _TOKENS_PER_IMAGE = 1500
 # The strictest of the rules that Anthropic and OpenAI document.
@@ -32,12 +37,13 @@ _SET_UP = (
     *("<environment_context>", "<user_instructions>", "# AGENTS.md instructions"),
     *("<session_context>", "<hook_context>"),
     # An old brief would bring back facts that have since been forgotten.
-    "# Memory\nNotes that the user approved in edgar",
+    BRIEF_HEADING,
 )
 _NOTES = {
     "thinking": ("reasoning block", "Left out: {}, which only the model that wrote them can use."),
     "set-up": ("injected note", "Left out: {} of the earlier agent. The next one adds its own."),
     "image": ("picture", "Left out: {}, missing, over 5 MB, or of a type that models refuse."),
+    "person only": ("message", "Left out: {} that you kept from the model."),
     "unanswered": ("tool call", "Marked as interrupted: {} without a result."),
     "orphan": ("tool result", "Carried as plain text: {} without a call."),
     "long": ("tool result", f"Cut in the middle: {{}} over {MAX_OUTPUT_CHARACTERS:,} characters."),
@@ -50,6 +56,15 @@ class Input:
     def __init__(self, opens_turn: bool = False) -> None:
         self.blocks: list[Block] = []
         self.opens_turn = opens_turn
+
+    @property
+    def spoken(self) -> list[Block]:
+        """The blocks that make up the request, or the words typed in mid-turn."""
+        return [block for block in self.blocks if _is_spoken(block)]
+
+    @property
+    def injected(self) -> list[Block]:
+        return [block for block in self.blocks if not _is_spoken(block)]
 
 
 class Response:
@@ -71,6 +86,9 @@ class Handover:
     def __init__(self, messages: Iterable[Message]) -> None:
         #: Of the compaction that the history goes on from.
         self.summary = ""
+        self.encrypted: EncryptedSummary | None = None
+        #: It starts with the requests and final replies that an encrypted summary stood for.
+        self.abridged = False
         self.steps: list[Input | Response] = []
         self._changes: Counter[str] = Counter()
         self._ids: set[str] = set()
@@ -79,8 +97,13 @@ class Handover:
         for message in messages:
             if message.keeps is not None and not self.steps and not self.summary:
                 self.summary = "\n\n".join(block.text for block in message.blocks)
-            else:
+                self.encrypted = message.encrypted
+            elif not message.person_only:
                 self._add(message)
+            else:
+                self._changes["person only"] += 1
+                if message.role == "tool":  # Its call still needs an answer.
+                    self._add(for_a_model(message))
         self._finish()
 
     @property
@@ -100,10 +123,16 @@ class Handover:
     def notes(self) -> list[str]:
         """What is not carried over as it was."""
         notes = ["It was compacted, so it goes on from its summary."] if self.summary else []
+        if self.abridged:
+            notes.append(
+                "It was compacted into a summary that only its own agent can read. "
+                "Of the turns before that, the requests and the final replies go along."
+            )
         for change, (noun, words) in _NOTES.items():
             if self._changes[change]:
                 notes.append(words.format(count(self._changes[change], noun)))
-        if (tokens := self.tokens) > ROOMY_TOKENS:
+        tokens = self.tokens
+        if tokens > ROOMY_TOKENS:
             notes.append(
                 f"Warning: at about {round(tokens, -3):,} tokens, the history is unlikely to fit "
                 "a 200,000-token context window. Compact it first, or choose an earlier @TURN."
@@ -127,29 +156,38 @@ class Handover:
             elif block.kind in ("reply", "tool_call"):
                 self._respond(block)
             elif block.kind == "tool_result":
-                if (result := self._answer(block)) is None:
+                result = self._answer(block)
+                if result is None:
                     said.blocks.append(Block("context", f"A tool's output:\n{self._cut(block)}"))
             elif block.kind == "image":
-                if picture := self._picture(block):
-                    (result or said.blocks).append(picture)
-                elif not result:
-                    said.blocks.append(Block("context", "[A picture was here.]"))
+                self._add_picture(block, result, said)
             else:
                 said.blocks.append(block)
         if said.blocks:
-            spoken = any(block.kind in ("typed", "image") for block in said.blocks)
-            said.opens_turn = message.opens_turn and spoken
-            if said.opens_turn:
-                self._end_turn()
-            self.steps.append(said)
+            self._add_input(said, message.opens_turn)
+
+    def _add_picture(self, block: Block, result: list[Block] | None, said: Input) -> None:
+        picture = self._picture(block)
+        if picture:
+            (result or said.blocks).append(picture)
+        elif not result:
+            said.blocks.append(Block("context", "[A picture was here.]"))
+
+    def _add_input(self, said: Input, opens_turn: bool) -> None:
+        said.opens_turn = opens_turn and bool(said.spoken)
+        if said.opens_turn:
+            self._end_turn()
+        self.steps.append(said)
 
     def _respond(self, block: Block) -> None:
         if not self.steps and not self.summary:
-            self.steps.append(opening := Input())
+            opening = Input()
             opening.blocks.append(Block("context", "[The session starts here.]"))
+            self.steps.append(opening)
         response = self.steps[-1] if self.steps else None
         if not isinstance(response, Response) or response.results:
-            self.steps.append(response := Response())
+            response = Response()
+            self.steps.append(response)
         if block.kind == "tool_call":
             original, block = block.call_id, self._portable(block)
             waiting = [call for call in self._waiting.get(original, ()) if call[0] is response]
@@ -159,7 +197,8 @@ class Handover:
     def _portable(self, call: Block) -> Block:
         call_id, number = call.call_id, len(self._ids)
         while call_id in self._ids or not re.fullmatch(_CALL_ID, call_id):
-            call_id = f"call_edgar_{(number := number + 1)}"
+            number += 1
+            call_id = f"call_edgar_{number}"
         self._ids.add(call_id)
         name = re.sub(r"[^A-Za-z0-9_-]", "_", call.name)[:_MAX_NAME_LENGTH]
         arguments = call.arguments
@@ -200,9 +239,10 @@ class Handover:
         for step in reversed(self.steps):
             if isinstance(step, Response) and not step.calls:
                 return
-            if isinstance(step, Response) or any(block.kind == "typed" for block in step.blocks):
-                self.steps.append(filler := Response())
+            if isinstance(step, Response) or any(block.said for block in step.blocks):
+                filler = Response()
                 filler.blocks.append(Block("reply", INTERRUPTED))
+                self.steps.append(filler)
                 return
 
     def _finish(self) -> None:
@@ -217,5 +257,41 @@ class Handover:
                 }
 
 
+def hand_over(refs: Sequence[Ref], agent: str) -> Handover:
+    """What `agent` needs to go on from those messages."""
+    sent = sent_to_model(refs)
+    encrypted = sent[0].load().encrypted if sent else None
+    if encrypted is None or (encrypted.agent == agent and encrypted.items):
+        return Handover(ref.load() for ref in sent)
+    later = [ref.load() for ref in sent[1:]]
+    room = max(_LEAST_ABRIDGED_TOKENS, ROOMY_TOKENS - Handover(later).tokens)
+    handover = Handover([*_abridged(refs[: refs.index(sent[0])], room), *later])
+    handover.abridged = True
+    return handover
+
+
+def _abridged(refs: Sequence[Ref], tokens: int) -> list[Message]:
+    """Each turn's requests and last reply, from the latest back, as far as they fit."""
+    messages = []
+    room, has_reply = tokens * _BYTES_PER_TOKEN, False
+    for ref in reversed(refs):
+        is_last_reply = ref.flags & (REPLY | CALL) == REPLY and not has_reply
+        if is_last_reply or ref.flags & (PROMPT | TYPED | SUMMARY):
+            message = ref.load()
+            message.blocks = [b for b in message.blocks if b.said or b.kind == "summary"]
+            room -= sum(len(block.text.encode()) for block in message.blocks)
+            if room < 0:
+                break
+            if not message.encrypted:
+                message.keeps = None
+                messages.append(message)
+        has_reply = (has_reply or is_last_reply) and not ref.flags & PROMPT
+    return messages[::-1]
+
+
+def _is_spoken(block: Block) -> bool:
+    return block.kind in ("typed", "image") or block.in_conversation
+
+
 def _is_set_up(block: Block, message: Message) -> bool:
-    return message.role in ("system", "assistant") or block.text.lstrip().startswith(_SET_UP)
+    return message.role != "user" or block.text.lstrip().startswith(_SET_UP)

@@ -47,7 +47,7 @@ class SettingsFile:
         try:
             self.text = self.before = (self.original or b"").decode("utf-8-sig")
         except UnicodeDecodeError:
-            raise EdgarError(f"{path} is not UTF-8. Save it so, then try again.") from None
+            raise EdgarError(f"{path} is not UTF-8.", "Save it so, then try again.") from None
 
     def get(self, keys: Sequence[Key], default: Any = None) -> Any:
         value = self._parse(self.text)
@@ -59,7 +59,7 @@ class SettingsFile:
         return value
 
     def has(self, setting: Setting) -> bool:
-        return self._place_of(setting) is not None
+        return self._keys_of(setting) is not None
 
     def apply(self, setting: Setting) -> Made:
         keys: tuple[Key, ...] = setting.keys
@@ -82,7 +82,7 @@ class SettingsFile:
 
     def revert(self, made: Made) -> bool:
         """False if the person has changed or removed it since: then it is theirs."""
-        keys = self._place_of(made.setting)
+        keys = self._keys_of(made.setting)
         if keys is None:
             return False
         if not keys:
@@ -109,7 +109,7 @@ class SettingsFile:
         if mode is not None:
             target.chmod(mode)
 
-    def _place_of(self, setting: Setting) -> tuple[Key, ...] | None:
+    def _keys_of(self, setting: Setting) -> tuple[Key, ...] | None:
         if not setting.keys:
             return () if self.text == setting.value else None
         found = self.get(setting.keys, _ABSENT)
@@ -123,13 +123,15 @@ class SettingsFile:
         keys = setting.keys
         kinds = [*[dict] * len(keys), list if setting.among else object]
         for depth, kind in enumerate(kinds):
-            if (found := self.get(keys[:depth], _ABSENT)) is _ABSENT:
+            found = self.get(keys[:depth], _ABSENT)
+            if found is _ABSENT:
                 return depth - 1
             if not isinstance(found, kind):
                 name = f"`{'.'.join(keys[:depth])}`" if depth else "its content"
                 raise EdgarError(
                     f"{self.path}: {name} is not {'a list' if kind is list else 'a table'}, "
-                    "so the file was left as it is. Mend it, then try again."
+                    "so the file was left as it is.",
+                    "Mend it, then try again.",
                 )
         return len(keys)
 
@@ -140,8 +142,8 @@ class SettingsFile:
             return jsonc.parse(text) if text.strip() else {}
         except (ValueError, RecursionError) as error:
             raise EdgarError(
-                f"{self.path} cannot be read ({error}), and was left as it is. "
-                "Mend it, then try again."
+                f"{self.path} cannot be read ({error}), and was left as it is.",
+                "Mend it, then try again.",
             ) from None
 
     def _change(self, keys: tuple[Key, ...], value: Any) -> None:
@@ -156,7 +158,8 @@ class SettingsFile:
         if _without_empty_tables(self._parse(text)) != _without_empty_tables(expected):
             raise EdgarError(
                 f"{self.path}: `{'.'.join(map(str, keys))}` cannot be changed alone, so the file "
-                "was left as it is. Check that it is there only once."
+                "was left as it is.",
+                "Check that it is there only once.",
             )
         self.text = text
 

@@ -1,20 +1,16 @@
-"""What the writers of native sessions share."""
+"""What the writers of new sessions share."""
 
 from __future__ import annotations
 
 import time
 import uuid
+from abc import ABC, abstractmethod
 from collections.abc import Iterator
-from importlib import import_module
 from pathlib import Path
-from typing import Protocol, cast
 
 from edgar.agents.handover import Handover
 from edgar.base.when import iso
 from edgar.transcript.model import Json
-
-#: The agents for which edgar can write a session.
-WRITABLE = ("claude", "codex", "pi")
 
 
 class NewSession:
@@ -34,13 +30,12 @@ class NewSession:
         return iso((self.milliseconds + 0.5) / 1000)
 
 
-class Writer(Protocol):
-    """An adapter's `write` module."""
+class Writer(ABC):
+    def __init__(self, agent_home: Path) -> None:
+        self.agent_home = agent_home
 
+    @abstractmethod
     def path_for(self, session: NewSession) -> Path: ...
 
+    @abstractmethod
     def records(self, session: NewSession) -> Iterator[Json]: ...
-
-
-def writer_for(agent: str) -> Writer:
-    return cast(Writer, import_module(f"edgar.agents.{agent}.write"))

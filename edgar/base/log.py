@@ -18,6 +18,10 @@ def write_to(path: Path) -> None:
     _path = path
 
 
+def path() -> Path | None:
+    return _path
+
+
 def fault(what_failed: str, error: BaseException | str) -> None:
     """Add an entry. `error` is the exception, or its `details` if another process caught it."""
     from edgar.base.files import make_folder

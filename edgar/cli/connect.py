@@ -7,8 +7,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from edgar.agents import AGENTS
-from edgar.agents.launching import LAUNCHABLE
+from edgar.agents.registry import AGENTS, programs
 from edgar.base.context import Context
 from edgar.base.errors import EdgarError, explain
 from edgar.cli.common import (
@@ -20,12 +19,13 @@ from edgar.cli.common import (
     with_context,
     yes_option,
 )
+from edgar.cli.wording import WORDING
 
 if TYPE_CHECKING:
     from edgar.usecases.connecting import Change
 
 agent_argument = click.argument(
-    "agent", metavar="[AGENT]", required=False, type=click.Choice(LAUNCHABLE)
+    "agent", metavar="[AGENT]", required=False, type=click.Choice(programs())
 )
 _COLOURS = {"+": "green", "-": "red", "@": "cyan"}
 
@@ -46,20 +46,22 @@ def connect(
     """
     from edgar.usecases import connecting
 
-    talk = _Talk(context, yes, as_json)
+    dialogue = _Dialogue(context, yes, as_json)
 
     def one(name: str) -> None:
         title = AGENTS[name].title
-        agreed = talk.offer(connecting.connect, name, f"Connect {title}?", f"Connected {title}.")
+        agreed = dialogue.offer(
+            connecting.connect, name, f"Connect {title}?", f"Connected {title}."
+        )
         if agreed is None:
-            talk.say(f"{title} is already connected.")
+            dialogue.say(f"{title} is already connected.")
         if agreed is False or keep_auto_memory:
             return
         question = f"{title} also writes memories that nobody reviews. Turn that off?"
         done = f"Turned off {title}'s own memory. `edgar disconnect {name}` turns it on again."
-        talk.offer(connecting.turn_off_own_memory, name, question, done, optional=True)
+        dialogue.offer(connecting.turn_off_own_memory, name, question, done, optional=True)
 
-    talk.for_each([agent] if agent else connecting.present_agents(), one)
+    dialogue.for_each([agent] if agent else connecting.present_agents(), one)
 
 
 @click.command()
@@ -71,23 +73,23 @@ def disconnect(context: Context, agent: str | None, yes: bool, as_json: bool) ->
     """Take back what `connect` changed. Memory is kept."""
     from edgar.usecases import connecting
 
-    talk = _Talk(context, yes, as_json)
+    dialogue = _Dialogue(context, yes, as_json)
 
     def one(name: str) -> None:
         title = AGENTS[name].title
         words = f"Disconnect {title}?", f"Disconnected {title}."
-        if talk.offer(connecting.disconnect, name, *words) is None:
-            talk.say(f"{title} has nothing of edgar's to take back.")
-            talk.say_steps(connecting.disconnect(context, name))
+        if dialogue.offer(connecting.disconnect, name, *words) is None:
+            dialogue.say(f"{title} has nothing of edgar's to take back.")
+            dialogue.say_steps(connecting.disconnect(context, name))
 
     names = [agent] if agent else connecting.connected_agents(context)
     if not names:
-        talk.say("No agent is connected.")
-    talk.for_each(names, one)
+        dialogue.say("No agent is connected.")
+    dialogue.for_each(names, one)
 
 
-class _Talk:
-    """Shows a change, asks, and makes it. With --json, all talk goes to standard error."""
+class _Dialogue:
+    """Shows a change, asks, and makes it. With --json, all of that goes to standard error."""
 
     def __init__(self, context: Context, yes: bool, as_json: bool) -> None:
         self.context, self.yes, self.as_json = context, yes, as_json
@@ -110,7 +112,8 @@ class _Talk:
         optional: bool = False,
     ) -> bool | None:
         """Whether the change was made, or None if there is none to make."""
-        if not (diff := act(self.context, agent, dry_run=True).diff):
+        diff = act(self.context, agent, dry_run=True).diff
+        if not diff:
             return None
         for line in diff.splitlines():
             self.say(line, _COLOURS.get(line[:1]))
@@ -135,7 +138,7 @@ class _Talk:
             try:
                 one(agent)
             except (EdgarError, OSError) as error:
-                warn(explain(error))
+                warn(explain(error, WORDING))
                 failed = True
         if self.as_json:
             print_json([change.as_json() for change in self.made])

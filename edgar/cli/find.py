@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from edgar.agents.actor import current_actor
 from edgar.base.context import Context
 from edgar.base.text import count, one_line
 from edgar.base.when import ago
@@ -19,7 +20,9 @@ from edgar.cli.options import (
     session_argument,
     with_sessions,
 )
-from edgar.search.sessions import Session
+from edgar.cli.wording import WORDING
+from edgar.render.session_json import message_json, session_json, work_json
+from edgar.sessions.session import Session
 from edgar.usecases.sessions import browsing
 
 if TYPE_CHECKING:
@@ -43,7 +46,7 @@ def list_command(
     filters = filters_of(chosen)
     sessions = browsing.list_sessions(context, filters, order=sort, everything=everything)[:limit]
     if as_json:
-        print_json([browsing.session_json(session) for session in sessions])
+        print_json([session_json(session) for session in sessions])
     elif sessions:
         page(_rows(context, [(session, "") for session in sessions]))
     else:
@@ -76,23 +79,18 @@ def search(
       edgar search --tools ECONNRESET        in tool output too
     """
     from contextlib import closing
-    from itertools import chain, islice
 
     from edgar.usecases.sessions import search as searching
 
     text, filters, limit = " ".join(query), filters_of(chosen), min(limit, _MOST)
-    said, highlighter = searching.search_sessions(context, text, filters, limit=limit)
-    with closing(searching.scan_tools(context, text if tools else "", filters)) as scanned:
-        if tools:
-            highlighter.patterns += searching.literal_highlighter(text).patterns
-        # A scan is asked for when words failed, so up to half of the hits are its own.
-        places = {(hit.session, hit.message) for hit in said}
-        fresh = (hit for hit in scanned if (hit.session, hit.message) not in places)
-        reserved = list(islice(fresh, limit // 2)) if tools and len(said) > limit // 2 else []
-        hits = islice(chain(said[: limit - len(reserved)], reserved, fresh if tools else ()), limit)
+    said = searching.search_sessions(context, text, filters, limit=limit)
+    if said.problem:
+        warn(said.problem.worded(WORDING))
+    with closing(searching.scan_tools(context, text, filters)) as scanned:
+        hits = searching.with_scanned(said, scanned, text, limit) if tools else iter(said.hits)
         if as_json:
             print_json([searching.hit_json(hit) for hit in hits])
-        elif not _print_hits(context, hits, highlighter, streaming=tools):
+        elif not _print_hits(context, hits, said.highlighter, streaming=tools):
             warn("Nothing found." + ("" if tools else " Add --tools to scan tool output too."))
 
 
@@ -104,20 +102,22 @@ def search(
 def show(context: Context, session: str, full: bool, as_json: bool) -> None:
     """Print a session. With ID@TURN, up to that turn."""
     found, history = browsing.open_session(context, session)
-    for problem in history.problems:
-        warn(problem)
-    if damaged := len(set(history.file.scan.damaged)):
+    problems = browsing.problems_in(found, history)
+    for problem in problems:
+        warn(problem.worded(WORDING))
+    damaged = len(history.file.scan.damaged)
+    if damaged:
         warn(f"{found.path} has {count(damaged, 'damaged line')}. Every whole record is shown.")
     if not as_json:
         page(_transcript(found, history, full))
         return
-    fields = browsing.session_json(found)
+    fields = session_json(found) | work_json(history, current_actor().person)
     fields |= {"turns": history.turns, "damaged_lines": damaged}
-    fields["problems"] = list(dict.fromkeys([*history.problems, *fields["problems"]]))
+    fields["problems"] = [str(problem) for problem in problems]
     # Written message by message, since a session can be larger than memory.
     sys.stdout.write(json_text(fields)[:-1] + ', "messages": [')
     for position, message in enumerate(browsing.messages_for_reader(history)):
-        described = browsing.message_json(message, history.unanswered_calls(position, message))
+        described = message_json(message, history.unanswered_calls(position, message))
         sys.stdout.write((", " if position else "") + json_text(described))
     sys.stdout.write("]}\n")
 
@@ -132,7 +132,7 @@ def tree(context: Context, session: str, as_json: bool) -> None:
 
     found, members = browsing.session_tree(context, session)
     if as_json:
-        print_json([browsing.session_json(member) for member, _ in members])
+        print_json([session_json(member) for member, _ in members])
     else:
         page(_rows(context, [(m, branch_lines(way)) for m, way in members], current=found))
 
@@ -145,23 +145,26 @@ def _rows(
     from rich.cells import cell_len, set_cell_size
 
     from edgar.render.rows import clipped
+    from edgar.render.session_labels import labels
 
     short = browsing.short_ids(context)
     expiring = browsing.days_left(session for session, _ in sessions)
-    id_width = max(len(short.get(session.id, session.id)) for session, _ in sessions)
+    id_width = max(len(short.get(session.key, session.id)) for session, _ in sessions)
     name_width = min(18, max(cell_len(one_line(session.project_name)) for session, _ in sessions))
     for session, branch in sessions:
         columns = (
             f"{session.agent:8} {set_cell_size(one_line(session.project_name), name_width)} "
             f"{ago(session.updated):>4} {session.turns:4}t "
         )
-        notes = browsing.labels(session, expiring) + ["this one"] * (session is current)
+        notes = labels(session, expiring)
+        if session is current:
+            notes.append("this one")
         after = f" ({', '.join(notes)})" if notes else ""
         title = branch + (one_line(session.title) or "(no title)")
         if sys.stdout.isatty():
             room = shutil.get_terminal_size().columns - id_width - cell_len(columns + after) - 2
             title = clipped(title, max(12, room))
-        key = one_line(short.get(session.id, session.id)).ljust(id_width)
+        key = one_line(short.get(session.key, session.id)).ljust(id_width)
         start = f"{styled(key, fg='yellow')} {styled(columns, dim=True)}"
         yield start + title + styled(after, dim=True)
 
@@ -179,11 +182,12 @@ def _print_hits(
             marked += hit.snippet[done:start] + styled(hit.snippet[start:end], bold=True, fg="cyan")
             done = end
         about = f"{session.agent} · {one_line(session.project_name)} · {ago(session.updated)}"
-        place = styled(f"{one_line(short[session.id])}@{max(1, hit.turn)}", fg="yellow")
-        head = f"{place} {styled(one_line(session.title, 36))} {styled(about, dim=True)}"
+        name = styled(f"{one_line(short[session.key])}@{max(1, hit.turn)}", fg="yellow")
+        head = f"{name} {styled(one_line(session.title, 36))} {styled(about, dim=True)}"
         return f"{head}\n  {styled(hit.kind + ':', dim=True)} {marked}{hit.snippet[done:]}"
 
-    if (first := next(hits, None)) is None:
+    first = next(hits, None)
+    if first is None:
         return False
     output: Callable[[Iterator[str]], None] = _stream if streaming else page
     output(map(lines, chain([first], hits)))
@@ -203,6 +207,6 @@ def _transcript(session: Session, history: History, full: bool) -> Iterator[str]
     yield styled(one_line(" · ".join(about)), dim=True)
     if session.parent:
         at_turn = f" at turn {session.parent_turn}" if session.parent_turn else ""
-        yield styled(one_line(f"Forked from {session.parent}{at_turn}"), dim=True)
+        yield styled(one_line(f"Forked from {session.parent_id}{at_turn}"), dim=True)
     for text, role in transcript_lines(browsing.messages_for_reader(history), full=full):
         yield styled(text, **ROLE_STYLES.get(role, {}))

@@ -28,6 +28,7 @@ _MOST_ALIKE = 8
 @with_sessions
 def stats(context: Context, since: str | None, as_json: bool, **chosen: Any) -> None:
     """Show activity by day, and tokens by project, agent and model."""
+    from edgar.render.stats_report import report_lines
     from edgar.usecases.sessions.stats import gather_stats
 
     figures = gather_stats(context, filters_of(chosen), parse_since(since) if since else 0.0)
@@ -36,7 +37,7 @@ def stats(context: Context, since: str | None, as_json: bool, **chosen: Any) -> 
         return
     page(
         "".join(styled(text, **ROLE_STYLES.get(role, {})) for text, role in line)
-        for line in figures.lines(shutil.get_terminal_size().columns)
+        for line in report_lines(figures, shutil.get_terminal_size().columns)
     )
 
 

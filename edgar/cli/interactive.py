@@ -51,5 +51,5 @@ def shell(context: Context) -> None:
 def _require_terminal() -> None:
     if not (sys.stdin.isatty() and sys.stdout.isatty()):
         raise EdgarError(
-            "The browser needs a terminal. In a pipe, use `edgar list` or `edgar show`."
+            "The browser needs a terminal.", "In a pipe, use `edgar list` or `edgar show`."
         )

@@ -11,10 +11,12 @@ from typing import Any
 
 import click
 
-from edgar.agents import AGENTS
+from edgar.agents.registry import AGENTS
+from edgar.base import log
 from edgar.base.context import Context
 from edgar.base.text import one_line
 from edgar.cli.common import warn, with_context
+from edgar.cli.wording import WORDING
 from edgar.search.filters import STATES, Filter
 from edgar.usecases.sessions.library import library_of
 
@@ -36,7 +38,8 @@ def complete_session(click_context: click.Context, _: click.Parameter, typed: st
 
     try:
         sessions = list_sessions(Context(click_context.meta.get("edgar.home")))
-    except Exception:  # A shell that is completing has no place for a message.
+    except Exception as error:  # A shell that is completing cannot show a message.
+        log.fault("Cannot complete a session's id", error)
         return []
     found = [
         s
@@ -69,7 +72,7 @@ def filter_options(command: Callable[..., None]) -> Callable[..., None]:
 
 
 def filters_of(chosen: dict[str, str | None]) -> list[Filter]:
-    return [(name, value, True) for name, value in chosen.items() if value]
+    return [Filter(name, value) for name, value in chosen.items() if value]
 
 
 def with_sessions(command: Callable[..., None]) -> Callable[..., None]:
@@ -90,6 +93,6 @@ def with_sessions(command: Callable[..., None]) -> Callable[..., None]:
         with closing(library.index):
             command(context, **arguments)
         for problem in library.problems:
-            warn(problem)
+            warn(problem.worded(WORDING))
 
     return with_context(run)

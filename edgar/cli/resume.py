@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import click
 
-from edgar.agents.launching import LAUNCHABLE
+from edgar.agents.registry import programs
 from edgar.base.context import Context
 from edgar.cli.common import json_option, report, warn
 from edgar.cli.options import session_argument, with_sessions
@@ -12,7 +12,7 @@ from edgar.cli.options import session_argument, with_sessions
 
 @click.command()
 @session_argument
-@click.option("--in", "agent", type=click.Choice(LAUNCHABLE), help="The agent to continue in.")
+@click.option("--in", "agent", type=click.Choice(programs()), help="The agent to continue in.")
 @click.option("--cwd", metavar="DIR", help="Continue in DIR instead of the session's folder.")
 @click.option("--print", "only_print", is_flag=True, help="Print the command; do not start it.")
 @json_option

@@ -7,17 +7,17 @@ import os
 
 import click
 
-from edgar.agents.launching import LAUNCHABLE
+from edgar.agents.registry import AGENTS, programs
 from edgar.base.context import Context
 from edgar.base.errors import UsageError
 from edgar.cli.common import with_context
-from edgar.serve.hook import AGENT_NAMES, run
+from edgar.serve.hook import run
 
 _AGENT_HELP = "The agent that runs it, if it does not say."
 
 
 @click.command()
-@click.option("--agent", type=click.Choice(LAUNCHABLE), help=_AGENT_HELP)
+@click.option("--agent", type=click.Choice(programs()), help=_AGENT_HELP)
 @with_context
 def mcp(context: Context, agent: str | None) -> None:
     """Serve this project's memory and sessions to an agent.
@@ -34,7 +34,9 @@ def mcp(context: Context, agent: str | None) -> None:
 
 
 @click.command()
-@click.option("--agent", type=click.Choice(AGENT_NAMES), help=_AGENT_HELP)
+@click.option(
+    "--agent", type=click.Choice([name for name in AGENTS if AGENTS[name].hooks]), help=_AGENT_HELP
+)
 @with_context
 def hook(context: Context, agent: str | None) -> None:
     """Give an agent its brief, and catch /remember.
@@ -42,5 +44,5 @@ def hook(context: Context, agent: str | None) -> None:
     Reads one hook event as JSON on standard input. `edgar connect` sets it up.
     """
     if os.isatty(0):
-        raise UsageError("Agents run this command. `edgar memory brief` shows what they get.")
+        raise UsageError("Agents run this command.", "`edgar memory brief` shows what they get.")
     run(str(context.home.chosen or ""), agent)

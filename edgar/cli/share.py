@@ -7,7 +7,7 @@ import click
 from edgar.base.context import Context
 from edgar.cli.common import json_option, report, warn
 from edgar.cli.options import session_argument, with_sessions
-from edgar.usecases.sessions import forking, sharing
+from edgar.usecases.sessions import adopting, forking, sharing
 
 output_option = click.option("--output", "-o", metavar="FILE", help="Where to write it.")
 force_option = click.option("--force", is_flag=True, help="Replace FILE if it exists.")
@@ -69,7 +69,7 @@ def export(
 @with_sessions
 def adopt(context: Context, file: str, skip_damaged: bool, as_json: bool) -> None:
     """Make a saved file or a transcript a session of this project."""
-    created = sharing.adopt_file(context, file, skip_damaged=skip_damaged)
+    created = adopting.adopt_file(context, file, skip_damaged=skip_damaged)
     report(as_json, created.as_json(), created.message)
     if as_json:
         warn(created.message)
@@ -78,4 +78,4 @@ def adopt(context: Context, file: str, skip_damaged: bool, as_json: bool) -> Non
 def _report(written: sharing.Written, as_json: bool) -> None:
     report(as_json, written.as_json(), written.message)
     if as_json:
-        warn(written.message.partition("\n")[2])
+        warn(written.cautions)

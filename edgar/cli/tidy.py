@@ -8,7 +8,9 @@ from edgar.base.context import Context
 from edgar.base.text import one_line
 from edgar.cli.common import confirm, json_option, report, yes_option
 from edgar.cli.options import sessions_argument, with_sessions
-from edgar.usecases.sessions import browsing, marking
+from edgar.render.session_json import session_json
+from edgar.render.session_labels import labels
+from edgar.usecases.sessions import marking
 
 
 @click.command()
@@ -44,10 +46,8 @@ def mark(
         remove_tags=remove_tags,
         **flags,
     )
-    lines = [
-        f"{s.id}  {one_line(s.title, 60)}  {', '.join(browsing.labels(s, {}))}" for s in marked
-    ]
-    report(as_json, [browsing.session_json(s) for s in marked], "\n".join(map(str.rstrip, lines)))
+    lines = [f"{s.id}  {one_line(s.title, 60)}  {', '.join(labels(s, {}))}" for s in marked]
+    report(as_json, [session_json(s) for s in marked], "\n".join(map(str.rstrip, lines)))
 
 
 @click.command()
@@ -80,7 +80,7 @@ def trash(context: Context, sessions: tuple[str, ...], yes: bool, as_json: bool)
     from edgar.usecases.sessions import trashing
 
     plan = trashing.plan_trash(context, _required(sessions))
-    if not confirm(plan.question, yes):
+    if not confirm(trashing.trash_question(plan), yes):
         report(as_json, {"trashed": [], "retained_for": []}, "Nothing was trashed.")
         return
     message = trashing.trash(context, plan)

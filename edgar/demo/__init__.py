@@ -11,33 +11,25 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from edgar.agents.actor import not_a_person
+from edgar.agents.demo import write_session
+from edgar.agents.registry import AGENTS
 from edgar.base.context import Context
 from edgar.base.files import write_file
-from edgar.demo.records import write_session
 from edgar.usecases.memory.adding import add, propose
 from edgar.usecases.sessions.forking import fork_session
 from edgar.usecases.sessions.library import library_of
 from edgar.usecases.sessions.marking import mark_sessions
 
-# HOME itself stays, so that the person's editor still finds its settings.
-_AGENT_FOLDERS = {
-    "CLAUDE_CONFIG_DIR": "claude",
-    "CODEX_HOME": "codex",
-    "PI_CODING_AGENT_DIR": "pi",
-    "PI_CODING_AGENT_SESSION_DIR": "pi/sessions",
-    "GEMINI_CLI_HOME": "gemini",
-    "XDG_DATA_HOME": "share",
-    "OPENCODE_DB": "opencode.db",
-}
-
 
 @contextmanager
 def demo_context() -> Iterator[Context]:
     """While it lasts, every agent's folder is an invented one."""
-    before = {name: os.environ.get(name) for name in _AGENT_FOLDERS}
+    # HOME itself stays, so that the person's editor still finds its settings.
+    folders = {k: v for agent in AGENTS.values() for k, v in agent.folder_variables.items()}
+    before = {name: os.environ.get(name) for name in folders}
     with tempfile.TemporaryDirectory(prefix="edgar-demo-", ignore_cleanup_errors=True) as name:
         root = Path(name).resolve()
-        os.environ.update({name: str(root / folder) for name, folder in _AGENT_FOLDERS.items()})
+        os.environ.update({name: str(root / folder) for name, folder in folders.items()})
         context = Context(root / "edgar", root / "shop")
         try:
             _furnish(context, root)
@@ -46,7 +38,8 @@ def demo_context() -> Iterator[Context]:
             library_of(context).index.close()
             for variable, value in before.items():
                 os.environ.pop(variable)
-                os.environ.update({} if value is None else {variable: value})
+                if value is not None:
+                    os.environ[variable] = value
 
 
 def _furnish(context: Context, root: Path) -> None:
@@ -57,7 +50,7 @@ def _furnish(context: Context, root: Path) -> None:
     for name, text in story["files"].items():
         write_file(context.cwd / name, text.encode())
     ids = [
-        write_session(root, session, time.time() - session["hours_ago"] * 3600)
+        write_session(session, root / session["project"], time.time() - session["hours_ago"] * 3600)
         for session in story["sessions"]
     ]
     fork = fork_session(context, f"{ids[0]}@1")

@@ -76,7 +76,7 @@ def _piece(piece: Piece, markdown: MarkdownIt) -> str:
         return (
             f'<p><img alt="Attached image" src="data:{block.media_type};base64,{block.data}"></p>'
         )
-    state = " open" if block.kind == "command" else ""
+    state = " open" if block.kind == "command" or block.in_conversation else ""
     return (
         f'<details class="{block.kind}"{state}><summary>{escape(piece.label)}</summary>'
         f"<pre>{_code(piece.text, piece.language)}</pre></details>"

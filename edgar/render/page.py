@@ -48,12 +48,18 @@ def outcome(result: Block | None) -> str:
     return "failed" if result.failed else ""
 
 
-def piece_of(turn: int, block: Block) -> Piece:
+def label_of(block: Block, opens_turn: bool) -> str:
+    if block.kind == "context" and block.in_conversation:
+        return "Task" if opens_turn else "Subagent"
+    return LABELS[block.kind]
+
+
+def piece_of(turn: int, block: Block, opens_turn: bool) -> Piece:
     if block.kind == "tool_call":
         text, language = tools.details(block)
         label = f"{one_line(block.name, 60)} {one_line(tools.subject(block), 100)}".strip()
         return Piece(turn, block, label, printable(text), language)
-    label = LABELS[block.kind]
+    label = label_of(block, opens_turn)
     if block.kind in ("tool_result", "command") and outcome(block):
         label += f" ({outcome(block)})"
     return Piece(turn, block, label, printable(block.text))
@@ -70,7 +76,7 @@ def pieces(messages: Iterable[Message]) -> Iterator[Piece]:
 
 
 def _context_of_turn(piece: Piece) -> tuple[int, bool]:
-    return piece.turn, piece.block.kind == "context"
+    return piece.turn, piece.label == LABELS["context"]
 
 
 def _pieces(messages: Iterable[Message]) -> Iterator[Piece]:
@@ -87,8 +93,10 @@ def _pieces(messages: Iterable[Message]) -> Iterator[Piece]:
         if message.opens_turn:
             yield from interrupted()
         for block in message.blocks:
-            piece = piece_of(message.turn, block)
+            piece = piece_of(message.turn, block, message.opens_turn)
             yield piece
+            if block.answer:
+                yield piece_of(message.turn, Block("typed", block.answer), opens_turn=False)
             if block.kind == "tool_call":
                 waiting[block.call_id] = piece
             elif block.kind == "tool_result":

@@ -34,7 +34,7 @@ def _lines_of(piece: Piece, full: bool) -> Iterator[Line]:
         yield Line(f"\n{piece.text}\n", "plain")
     elif piece.label == LABELS["command"]:
         yield Line(piece.text, "label")
-    elif full or kind in ("command", "summary"):
+    elif full or kind in ("command", "summary") or piece.block.in_conversation:
         yield Line(f"[{piece.label}]", "label")
         yield Line(piece.text, "plain")
     elif kind in ("tool_call", "image"):

@@ -5,35 +5,51 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Callable, Iterator
 from itertools import islice
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from edgar.search.dates import date_test
-from edgar.search.hits import Highlighter, Hit
-from edgar.search.index import (
+from edgar.search.documents import (
     FIRST_SLOT,
+    SLOT_BITS,
+    SLOT_IN_SESSION,
     SLOT_SHIFT,
     TITLE_SLOT,
-    Index,
-    document_range,
+    Document,
+    document_in_slot,
+    documents_of,
 )
+from edgar.search.hits import Highlighter, Hit
+from edgar.search.index import Index
 from edgar.search.matching import Matcher
-from edgar.search.origins import SLOT_BITS, SLOT_IN_SESSION, Document, Origins
+from edgar.search.origins import Origins
 from edgar.search.query import Query
 from edgar.search.ranking import NEIGHBOUR_WEIGHTS, Ranking
-from edgar.search.sessions import Session, Sessions
-from edgar.search.tokens import fold
+from edgar.search.tokenizer import fold
 from edgar.search.vocabulary import Vocabulary
+from edgar.sessions.lineage import Lineage
+from edgar.sessions.session import Session
 
 #: Given (key, text) documents, returns scores from 0 to 1 by key.
-Retrieve = Callable[["Documents"], dict[str, float]]
+Retrieve = Callable[["Texts"], dict[str, float]]
 
 _DATE_WEIGHT = 0.4
 _RETRIEVER_WEIGHT = 0.45
 _VERBATIM_WEIGHT = 1.5
 _ASKING_WEIGHT = 0.85  # A question is seldom the answer to one.
 _REPEAT_WEIGHT = 0.97
+# Programs often repeat a person's words. This outweighs what a shorter text or a title can gain.
+_PROGRAM_WEIGHT = 0.25
 #: How many documents past the limit have their text looked at.
 _SECOND_LOOK = 60
+
+
+class Scope(NamedTuple):
+    """What a search may find."""
+
+    lineage: Lineage
+    #: Newest first.
+    sessions: list[Session]
+    by_a_person: bool
 
 
 class _Found(NamedTuple):
@@ -43,26 +59,26 @@ class _Found(NamedTuple):
     document: Document
 
 
-class Documents:
+class Texts:
     """What was said in some sessions, newest first, for a retriever. It can be read again."""
 
-    def __init__(self, index: Index, sessions: list[Session]) -> None:
+    def __init__(self, index: Index, scope: Scope) -> None:
         self._index = index
-        self._sessions = sessions
+        self._scope = scope
 
     def __iter__(self) -> Iterator[tuple[str, str]]:
-        query = "SELECT id, text FROM documents WHERE id BETWEEN ? AND ? ORDER BY id DESC"
-        for session in self._sessions:
-            for key, text in self._index.rows(query, document_range(session.number)):
-                yield str(key >> SLOT_SHIFT), text
+        for session in self._scope.sessions:
+            title = document_in_slot(self._index, session.number << SLOT_BITS | TITLE_SLOT)
+            for document in (*reversed(documents_of(self._index, session.number)), title):
+                if document and document.may_be_found(self._scope.by_a_person):
+                    yield str(document.id >> SLOT_SHIFT), document.text
 
 
 class Search:
     def __init__(
         self,
         index: Index,
-        sessions: Sessions,
-        allowed: list[Session],
+        scope: Scope,
         query: Query,
         limit: int,
         *,
@@ -70,12 +86,17 @@ class Search:
         retrieve: Retrieve | None = None,
     ) -> None:
         self._index = index
-        self._sessions = sessions
-        self._origins = Origins(index, sessions, allowed)
+        self._scope = scope
+        self._programs = {s.number for s in scope.sessions if s.scripted and s.is_a_programs}
+        # Of a common word only the first sessions are scored, so the person's own go first.
+        ordered = scope.sessions
+        if self._programs:
+            ordered = sorted(ordered, key=lambda session: session.number in self._programs)
+        self._origins = Origins(index, scope.lineage, ordered)
         self._searched = self._origins.searched
         self._query = query
         self._limit = limit
-        self._retrieved = retrieve(Documents(index, allowed)) if retrieve else {}
+        self._retrieved = retrieve(Texts(index, scope)) if retrieve else {}
         self.highlighter = Highlighter()
         self.hits: list[Hit] = []
         with index.transaction("DEFERRED"):
@@ -84,26 +105,35 @@ class Search:
 
     def _run(self, *, thorough: bool) -> bool:
         """Returns whether a thorough run could find more."""
-        query = self._query
-        matcher = Matcher(self._index, _vocabulary(self._index), thorough=thorough)
+        query, index = self._query, self._index
+        vocabulary = index.remembered("vocabulary", (), lambda: Vocabulary(index))
+        matcher = Matcher(index, vocabulary, thorough=thorough)
         matches, excluded = matcher.matches(query), matcher.excluded(query)
-        rarest = sorted(matches, key=lambda match: len(match.exact) + len(match.loose))
+        rarest = sorted((m for m in matches if m.holders), key=lambda match: match.holders)
         self.highlighter = Highlighter(
-            m.patterns[n] for n in (0, 1) for m in rarest if m[0] or m[1]
+            [*(m.exact_pattern for m in rarest), *(m.loose_pattern for m in rarest)]
         )
         sizes = {number: session.documents for number, session in self._searched.items()}
         ranking = Ranking(matches, sizes, excluded, query.is_question, self._limit)
         scores = ranking.scores
         best = max(scores.values(), default=1.0)
-        if query.is_question and (fit := date_test(query.text)):
-            fits = {n: fit(s.started or s.updated) for n, s in self._searched.items()}
-            for slot in scores:
-                scores[slot] += _DATE_WEIGHT * best * fits[slot >> SLOT_BITS]
+        if query.is_question:
+            self._add_dates(scores, best)
         if self._retrieved:
             barred = {key >> SLOT_SHIFT for key in excluded}
             self._add_retrieved(scores, best, None if any(m.required for m in matches) else barred)
+        for slot in scores if self._programs else ():
+            if slot >> SLOT_BITS in self._programs:
+                scores[slot] *= _PROGRAM_WEIGHT
         self.hits = self._best(scores, ranking.weak)
         return matcher.cut_short
+
+    def _add_dates(self, scores: dict[int, float], best: float) -> None:
+        fit = date_test(self._query.text)
+        if fit:
+            fits = {n: fit(s.started or s.updated) for n, s in self._searched.items()}
+            for slot in scores:
+                scores[slot] += _DATE_WEIGHT * best * fits[slot >> SLOT_BITS]
 
     def _add_retrieved(
         self, scores: dict[int, float], best: float, barred: set[int] | None
@@ -122,80 +152,74 @@ class Search:
                     scores[slot - distance] += gain * weight
 
     def _best(self, scores: dict[int, float], weak: set[int]) -> list[Hit]:
-        found = list(islice(self._distinct(scores, weak), self._limit + _SECOND_LOOK))
-        found.sort(key=lambda item: (item.weak, -item.score))
+        found = _in_order(list(islice(self._distinct(scores, weak), self._limit + _SECOND_LOOK)))
         if self._query.is_question:
-            # One session's many passable hits should not crowd out another's best.
-            taken: Counter[Session] = Counter()
-            for place, item in enumerate(found):
-                found[place] = item._replace(
-                    score=item.score * _REPEAT_WEIGHT ** min(10, taken[item.session])
-                )
-                taken[item.session] += 1
-            found.sort(key=lambda item: (item.weak, -item.score))
+            found = _in_order(list(_spread_out(found)))
         # A whole word outranks a fragment, and the scores have to say so too.
         floor = min((item.score for item in found if not item.weak), default=0.0)
         top_weak = max((item.score for item in found if item.weak), default=0.0)
         shrink = min(1.0, 0.9 * floor / top_weak) if floor and top_weak else 1.0
-        return [
-            Hit(
-                session,
-                document.turn,
-                document.position,
-                self.highlighter.snippet(document.text),
-                round(score * (shrink if is_weak else 1), 6),
-                "title" if document.is_title else "typed" if document.typed else "reply",
-            )
-            for is_weak, score, session, document in found[: self._limit]
-        ]
+        return [self._hit(item, shrink if item.weak else 1.0) for item in found[: self._limit]]
+
+    def _hit(self, found: _Found, weight: float) -> Hit:
+        document, score = found.document, round(found.score * weight, 6)
+        snippet = self.highlighter.snippet(document.text)
+        return Hit(found.session, document.turn, document.position, snippet, score, document.kind)
 
     def _distinct(self, scores: dict[int, float], weak: set[int]) -> Iterator[_Found]:
         """The best documents, each once, with what their text adds to their score."""
         # Equal scores go to the newest session, and there to the first message.
-        age = {number: place for place, number in enumerate(self._searched)}
-        verbatim = fold(self._query.text.strip("?*"))
+        age = {number: position for position, number in enumerate(self._searched)}
         seen: set[tuple[object, ...]] = set()
         for slot in sorted(scores, key=lambda s: (s in weak, -scores[s], age[s >> SLOT_BITS], s)):
-            if (document := self._origins.document(slot)) is None or self._is_echo(slot, scores):
+            document = self._document(slot, scores)
+            shown = self._origins.shown_under(slot >> SLOT_BITS, document) if document else None
+            if shown is None or not shown[1].may_be_found(self._scope.by_a_person):
                 continue
-            if document.is_title and slot + FIRST_SLOT in scores:
-                # The first prompt matches too. It is the same place, and says more.
-                first = self._origins.document(slot + FIRST_SLOT)
-                document = first if first and first.position == document.position else document
-            if (home := self._origins.home(slot >> SLOT_BITS, document)) is None:
-                continue
-            session, document = home
-            same = self._origins.identity(session, document), (session.id, document.position)
+            session, document = shown
+            same = self._origins.identity(session, document), (session.key, document.position)
             if seen.isdisjoint(same):
                 seen.update(same)
-                score = scores[slot]
-                if not verbatim.isalnum() and verbatim in fold(document.text):
-                    score *= _VERBATIM_WEIGHT
-                elif self._query.is_question and document.text.endswith("?"):
-                    score *= _ASKING_WEIGHT
-                yield _Found(slot in weak, score, session, document)
+                yield _Found(slot in weak, scores[slot] * self._weight(document), session, document)
 
-    def _is_echo(self, slot: int, scores: dict[int, float]) -> bool:
-        """A fork's title is often its first prompt again, which is found where it was typed."""
-        if slot & SLOT_IN_SESSION != TITLE_SLOT:
-            return False
-        session = self._searched[slot >> SLOT_BITS]
-        root = self._sessions.by_id.get(self._sessions.family(session), session)
-        return root is not session and root.number << SLOT_BITS | FIRST_SLOT in scores
+    def _document(self, slot: int, scores: dict[int, float]) -> Document | None:
+        document = document_in_slot(self._index, slot)
+        if document is None or slot & SLOT_IN_SESSION != TITLE_SLOT:
+            return document
+        # A fork's title is often its first prompt again, which is found where it was typed.
+        session, lineage = self._searched[slot >> SLOT_BITS], self._scope.lineage
+        root = lineage.by_key.get(lineage.root_of(session.key), session)
+        if (
+            session.parent
+            and root is not session
+            and root.number << SLOT_BITS | FIRST_SLOT in scores
+        ):
+            return None
+        # If the first prompt matches too, it is the same hit, and says more.
+        first = (
+            document_in_slot(self._index, slot + FIRST_SLOT)
+            if slot + FIRST_SLOT in scores
+            else None
+        )
+        is_same = (
+            first and first.position == document.position and first.may_be_found(by_a_person=False)
+        )
+        return first if is_same else document
+
+    def _weight(self, document: Document) -> float:
+        verbatim = fold(self._query.text.strip("?*"))
+        if not verbatim.isalnum() and verbatim in fold(document.text):
+            return _VERBATIM_WEIGHT
+        return _ASKING_WEIGHT if self._query.is_question and document.text.endswith("?") else 1.0
 
 
-def said_in(index: Index, session: Session) -> list[Any]:
-    """(position, turn, typed, time, chain, text) of what the index has of a session, in order."""
-    first, last = document_range(session.number)
-    return index.rows(
-        "SELECT position, turn, typed, time, chain, text FROM documents WHERE id BETWEEN ? AND ?",
-        (first + (FIRST_SLOT << SLOT_SHIFT), last),
-    )
+def _in_order(found: list[_Found]) -> list[_Found]:
+    return sorted(found, key=lambda item: (item.weak, -item.score))
 
 
-def _vocabulary(index: Index) -> Vocabulary:
-    generation = index.generation()
-    if index.memo.get("vocabulary", (None,))[0] != generation:
-        index.memo["vocabulary"] = generation, Vocabulary(index)
-    vocabulary: Vocabulary = index.memo["vocabulary"][1]
-    return vocabulary
+def _spread_out(found: list[_Found]) -> Iterator[_Found]:
+    """One session's many passable hits should not crowd out another's best."""
+    taken: Counter[Session] = Counter()
+    for item in found:
+        yield item._replace(score=item.score * _REPEAT_WEIGHT ** min(10, taken[item.session]))
+        taken[item.session] += 1

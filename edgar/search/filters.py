@@ -5,18 +5,20 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Iterable
 from fnmatch import fnmatchcase
-from pathlib import Path
+from typing import NamedTuple
 
-from edgar.agents import AGENTS
+from edgar.agents.registry import AGENTS
+from edgar.base.context import Context
 from edgar.base.errors import UsageError
+from edgar.base.known_projects import KnownProjects
+from edgar.base.paths import plain_path
 from edgar.base.project import find_project
 from edgar.base.text import well_formed
 from edgar.base.when import parse_since
 from edgar.search.index import Index
-from edgar.search.sessions import Session
+from edgar.sessions.lineage import Lineage
+from edgar.sessions.session import Session
 
-#: (name, value, wanted)
-Filter = tuple[str, str, bool]
 Test = Callable[[Session], object]
 
 STATES: dict[str, Test] = {
@@ -26,81 +28,106 @@ STATES: dict[str, Test] = {
     "kept": lambda session: session.kept,
     "adopted": lambda session: session.adopted,
     "fork": lambda session: session.parent,
-    "subagent": lambda session: session.subagent_of,
+    "subagent": lambda session: session.caller,
+    "scripted": lambda session: session.is_a_programs,
 }
-
-
-def narrow(
-    sessions: Iterable[Session],
-    filters: Iterable[Filter],
-    index: Index,
-    cwd: Path,
-    *,
-    lenient: bool = False,
-) -> list[Session]:
-    """Two values for agent, project or branch are alternatives. All other filters must hold.
-
-    `lenient` passes over a value that means nothing yet, such as a half-typed date.
-    """
-    chosen = list(sessions)
-    groups: dict[object, list[Test]] = {}
-    for place, (name, value, wanted) in enumerate(filters):
-        try:
-            test = _test(name, well_formed(value), index, cwd)
-        except UsageError:
-            if lenient:
-                continue
-            raise
-        if wanted:
-            groups.setdefault(name if name in _ALTERNATIVES else place, []).append(test)
-        else:
-            chosen = [session for session in chosen if not test(session)]
-    for tests in groups.values():
-        chosen = [session for session in chosen if any(test(session) for test in tests)]
-    return chosen
-
-
+#: Two values of one of these are alternatives. All other filters must hold.
 _ALTERNATIVES = ("agent", "project", "branch")
 
 
-def _test(name: str, value: str, index: Index, cwd: Path) -> Test:
-    lower = value.lower()
-    if name == "agent":
-        agents = [lower] if lower in AGENTS else [a for a in AGENTS if a.startswith(lower)]
-        return lambda session: session.agent in agents
-    if name == "root":  # A project's root, exactly. It cannot be typed.
-        return lambda session: session.project == value
-    if name == "project":
-        return _project_test(value, cwd)
+class Filter(NamedTuple):
+    name: str
+    value: str
+    #: False for one like `-agent:pi`.
+    wanted: bool = True
+
+
+#: The project of the current folder. Unlike `project:.`, it cannot be typed or widened.
+THIS_PROJECT = Filter("here", "")
+
+
+class Filtering:
+    def __init__(
+        self, context: Context, index: Index, lineage: Lineage, projects: KnownProjects
+    ) -> None:
+        self._context = context
+        self._index = index
+        self._lineage = lineage
+        self._projects = projects
+
+    def narrow(
+        self, sessions: Iterable[Session], filters: Iterable[Filter], *, lenient: bool = False
+    ) -> list[Session]:
+        """`lenient` passes over a value that means nothing yet, such as a half-typed date."""
+        chosen = list(sessions)
+        groups: dict[object, list[Test]] = {}
+        for position, (name, value, wanted) in enumerate(filters):
+            try:
+                test = self._test(name, well_formed(value))
+            except UsageError:
+                if lenient:
+                    continue
+                raise
+            if wanted:
+                groups.setdefault(name if name in _ALTERNATIVES else position, []).append(test)
+            else:
+                chosen = [session for session in chosen if not test(session)]
+        for tests in groups.values():
+            chosen = [session for session in chosen if any(test(session) for test in tests)]
+        return chosen
+
+    def _test(self, name: str, value: str) -> Test:
+        lower = value.lower()
+        if name == THIS_PROJECT.name:
+            roots = self._projects.roots_of(self._context.project)
+            return lambda session: session.project in roots
+        if name == "project":
+            return self._project_test(value)
+        if name == "file":
+            return self._file_test(value)
+        if name == "agent":
+            agents = [lower] if lower in AGENTS else [a for a in AGENTS if a.startswith(lower)]
+            return lambda session: session.agent in agents
+        if name == "since":
+            start = parse_since(value)
+            return lambda session: session.updated >= start
+        return _mark_test(name, value)
+
+    def _project_test(self, value: str) -> Test:
+        folder = plain_path(os.path.normpath(self._context.cwd / os.path.expanduser(value)))
+        is_name = not any(mark in value for mark in "/\\") and value not in (".", "..", "~")
+        roots = {value}
+        if not is_name or os.path.isdir(folder):
+            roots |= self._projects.roots_of(find_project(folder, self._context.home))
+        name = value.lower() if is_name else None
+        return lambda s: s.project in roots or s.project_name.lower() == name
+
+    def _file_test(self, value: str) -> Test:
+        """What a subagent changed, its caller changed too."""
+        wanted = value.replace("\\", "/").removeprefix("./").rstrip("/")
+        query = "SELECT key, edits.path, cwd FROM edits JOIN sessions USING (number)"
+        keys = {key for key, path, cwd in self._index.rows(query) if _names(wanted, path, cwd)}
+        for session in [s for s in self._lineage if s.caller and s.key in keys]:
+            for ancestor in self._lineage.ancestors(session):
+                keys.add(ancestor.key)
+                if not ancestor.caller:
+                    break
+        return lambda session: session.key in keys
+
+
+def _mark_test(name: str, value: str) -> Test:
     if name == "branch":
         return lambda session: any(fnmatchcase(b, value) for b in session.branches.split("\n"))
-    if name == "since":
-        start = parse_since(value)
-        return lambda session: session.updated >= start
     if name == "tag":
-        return lambda session: any(tag.lower() == lower.lstrip("#") for tag in session.tags)
-    if name == "file":
-        return _file_test(value, index)
-    return STATES.get(lower, lambda session: False)
+        return lambda session: value.lower().lstrip("#") in map(str.lower, session.tags)
+    return STATES.get(value.lower(), lambda session: False)
 
 
-def _project_test(value: str, cwd: Path) -> Test:
-    folder = os.path.normpath(os.path.join(cwd, os.path.expanduser(value)))
-    is_name = not any(mark in value for mark in "/\\") and value not in (".", "..", "~")
-    root = str(find_project(folder).root) if not is_name or os.path.isdir(folder) else None
-    name = value.lower() if is_name else None
-    return lambda s: s.project in (root, value) or s.cwd == folder or s.project_name.lower() == name
-
-
-def _file_test(value: str, index: Index) -> Test:
-    wanted = value.replace("\\", "/").removeprefix("./").rstrip("/")
+def _names(wanted: str, path: str, cwd: str) -> bool:
+    """Whether `wanted` is the file, a folder above it, or a pattern for either."""
+    is_absolute = path.startswith("/") or path[1:2] == ":"
+    whole = path if is_absolute else f"{cwd}/{path.removeprefix('./')}"
+    if f"/{wanted.lstrip('/')}/" in f"/{whole}/":
+        return True
     patterns = (wanted, f"*/{wanted}", f"{wanted}/*", f"*/{wanted}/*")
-    rows = index.rows("SELECT number, edits.path, cwd FROM edits JOIN sessions USING (number)")
-    numbers = set()
-    for number, path, cwd in rows:
-        whole = path if path.startswith("/") or path[1:2] == ":" else f"{cwd}/{path}"
-        if f"/{wanted.lstrip('/')}/" in f"/{whole}/" or (
-            "*" in wanted and any(fnmatchcase(whole, pattern) for pattern in patterns)
-        ):
-            numbers.add(number)
-    return lambda session: session.number in numbers
+    return "*" in wanted and any(fnmatchcase(whole, pattern) for pattern in patterns)

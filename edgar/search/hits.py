@@ -7,8 +7,8 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from edgar.base.text import printable
-from edgar.search.sessions import Session
-from edgar.search.tokens import fold
+from edgar.search.tokenizer import fold
+from edgar.sessions.session import Session
 
 _SNIPPET_LENGTH = 160
 
@@ -20,7 +20,7 @@ class Hit(NamedTuple):
     message: int
     snippet: str
     score: float
-    #: `typed`, `reply` or `title`; or, from a scan, the block's kind.
+    #: The kind of the block, or `title`.
     kind: str
 
 

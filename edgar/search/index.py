@@ -5,39 +5,45 @@ from __future__ import annotations
 import os
 import sqlite3
 import threading
-from collections.abc import Iterator, Sequence
+import zlib
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager, nullcontext, suppress
-from typing import Any
+from typing import Any, TypeVar
 
+from edgar import redact
+from edgar.base import log
 from edgar.base.files import locked, touch_private
 from edgar.base.home import Home
+from edgar.sessions.session import STORED_FIELDS
 
-#: Raise it whenever the schema, an adapter, the tokens or the redaction rules change.
-VERSION = 2
+#: Called with the sessions done and their total. Raising stops the work, and keeps what is done.
+Progress = Callable[[int, int], None]
+Derived = TypeVar("Derived")
 
-# A document's id is its session's number, its place among what was said, and its length class.
-# Ranking then needs no more than the ids that FTS5 returns.
-SESSION_SHIFT = 30
-SLOT_SHIFT = 4
-TITLE_SLOT = 0
-FIRST_SLOT = 2  # Not 1: a title is no message's neighbour.
+#: Raise it when the schema, the tokenizer or what all readers share changes.
+_LAYOUT = 3
+# The index holds redacted text, so new rules for that need a new index too.
+VERSION = zlib.crc32(f"{_LAYOUT} {redact.VERSION}".encode()) >> 1
 
 _SCHEMA = f"""
 CREATE TABLE IF NOT EXISTS sessions (
-    number INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, stamp INTEGER NOT NULL,
-    agent, key, path, cwd, project, title, turns, messages, documents, started, updated, modified,
-    model, branches, named_parent, parent, parent_turn, inherited_turns, subagent_of, origin,
-    base_agent, base_key, scripted, adopted, listed, damaged, problems, unknown, spills, titled,
-    borrowed,
-    linked DEFAULT 0
+    number INTEGER PRIMARY KEY, {", ".join(name for name in STORED_FIELDS if name != "number")},
+    stamp, may_copy_caller,
+    -- Its ties and its title have been worked out.
+    settled DEFAULT 0,
+    UNIQUE (key)
 );
-CREATE INDEX IF NOT EXISTS sessions_by_base ON sessions (base_key) WHERE base_key IS NOT NULL;
-CREATE TABLE IF NOT EXISTS scans (number INTEGER PRIMARY KEY, scan BLOB);
+CREATE INDEX IF NOT EXISTS sessions_by_base ON sessions (base) WHERE base IS NOT NULL;
+CREATE TABLE IF NOT EXISTS details (number INTEGER PRIMARY KEY, spills, unknown_types, scan BLOB);
+CREATE TABLE IF NOT EXISTS titles (
+    number INTEGER PRIMARY KEY, given, topic, commits, offered,
+    summary DEFAULT '', own_topic DEFAULT '', clues
+);
 CREATE TABLE IF NOT EXISTS usage (number INTEGER PRIMARY KEY, stamp TEXT, responses BLOB);
 CREATE TABLE IF NOT EXISTS edits (number INTEGER, path TEXT, PRIMARY KEY (number, path))
     WITHOUT ROWID;
 CREATE TABLE IF NOT EXISTS documents (
-    id INTEGER PRIMARY KEY, position, turn, place, typed, time, chain, text
+    id INTEGER PRIMARY KEY, position, turn, location, flags, time, chain, text
 );
 CREATE VIRTUAL TABLE IF NOT EXISTS words
     USING fts5(text, content = '', columnsize = 0, tokenize = 'ascii');
@@ -46,15 +52,19 @@ CREATE TABLE IF NOT EXISTS vocabulary (piece TEXT);
 INSERT INTO words (words, rank) VALUES ('hashsize', 16000000), ('automerge', 16);
 PRAGMA user_version = {VERSION};
 """
+_TABLES = ("sessions", "details", "titles", "usage", "edits", "documents", "words", "vocabulary")
 _UNWRITABLE = ("SQLITE_FULL", "SQLITE_READONLY", "SQLITE_CANTOPEN", "SQLITE_IOERR", "SQLITE_PERM")
 
 
-def is_unwritable(error: sqlite3.Error) -> bool:
+def _is_unwritable(error: sqlite3.Error) -> bool:
     return getattr(error, "sqlite_errorname", "").startswith(_UNWRITABLE)
 
 
-def document_range(number: int) -> tuple[int, int]:
-    return number << SESSION_SHIFT, (number + 1 << SESSION_SHIFT) - 1
+def _is_damage(error: sqlite3.Error) -> bool:
+    """Python's own error for stored text that is not UTF-8 has no name."""
+    name = getattr(error, "sqlite_errorname", "")
+    is_bad_text = not name and isinstance(error, sqlite3.OperationalError)
+    return is_bad_text or name.startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB"))
 
 
 class Index:
@@ -66,8 +76,7 @@ class Index:
         self._lock = threading.RLock()
         self._db: sqlite3.Connection | None = None
         self._inode = 0
-        #: For whatever is derived from the index and may be reused until `generation` changes.
-        self.memo: dict[str, tuple[object, Any]] = {}
+        self._memo: dict[str, tuple[object, Any]] = {}
 
     @property
     def db(self) -> sqlite3.Connection:
@@ -83,6 +92,33 @@ class Index:
     def generation(self) -> object:
         with self._lock:
             return self.rows("PRAGMA data_version"), self.db.total_changes, self._inode
+
+    def remembered(self, name: str, state: object, derive: Callable[[], Derived]) -> Derived:
+        """Return what `derive` gave last time, unless the index or `state` has changed since."""
+        now = self.generation(), state
+        known = self._memo.get(name)
+        if known is None or known[0] != now:
+            known = self._memo[name] = now, derive()
+        value: Derived = known[1]
+        return value
+
+    def is_sound(self) -> bool:
+        try:
+            tables = {name for (name,) in self.rows("SELECT name FROM sqlite_master")}
+            return tables.issuperset(_TABLES) and self.rows("PRAGMA quick_check") == [("ok",)]
+        except (sqlite3.DatabaseError, UnicodeDecodeError):
+            return False
+
+    def recover_from(self, error: sqlite3.Error | UnicodeDecodeError) -> bool:
+        """Make the index usable again. False if it is sound, and the error is edgar's own fault."""
+        if isinstance(error, sqlite3.Error) and _is_unwritable(error):
+            self._move_to_memory()
+        elif (isinstance(error, sqlite3.Error) and _is_damage(error)) or not self.is_sound():
+            log.fault("The index is damaged, and is made anew", error)
+            self.discard()
+        else:
+            return False
+        return True
 
     @contextmanager
     def transaction(self, mode: str = "IMMEDIATE") -> Iterator[sqlite3.Connection]:
@@ -111,15 +147,15 @@ class Index:
 
     def discard(self) -> None:
         """Throw the index away, unless another process has just done so."""
-        self_lock = nullcontext() if self.in_memory else locked(self.path.with_suffix(".lock"))
-        with self_lock, self._lock:
+        file_lock = nullcontext() if self.in_memory else locked(self.path.with_suffix(".lock"))
+        with file_lock, self._lock:
             self.close()
             if self.in_memory:
                 self._db = _with_schema(_open(":memory:"))
             elif self._inode in (0, _inode(str(self.path))):
                 self._delete_files()
 
-    def move_to_memory(self) -> None:
+    def _move_to_memory(self) -> None:
         with self._lock:
             self.close()
             self.in_memory = True
@@ -129,7 +165,7 @@ class Index:
             if self._db:
                 self._db.close()
             self._db = None
-            self.memo.clear()
+            self._memo.clear()
 
     def _connect(self) -> sqlite3.Connection:
         if not self.in_memory:
@@ -138,7 +174,7 @@ class Index:
             except OSError:
                 self.in_memory = True
             except sqlite3.Error as error:
-                if not is_unwritable(error):
+                if not _is_unwritable(error):
                     raise
                 self.in_memory = True
         memory = _open(":memory:")

@@ -11,7 +11,7 @@ import orjson
 from edgar.base.words import STOP_WORDS
 from edgar.search.index import Index
 from edgar.search.query import Query, Term
-from edgar.search.tokens import fold, is_cjk
+from edgar.search.tokenizer import fold, is_cjk
 from edgar.search.vocabulary import Vocabulary
 
 _SHORTEST_FRAGMENT = 3
@@ -25,8 +25,13 @@ class Match(NamedTuple):
     exact: list[int]
     loose: list[int]
     #: Regular expressions for folded text: where the term stands exactly, and loosely.
-    patterns: tuple[str, str]
+    exact_pattern: str
+    loose_pattern: str = ""
     required: bool = False
+
+    @property
+    def holders(self) -> int:
+        return len(self.exact) + len(self.loose)
 
 
 class Matcher:
@@ -41,7 +46,7 @@ class Matcher:
     def matches(self, query: Query) -> list[Match]:
         terms = list({(term.text.lower(), term.quoted): term for term in query.terms}.values())
         found = [match for term in terms for match in self._matches(term, query.is_question)]
-        if query.is_question and not any(match.exact or match.loose for match in found):
+        if query.is_question and not any(match.holders for match in found):
             return [self._word(term.tokens[0], False) for term in terms if term.is_word] + found
         return found
 
@@ -59,7 +64,7 @@ class Matcher:
         if len(words) == 1 < len(term.tokens) and "'" in term.text.replace("’", "'"):
             return [self._word(words[0], in_question)] if not term.quoted else [self._phrase(term)]
         whole = self._phrase(term)
-        if whole.exact or whole.loose or term.quoted or len(term.tokens) < 2:
+        if whole.holders or term.quoted or len(term.tokens) < 2:
             return [whole]
         pairs = [word for word in words if is_cjk(word[0]) and len(word) == 2]
         # A sentence without spaces is a question too. A path that is nowhere is just not found.
@@ -83,7 +88,7 @@ class Matcher:
         alternatives = "|".join(map(re.escape, sorted(words, key=len, reverse=True)))
         # Not \b: CJK text has no space around a Latin word, and `_` parts words.
         pattern = rf"(?<![a-z0-9])(?:{alternatives})(?![a-z0-9])"
-        return Match(exact, _without(loose, exact), (pattern, re.escape(word) if loose else ""))
+        return Match(exact, _without(loose, exact), pattern, re.escape(word) if loose else "")
 
     def _phrase(self, term: Term, with_fragments: bool = True) -> Match:
         """Tokens in a row. Unless it is quoted, the first and the last may be parts of words."""
@@ -91,7 +96,7 @@ class Matcher:
         if not words:
             query = "SELECT id FROM documents WHERE instr(text, ?)"
             found = [key for (key,) in self._index.rows(query, (term.text,))]
-            return Match(found, [], (re.escape(literal), ""), term.quoted)
+            return Match(found, [], re.escape(literal), required=term.quoted)
         ends_in_cjk = is_cjk(words[-1][0])
         if ends_in_cjk and len(words) > 1 and words[-2][1:] == words[-1]:
             words.pop()  # Its last character is in the pair before, and more may follow.
@@ -106,7 +111,7 @@ class Matcher:
             loose = self._documents(" OR ".join(f'"{start} {rest}" *' for start in set(starts)))
         pieces = re.findall(r"[^\W_]+", literal) or [literal]
         pattern = r"[\W_]*".join(map(re.escape, pieces))
-        return Match(exact, _without(loose, exact), (pattern, ""), term.quoted)
+        return Match(exact, _without(loose, exact), pattern, required=term.quoted)
 
     def _limited(self, words: list[str]) -> list[str]:
         self.cut_short |= not self._thorough and len(words) >= self._most_words // 4

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from edgar.base.text import well_formed
 from edgar.base.words import STOP_WORDS
-from edgar.search.filters import STATES
-from edgar.search.tokens import is_cjk, tokens
+from edgar.search.filters import STATES, Filter
+from edgar.search.tokenizer import is_cjk, tokens
 
 FILTERS = ("agent", "project", "branch", "since", "file", "tag", "is")
 _MOST_TERMS = 32
@@ -31,16 +31,18 @@ class Query:
     def __init__(self, text: str, *, typing: bool = False) -> None:
         self.terms: list[Term] = []
         self.excluded: list[Term] = []
-        #: (name, value, wanted): `-agent:pi` is not wanted.
-        self.filters: list[tuple[str, str, bool]] = []
+        self.filters: list[Filter] = []
         text = well_formed(text[:4000]).replace("\0", " ")
         for found in re.finditer(_PIECE, text):
             minus, name, quoted, bare = found.groups()
             if name and _is_filter(name.lower(), bare or quoted):
-                self.filters.append((name.lower(), bare or quoted, not minus))
+                self.filters.append(Filter(name.lower(), bare or quoted, not minus))
             elif not (bare or "").endswith(":") or bare[:-1].lower() not in FILTERS:
                 self._add(found, typing and found.end() == len(text))
         self.text = " ".join(term.text for term in self.terms)
+        self._drop_stop_words()
+
+    def _drop_stop_words(self) -> None:
         telling = [term for term in self.terms if not _is_stop_word(term)]
         #: A question finds what answers any part of it. Keywords must all be in one session.
         self.is_question = len(self.terms) > 2 and (

@@ -8,9 +8,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from functools import cached_property
 
-from edgar.search.index import SESSION_SHIFT, SLOT_SHIFT, TITLE_SLOT
+from edgar.search.documents import SESSION_SHIFT, SLOT_BITS, SLOT_IN_SESSION, SLOT_SHIFT, TITLE_SLOT
 from edgar.search.matching import Match
-from edgar.search.origins import SLOT_BITS, SLOT_IN_SESSION
 
 #: Scoring is done in Python, so of a common word only the newest documents are scored.
 MOST_CANDIDATES = 2500
@@ -64,7 +63,9 @@ class Ranking:
         if required:
             lists = [sorted(set.intersection(*required) - self._excluded)]
         else:
-            lists = [documents for match in self._matches for documents in match[:2]]
+            lists = [
+                documents for match in self._matches for documents in (match.exact, match.loose)
+            ]
             if self._excluded:
                 lists = [[key for key in keys if key not in self._excluded] for keys in lists]
         share = MOST_CANDIDATES if len(lists) <= 2 else 2 * MOST_CANDIDATES // len(lists) + 200
@@ -84,8 +85,7 @@ class Ranking:
         strong: set[int] = set()
         gains = []
         for number, match in enumerate(self._matches):
-            holders = len(match.exact) + len(match.loose)
-            rarity = _rarity(holders, max(total, holders))
+            rarity = _rarity(match.holders, max(total, match.holders))
             held = candidates & self._held[number] if len(self._matches) > 1 else candidates
             loose = candidates.intersection(match.loose) if match.exact else set()
             gain = {key >> SLOT_SHIFT: rarity * _LENGTH_WEIGHTS[key & 15] for key in held}

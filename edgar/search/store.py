@@ -1,23 +1,26 @@
-"""Writing digests into the index."""
+"""Writing extracts into the index."""
 
 from __future__ import annotations
 
-import os
 import sqlite3
-from functools import lru_cache
+from collections.abc import Iterable
+from operator import attrgetter
 
-from edgar.base.project import find_project
-from edgar.base.text import well_formed
 from edgar.search import vocabulary
-from edgar.search.digest import Digest, Known
-from edgar.search.index import FIRST_SLOT, SLOT_SHIFT, Index, document_range
-from edgar.search.tokens import prepared
+from edgar.search.documents import FIRST_SLOT, TITLE_SLOT, document_id, id_range
+from edgar.search.extract import Extract
+from edgar.search.index import Index
+from edgar.search.tokenizer import prepared
+from edgar.sessions.session import STORED_FIELDS, Session
+from edgar.transcript.codec import dumps
+from edgar.transcript.source import SessionKey
 
-
-def project_of(cwd: str) -> str:
-    if not os.path.isabs(cwd) or len(cwd) > 4096:
-        return cwd
-    return well_formed(str(find_project(cwd).root))
+_FIELDS = [name for name in STORED_FIELDS if name != "number"]
+_COLUMNS = ["number", *_FIELDS, "stamp", "may_copy_caller"]
+_REPLACE = (
+    f"REPLACE INTO sessions ({', '.join(_COLUMNS)}) VALUES ({', '.join('?' * len(_COLUMNS))})"
+)
+_values_of = attrgetter(*_FIELDS)
 
 
 class Store:
@@ -25,100 +28,117 @@ class Store:
 
     def __init__(self, index: Index) -> None:
         self._index = index
-        self._pending: list[tuple[int, Digest]] = []
-        self._project_of = lru_cache(None)(project_of)
+        self._pending: list[tuple[int, Extract]] = []
         self.pending_characters = 0
 
-    def known(self, session_id: str) -> tuple[bytes | None, list[Known]]:
-        """The stored scan of a session, and its documents."""
-        query = "SELECT number, scan FROM sessions JOIN scans USING (number) WHERE id = ?"
-        for number, scan in self._index.rows(query, (session_id,)):
-            first, last = document_range(number)
-            documents = self._index.rows(
-                "SELECT position, turn, place, chain FROM documents WHERE id BETWEEN ? AND ?",
-                (first + (FIRST_SLOT << SLOT_SHIFT), last),
-            )
-            return scan, [Known(*document) for document in documents]
-        return None, []
-
-    def add(self, stamp: int, digest: Digest) -> None:
-        self._pending.append((stamp, digest))
-        self.pending_characters += sum(map(len, digest.words)) + len(digest.scan or b"") // 4
+    def add(self, stamp: int, extract: Extract) -> None:
+        self._pending.append((stamp, extract))
+        self.pending_characters += sum(map(len, extract.words)) + len(extract.scan or b"") // 4
 
     def flush(self) -> None:
         if not self._pending:
             return
         with self._index.transaction() as db:
-            written = [(self._write(db, stamp, digest), digest) for stamp, digest in self._pending]
-            # FTS5 writes a segment whenever another statement ends or a row id falls.
-            db.executemany(
-                "INSERT INTO words (rowid, text) VALUES (?, ?)",
-                [
-                    (first + document[0], text)
-                    for first, digest in sorted(written, key=lambda pair: pair[0])
-                    for document, text in zip(digest.documents, digest.words, strict=True)
-                ],
-            )
-            vocabulary.note_words(db, [text for _, digest in written for text in digest.words])
+            words = [row for stamp, extract in self._pending for row in _write(db, stamp, extract)]
+            add_words(db, words)
         self._pending.clear()
         self.pending_characters = 0
 
-    def remove(self, session_ids: list[str]) -> None:
+    def remove(self, keys: Iterable[SessionKey]) -> None:
         with self._index.transaction() as db:
-            for session_id in session_ids:
-                query = "SELECT number, key FROM sessions WHERE id = ?"
-                for number, key in db.execute(query, (session_id,)).fetchall():
-                    _delete_documents(db, *document_range(number))
-                    _outdate_dependants(db, key)
-                    for table in ("sessions", "scans", "edits", "usage"):
+            for key in keys:
+                query = "SELECT number, agent || ':' || name FROM sessions WHERE key = ?"
+                for number, transcript in db.execute(query, (key,)).fetchall():
+                    _delete_documents(db, *id_range(number))
+                    _outdate_dependants(db, transcript)
+                    for table in ("sessions", "details", "titles", "edits", "usage"):
                         db.execute(f"DELETE FROM {table} WHERE number = ?", (number,))
-                db.execute("UPDATE sessions SET linked = 0 WHERE parent = ?", (session_id,))
+                db.execute("UPDATE sessions SET settled = 0 WHERE parent = ?", (key,))
             vocabulary.forget_words(db)
 
-    def _write(self, db: sqlite3.Connection, stamp: int, digest: Digest) -> int:
-        row = {**digest.row, "stamp": stamp, "project": self._project_of(digest.row["cwd"])}
-        query = "SELECT number, key, problems, listed, parent FROM sessions WHERE id = ?"
-        old = db.execute(query, (row["id"],)).fetchone()
-        row["number"] = old[0] if old else None
-        if old and row["origin"] and not row["parent"]:
-            row["parent"] = old[4]  # Inferred earlier, from evidence that may be gone by now.
-        number = db.execute(
-            f"REPLACE INTO sessions ({', '.join(row)}) VALUES ({', '.join('?' * len(row))})",
-            list(row.values()),
-        ).lastrowid
-        assert number is not None
-        first, last = document_range(number)
-        if old:
-            _delete_documents(db, first, first + (1 << SLOT_SHIFT) - 1)
-            taken_back = _delete_documents(
-                db, first + (FIRST_SLOT + digest.kept << SLOT_SHIFT), last
-            )
-            db.execute("DELETE FROM edits WHERE number = ?", (number,))
-            # Growing changes nothing for a fork. What is taken back, it must index itself.
-            changed = old[1:4] != (row["key"], row["problems"], row["listed"])
-            if changed or taken_back:
-                _outdate_dependants(db, old[1])
-        else:
-            _outdate_dependants(db, row["key"])
-        db.execute("INSERT OR REPLACE INTO scans VALUES (?, ?)", (number, digest.scan))
-        db.executemany(
-            "INSERT INTO documents VALUES (? + ?, ?, ?, ?, ?, ?, ?, ?)",
-            [(first, *document) for document in digest.documents],
-        )
-        if digest.edits:
-            db.executemany(
-                "INSERT OR IGNORE INTO edits VALUES (?, ?)", [(number, p) for p in digest.edits]
-            )
-        return first
+
+def add_words(db: sqlite3.Connection, words: list[tuple[int, str]]) -> None:
+    # FTS5 writes a segment whenever another statement ends or a row id falls.
+    db.executemany("INSERT INTO words (rowid, text) VALUES (?, ?)", sorted(words))
+    vocabulary.note_words(db, [text for _, text in words])
 
 
-def _outdate_dependants(db: sqlite3.Connection, key: str) -> None:
-    db.execute("UPDATE sessions SET stamp = 0 WHERE base_key = ? AND key != ?", (key, key))
+def write_title(db: sqlite3.Connection, number: int, title: str) -> list[tuple[int, str]]:
+    """Make a title searchable, as a hit at the session's first turn. Returns its words."""
+    first_id, first_message_id = id_range(number)[0], id_range(number, FIRST_SLOT)[0]
+    _delete_documents(db, first_id, first_message_id - 1)
+    if not title:
+        return []
+    query = "SELECT position, turn FROM documents WHERE id BETWEEN ? AND ? AND turn = 1 LIMIT 1"
+    position, turn = db.execute(query, id_range(number)).fetchone() or (0, 0)
+    title_id = first_id + document_id(TITLE_SLOT, title)
+    db.execute(
+        "INSERT INTO documents VALUES (?, ?, ?, 0, 0, 0, 0, ?)", (title_id, position, turn, title)
+    )
+    return [(title_id, prepared(title))]
+
+
+def _write(db: sqlite3.Connection, stamp: int, extract: Extract) -> list[tuple[int, str]]:
+    """Write all but the words, and return those with their documents' ids."""
+    session = extract.session
+    number = _clear(db, session, extract.unchanged)
+    number = db.execute(
+        _REPLACE, (number, *_values_of(session), stamp, extract.may_copy_caller)
+    ).lastrowid
+    assert number is not None
+    lists = ("\n".join(extract.spills), "\n".join(extract.unknown_types))
+    db.execute("REPLACE INTO details VALUES (?, ?, ?, ?)", (number, *lists, extract.scan))
+    given, topic = (session.title, "") if session.titled else ("", session.title)
+    offered = dumps(extract.titles_by_record) if extract.titles_by_record else None
+    db.execute(
+        "REPLACE INTO titles (number, given, topic, commits, offered) VALUES (?, ?, ?, ?, ?)",
+        (number, given, topic, "\n".join(extract.commit_subjects), offered),
+    )
+    if extract.changed_paths:
+        paths = [(number, path) for path in extract.changed_paths]
+        db.executemany("INSERT OR IGNORE INTO edits VALUES (?, ?)", paths)
+    first = id_range(number)[0]
+    db.executemany(
+        f"INSERT INTO documents VALUES ({first} + ?, ?, ?, ?, ?, ?, ?, ?)", extract.documents
+    )
+    words = [(first + d.id, text) for d, text in zip(extract.documents, extract.words, strict=True)]
+    return words + write_title(db, number, given) if given and session.listed else words
+
+
+def _clear(db: sqlite3.Connection, session: Session, unchanged: int) -> int | None:
+    """Remove what no longer holds of a session, and return its number if it has one."""
+    query = "SELECT number, name, encoded_problems, listed, parent FROM sessions WHERE key = ?"
+    old = db.execute(query, (session.key,)).fetchone()
+    if old is None:
+        _outdate_dependants(db, session.transcript)
+        return None
+    number, name, problems, listed, parent = old
+    if session.origin and not session.parent:
+        session.parent = parent  # It was inferred earlier, from evidence that may be gone by now.
+    write_title(db, number, "")
+    taken_back = _delete_documents(db, *id_range(number, FIRST_SLOT + unchanged))
+    db.execute("DELETE FROM edits WHERE number = ?", (number,))
+    # Growing changes nothing for a fork. What is taken back, it must index itself.
+    if taken_back or (name, problems, listed) != (
+        session.name,
+        session.encoded_problems,
+        session.listed,
+    ):
+        _outdate_dependants(db, f"{session.agent}:{name}")
+    return int(number)
+
+
+def _outdate_dependants(db: sqlite3.Connection, transcript: str) -> None:
+    db.execute(
+        "UPDATE sessions SET stamp = 0 WHERE base = ?1 AND agent || ':' || name != ?1",
+        (transcript,),
+    )
 
 
 def _delete_documents(db: sqlite3.Connection, first: int, last: int) -> int:
     query = "SELECT id, text FROM documents WHERE id BETWEEN ? AND ?"
     old = [(key, prepared(text)) for key, text in db.execute(query, (first, last))]
-    db.executemany("INSERT INTO words (words, rowid, text) VALUES ('delete', ?, ?)", old)
-    db.execute("DELETE FROM documents WHERE id BETWEEN ? AND ?", (first, last))
+    if old:
+        db.executemany("INSERT INTO words (words, rowid, text) VALUES ('delete', ?, ?)", old)
+        db.execute("DELETE FROM documents WHERE id BETWEEN ? AND ?", (first, last))
     return len(old)

@@ -6,16 +6,18 @@ import re
 import threading
 import zlib
 from bisect import bisect_right
-from collections.abc import Callable, Generator, Iterator
-from contextlib import suppress
+from collections.abc import Generator, Iterable, Iterator
 from itertools import product
 from typing import IO, TYPE_CHECKING, Any, NamedTuple
 
-from edgar.agents import AGENTS
+from edgar.base import log
 from edgar.base.errors import EdgarError
-from edgar.search.pool import cores
-from edgar.search.tokens import fold
-from edgar.transcript.source import Source, open_stream
+from edgar.search.hits import Highlighter
+from edgar.search.query import Query
+from edgar.search.tokenizer import fold
+from edgar.search.workers import cores
+from edgar.sessions.catalog import adapter_problem
+from edgar.transcript.source import Source
 
 if TYPE_CHECKING:
     from edgar.transcript.history import History
@@ -33,21 +35,45 @@ class Found(NamedTuple):
     kind: str
     snippet: str
     #: Equal in a fork that copied the block.
-    mark: int
+    checksum: int
 
 
-def raw_forms(text: str) -> list[bytes]:
+class Target(NamedTuple):
+    source: Source
+    side_files: list[str]
+
+
+class Terms(NamedTuple):
+    """Folded texts that a block must have, and must not have."""
+
+    wanted: list[str]
+    unwanted: list[str]
+    #: Bytes of which a file that has the terms must have one.
+    raw_forms: list[bytes]
+
+    @classmethod
+    def of(cls, query: Query) -> Terms:
+        texts = [term.text.strip("*") or term.text for term in query.terms]
+        longest = max(map(_raw_forms, texts), key=lambda forms: min(map(len, forms)), default=[])
+        return cls(list(map(fold, texts)), [fold(term.text) for term in query.excluded], longest)
+
+    def match(self, text: str) -> bool:
+        folded = fold(text)
+        return all(w in folded for w in self.wanted) and not any(u in folded for u in self.unwanted)
+
+
+def _raw_forms(text: str) -> list[bytes]:
     """Bytes of which a JSON file, in lower case, must have one if it holds the text."""
     longest = max(re.findall(r"[a-z0-9_. -]+", text.lower()), key=len, default="")
     if len(longest) >= 4 or (longest and text.isascii()):
         return [longest[:_OVERLAP].encode()]
     if text.isascii():
         # JSON writers escape what they like: `/` as `\/`, `<` as `\u003c`.
-        return [text[:1].encode(), f"\\u{ord(text[0]):04x}".encode(), *([b"\\"] * (text[0] < " "))]
+        forms = [text[:1].encode(), f"\\u{ord(text[0]):04x}".encode()]
+        return [*forms, b"\\"] if text[0] < " " else forms
     run = max(re.findall(r"[^\x00-\x7f]+", text), key=len)
-    run = run[
-        : 20 if run.lower() == run.upper() else 4
-    ]  # Each letter with a case doubles the forms.
+    # Each letter with a case doubles the forms.
+    run = run[:20] if run.lower() == run.upper() else run[:4]
     cases = {"".join(case) for case in product(*({c, c.lower(), c.upper()} for c in run))}
     escaped = (case.encode("utf-16-be").hex(" ", 2).replace(" ", "\\u") for case in cases)
     return [*(case.encode() for case in cases), *(f"\\u{digits}".encode() for digits in escaped)]
@@ -56,14 +82,14 @@ def raw_forms(text: str) -> list[bytes]:
 class Scanner:
     """Finds the raw forms in files. Hyperscan and reading both let other threads run."""
 
-    def __init__(self, forms: list[bytes]) -> None:
+    def __init__(self, forms: list[bytes], problems: list[EdgarError]) -> None:
+        """What cannot be read is added to `problems`."""
         self._forms = forms
+        self._problems = problems
         self._local = threading.local()
         self._stopped = False
 
-    def scan_all(
-        self, jobs: list[tuple[Source, list[str]]]
-    ) -> Generator[list[int] | None, None, None]:
+    def scan_all(self, jobs: list[Target]) -> Generator[list[int] | None, None, None]:
         """Yield `offsets_of` each job, in order, from all cores. Closing it stops the work."""
         from concurrent.futures import ThreadPoolExecutor
 
@@ -80,16 +106,16 @@ class Scanner:
 
     def offsets_of(self, source: Source, side_files: list[str]) -> list[int] | None:
         """Where the transcript may hold the text. None stands for anywhere: a side file has it."""
-        for path in side_files:
-            with suppress(OSError), open(path, "rb", buffering=0) as side:
-                if next(self._find(side), None) is not None:
-                    return None
-        with suppress(OSError, EdgarError):
-            plain = source.path.endswith(".jsonl")
-            opened = open_stream(source.path) if plain else AGENTS[source.agent].reader.open(source)
-            with opened as file:
+        try:
+            for path in side_files:
+                with open(path, "rb", buffering=0) as side:
+                    if next(self._find(side), None) is not None:
+                        return None
+            with source.open() as file:
                 return sorted(self._find(file))
-        return []
+        except Exception as error:
+            self._problems.append(adapter_problem(source.agent, source.path, error))
+            return []
 
     def _find(self, file: IO[bytes]) -> Iterator[int]:
         """One offset for each line, and piece of a long line, that has a form."""
@@ -128,47 +154,43 @@ def _compile(forms: list[bytes]) -> Any:
     patterns = [b"".join(b"\\x%02x" % byte for byte in form) for form in forms]
     try:
         database.compile(patterns, flags=hyperscan.HS_FLAG_CASELESS | hyperscan.HS_FLAG_SINGLEMATCH)
-    except hyperscan.error:  # A processor without the instructions that it needs.
+    except hyperscan.error as error:  # A processor without the instructions that it needs.
+        log.fault("Hyperscan cannot run here, so the slower scan is used", error)
         return None
     return database
 
 
 def confirm(
     history: History,
-    start: int,
-    offsets: list[int] | None,
-    wanted: list[str],
-    unwanted: list[str],
-    cancelled: Callable[[], bool],
+    positions: Iterable[int],
+    terms: Terms,
+    by_a_person: bool,
 ) -> Iterator[Found]:
-    """Check the messages at those offsets, as they read once decoded and redacted."""
-    from edgar.search.hits import Highlighter
+    """Check those messages, as they read once decoded and redacted."""
     from edgar.transcript.blocks import readable_text, redacted_block
-    from edgar.transcript.scan import LENGTH, OFFSET
 
-    scan = history.file.scan
-    highlighter = Highlighter(map(re.escape, wanted))
-
-    def holds(offset: int, length: int) -> bool:
-        assert offsets is not None
-        return bisect_right(offsets, offset + length) > bisect_right(offsets, offset - 1)
-
-    def matches(text: str) -> bool:
-        folded = fold(text)
-        return all(w in folded for w in wanted) and not any(u in folded for u in unwanted)
-
-    for position, ref in enumerate(history.refs[start:], start):
-        if ref.file is history.file and offsets is not None:
-            entry = scan.entries[ref.entry]
-            companion = scan.companions.get(str(ref.entry))
-            if not (holds(entry[OFFSET], entry[LENGTH]) or (companion and holds(*companion))):
-                continue
-        if cancelled():
-            return
-        for block in ref.load().blocks:
-            if block.kind not in _SKIPPED_KINDS and matches(readable_text(block)):
+    highlighter = Highlighter(map(re.escape, terms.wanted))
+    for position in positions:
+        message = history[position]
+        for block in message.blocks if by_a_person or not message.person_only else ():
+            if block.kind not in _SKIPPED_KINDS and terms.match(readable_text(block)):
                 text = readable_text(redacted_block(block))
-                if matches(text):
-                    mark = zlib.crc32(f"{block.call_id} {block.kind} {text}".encode())
-                    yield Found(position, ref.turn, block.kind, highlighter.snippet(text), mark)
+                if terms.match(text):
+                    checksum = zlib.crc32(f"{block.call_id} {block.kind} {text}".encode())
+                    snippet = highlighter.snippet(text)
+                    yield Found(position, message.turn, block.kind, snippet, checksum)
                     break
+
+
+def positions_at(history: History, start: int, offsets: list[int] | None) -> Iterator[int]:
+    """The messages from `start` on that may hold the text: those at the offsets, and inherited."""
+    scan = history.file.scan
+    for position, ref in enumerate(history.refs[start:], start):
+        if offsets is None or ref.file is not history.file:
+            yield position
+            continue
+        entry = scan.entries[ref.entry]
+        for offset, length in ((entry.offset, entry.length), *scan.companions.get(ref.entry, ())):
+            if bisect_right(offsets, offset + length) > bisect_right(offsets, offset - 1):
+                yield position
+                break

@@ -5,20 +5,22 @@ from __future__ import annotations
 import time
 from collections import defaultdict
 from contextlib import closing
+from typing import NamedTuple
 
-from edgar.base.errors import EdgarError, explain
 from edgar.redact import redact
-from edgar.search import vocabulary
-from edgar.search.digest import Digest, digest, digest_fresh, load_scan, place_of, unreadable
-from edgar.search.index import Index, document_range
-from edgar.search.lineage import link_copies
-from edgar.search.pool import run_all
+from edgar.search import stored, vocabulary
+from edgar.search.copies import link_copies
+from edgar.search.documents import Document, documents_of
+from edgar.search.extract import Extract, extract, extract_new, location_of, unreadable
+from edgar.search.freshness import differences, own_title, stamp_of
+from edgar.search.index import Index, Progress
 from edgar.search.store import Store
-from edgar.search.sync import Progress, differences, stamp_of
+from edgar.search.titling import settle_titles
+from edgar.search.workers import run_all
 from edgar.sessions.catalog import Catalog
+from edgar.transcript.flags import SAID
 from edgar.transcript.history import History
-from edgar.transcript.scan import SAID
-from edgar.transcript.source import Source
+from edgar.transcript.source import SessionKey, Source, TranscriptKey
 
 # The first batch is small, so that the browser has the newest sessions at once.
 _FIRST_BATCH_SESSIONS = 50
@@ -26,141 +28,133 @@ _BATCH_CHARACTERS = 6_000_000
 _REPORT_SECONDS = 0.2
 
 
+class Updated(NamedTuple):
+    sessions: list[SessionKey]
+    #: The folders of those sessions, each with the remote that one of them recorded, or "".
+    folders: dict[str, str]
+
+
 class Update:
-    def __init__(
-        self, index: Index, catalog: Catalog, keep_all: bool, progress: Progress | None
-    ) -> None:
+    def __init__(self, index: Index, catalog: Catalog, progress: Progress | None) -> None:
         self._index = index
         self._catalog = catalog
+        self._chain = catalog.new_chain()
         self._store = Store(index)
-        self._keep_all = keep_all
         self._progress = progress
-        self._done = self._total = 0
+        self._updated = Updated([], {})
+        self._total = 0
         self._next_report = time.monotonic() + _REPORT_SECONDS
 
-    def run(self) -> None:
+    def run(self) -> Updated:
         stale, gone = differences(self._index, self._catalog)
         self._total = len(stale)
         if gone:
             self._store.remove(gone)
-        indexed = dict(self._index.rows("SELECT id, base_key FROM sessions"))
+        indexed = dict(self._index.rows("SELECT key, base FROM sessions"))
         for source in stale:
-            if source.id in indexed and indexed[source.id] is None:
+            if source.session in indexed and indexed[source.session] is None:
                 self._read(source)
-        bases = self._read_new([source for source in stale if source.id not in indexed])
+        bases = self._read_new([source for source in stale if source.session not in indexed])
         self._store.flush()
         self._read_dependants(bases)
         link_copies(self._index)
+        settle_titles(self._index)
         vocabulary.complete(self._index)
-        self._catch_up_kept(stale)
         if self._progress and self._total:
             self._progress(self._total, self._total)
+        return self._updated
 
-    def _read_new(self, sources: list[Source]) -> dict[str, str]:
-        """Returns the base's key for each that continues another file, and so has to wait."""
-        jobs = [(source, self._catalog.marks.title_of(source.id)) for source in sources]
-        size = sum(source.stamp[1] for source in sources if source.agent != "opencode")
+    def _read_new(self, sources: list[Source]) -> dict[SessionKey, TranscriptKey]:
+        """Returns the base of each that continues another transcript, and so has to wait."""
+        jobs = [(source, own_title(source, self._catalog)) for source in sources]
         bases = {}
-        with closing(run_all(digest_fresh, jobs, size)) as results:
-            for number, result in results:
-                if isinstance(result, str):
-                    bases[sources[number].id] = result
+        with closing(run_all(extract_new, jobs, [s.revision.size for s in sources])) as results:
+            for source, result in zip(sources, results, strict=True):
+                if isinstance(result, Extract):
+                    self._add(result)
                 else:
-                    self._add(sources[number], result)
+                    bases[source.session] = result
         return bases
 
-    def _read_dependants(self, bases: dict[str, str]) -> None:
+    def _read_dependants(self, bases: dict[SessionKey, TranscriptKey]) -> None:
         """Read forks after their parents, and again if storing a parent has outdated them."""
-        sessions = self._catalog.sessions
-        query = "SELECT id, base_key FROM sessions WHERE base_key IS NOT NULL"
-        bases |= {key: base for key, base in self._index.rows(query) if key in sessions}
+        sources = self._catalog.sessions
+        query = "SELECT key, base FROM sessions WHERE base IS NOT NULL"
+        bases |= {key: base for key, base in self._index.rows(query) if key in sources}
         children = defaultdict(list)
-        for session_id, base_key in bases.items():
-            children[base_key].append(sessions[session_id])
-        dependants = {sessions[session_id].key for session_id in bases}
-        stack = [s for key, group in children.items() if key not in dependants for s in group]
-        # Members of a loop have no root above them, and come last.
-        stack[:0] = map(sessions.__getitem__, bases)
+        for key, base in bases.items():
+            children[base].append(key)
+        dependants = {sources[key].key for key in bases}
+        # The stack is taken from its end. Members of a loop have no root above them, and come last.
+        stack = [*bases, *(key for key, base in bases.items() if base not in dependants)]
         seen = set()
         while stack:
-            source = stack.pop()
-            if source.id in seen:
+            key = stack.pop()
+            if key in seen:
                 continue
-            seen.add(source.id)
-            stack += children[source.key]
-            stored = self._index.rows("SELECT stamp FROM sessions WHERE id = ?", (source.id,))
-            if stored != [(stamp_of(source, self._catalog),)]:
-                self._read(source)
+            seen.add(key)
+            stack += children[sources[key].key]
+            stamps = self._index.rows("SELECT stamp FROM sessions WHERE key = ?", (key,))
+            if stamps != [(stamp_of(key, self._catalog),)]:
+                self._read(sources[key])
                 self._store.flush()
 
     def _read(self, source: Source) -> None:
-        stored, known = self._store.known(source.id)
-        # A source that is made anew from a database or a document can change anywhere.
-        appends = source.path.endswith(".jsonl")
-        file = self._catalog.open(source, load_scan(stored) if appends else None)
+        scan, known = stored.scan_of(self._index, source), self._documents(source)
         try:
-            held = file.read()
-            history = self._catalog.chain.history(file)
-            start = history.inherited if self._inherited_is_indexed(history) else 0
-            if not held or (history.inherited and not start):
-                known = []
-            result = digest(history, self._catalog.marks.title_of(source.id), known, start)
-        except (OSError, EdgarError, MemoryError) as error:
+            file = self._catalog.open(source, scan)
+            known = known if file.read() else []
+            history = self._chain.history(file)
+        except Exception as error:
+            self._add(unreadable(source, error))
+            return
+        start = history.inherited if self._inherited_is_indexed(history) else 0
+        try:
+            result = extract(history, own_title(source, self._catalog), known, start)
+        except Exception as error:
             result = unreadable(source, error)
-        self._add(source, result)
+        self._add(result)
+
+    def _documents(self, source: Source, *, with_text: bool = False) -> list[Document]:
+        query = "SELECT number FROM sessions WHERE key = ? AND name = ?"
+        rows = self._index.rows(query, (source.session, source.name))
+        return documents_of(self._index, rows[0][0], with_text=with_text) if rows else []
 
     def _inherited_is_indexed(self, history: History) -> bool:
         """Whether the session that said the last inherited message still shows it."""
         said = (p for p in range(history.inherited - 1, -1, -1) if history.refs[p].flags & SAID)
-        if (position := next(said, None)) is None:
+        position = next(said, None)
+        if position is None:
             return True
         ref = history.refs[position]
-        owner = ref.file.source
-        query = "SELECT number FROM sessions WHERE id = ? AND key = ? AND id != ?"
-        for (number,) in self._index.rows(query, (owner.id, owner.key, history.file.source.id)):
-            return self._index.rows(
-                "SELECT text FROM documents "
-                "WHERE id BETWEEN ? AND ? AND position = ? AND place = ?",
-                (*document_range(number), position, place_of(ref)),
-            )[-1:] == [(redact(ref.load().said),)]
-        return False
+        if ref.file.source.session == history.file.source.session:
+            return False
+        wanted = position, location_of(ref), redact(ref.load().said)
+        shown = self._documents(ref.file.source, with_text=True)
+        return any((d.position, d.location, d.text) == wanted for d in shown)
 
-    def _add(self, source: Source, result: Digest) -> None:
-        if source.id in self._catalog.retained:
-            result = result._replace(kept=0, documents=(), words=(), edits=())
-            result.row.update(listed=False, documents=0)
-        if link := self._catalog.marks.continuations.get(source.id):
-            result.row.update(
-                named_parent=link.get("parent"),
-                parent=link.get("parent"),
-                parent_turn=link.get("parent_turn"),
-                inherited_turns=link.get("turns", 0),
-                adopted=bool(link.get("adopted")),
-            )
-        self._store.add(stamp_of(source, self._catalog), result)
-        self._done += 1
-        now = time.monotonic()
+    def _add(self, result: Extract) -> None:
+        session, updated = result.session, self._updated
+        if session.key in self._catalog.retained:
+            result.unlist()
+            session.helper = False
+        link = self._catalog.marks.continuations.get(session.key)
+        if link:
+            session.parent = session.named_parent = link.parent
+            session.parent_turn, session.inherited_turns = link.parent_turn, link.turns
+            session.adopted = link.adopted
+        self._store.add(stamp_of(session.key, self._catalog), result)
+        updated.sessions.append(session.key)
+        updated.folders[session.cwd] = result.remote or updated.folders.get(session.cwd, "")
+        self._flush_and_report(min(len(updated.sessions), self._total))
+
+    def _flush_and_report(self, done: int) -> None:
         # Few large batches are quickest, but the last one is written while the other cores idle.
-        left = max(0.25, 1 - self._done / max(1, self._total))
-        full = self._store.pending_characters > _BATCH_CHARACTERS * left
-        if full or self._done == _FIRST_BATCH_SESSIONS:
+        left = max(0.25, 1 - done / max(1, self._total))
+        is_first_batch = done == _FIRST_BATCH_SESSIONS
+        if is_first_batch or self._store.pending_characters > _BATCH_CHARACTERS * left:
             self._store.flush()
-        if self._progress and (now > self._next_report or self._done == _FIRST_BATCH_SESSIONS):
+        now = time.monotonic()
+        if self._progress and (is_first_batch or now > self._next_report):
             self._next_report = now + _REPORT_SECONDS
-            self._progress(min(self._done, self._total), self._total)
-
-    def _catch_up_kept(self, changed: list[Source]) -> None:
-        catalog = self._catalog
-        if self._index.in_memory or not (self._keep_all or catalog.kept.keys):
-            return
-        kept_keys = {key for _, key in catalog.kept.keys}
-        query = "SELECT subagent_of, scan FROM sessions JOIN scans USING (number) WHERE id = ?"
-        for source in changed:
-            for caller, stored in self._index.rows(f"{query} AND listed", (source.id,)):
-                wanted = self._keep_all and source.agent != "edgar"
-                if wanted or not kept_keys.isdisjoint((source.key, source.id, caller)):
-                    try:
-                        if scan := load_scan(stored):
-                            catalog.keep(catalog.open(source, scan))
-                    except (OSError, EdgarError) as error:
-                        catalog.problems.append(f"Could not keep {source.id}: {explain(error)}")
+            self._progress(done, self._total)

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator
 from edgar.base.words import stems
 from edgar.search.index import Index
 from edgar.search.irregular import irregular_forms
-from edgar.search.tokens import tokens
+from edgar.search.tokenizer import tokens
 
 _MOST_PIECES = 200
 _ALL_WORDS = "SELECT char(10) || coalesce(group_concat(term, char(10)), '') || char(10) FROM terms"

@@ -4,7 +4,6 @@ import gc
 import os
 import sys
 
-AGENT_NAMES = ("claude", "codex", "pi")
 _OPTIONS = ("--home", "--agent")
 
 
@@ -38,7 +37,7 @@ def run(home: str | None, agent: str | None) -> None:
         if b"SessionStart" in event or b"/remember" in event or b"remember:" in event:
             from edgar.serve.events import answer
 
-            sys.stdout.write(answer(event, home, agent if agent in AGENT_NAMES else None))
+            sys.stdout.write(answer(event, home, agent))
             sys.stdout.flush()
     except Exception as error:
         if os.environ.get("EDGAR_DEBUG"):

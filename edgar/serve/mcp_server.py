@@ -12,14 +12,14 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 from pydantic import Field
 
-from edgar.agents.actor import SESSION_VARIABLES, not_a_person
-from edgar.agents.launching import LAUNCHABLE
+from edgar.agents.actor import not_a_person
+from edgar.agents.registry import AGENTS, programs
 from edgar.base.context import Context
 from edgar.base.errors import explain
 from edgar.base.text import one_line
 from edgar.usecases import serving
+from edgar.usecases.hook_start import running_session
 from edgar.usecases.memory import adding
-from edgar.usecases.starting import running_session
 
 INSTRUCTIONS = (
     "edgar holds the facts that the user approved for this project, and the project's past "
@@ -76,11 +76,11 @@ class Tools:
 
     def _answer(self, call: Call, work: Callable[[Context], str]) -> str:
         agent = self._agent or _client_name(call)
-        started_in = os.environ.get("CLAUDE_PROJECT_DIR") if agent == "claude" else None
+        started_in = os.environ.get(AGENTS[agent].project_variable) if agent in AGENTS else None
         try:
             # A context for each call: calls run on any thread, and settings may have changed.
             context = Context(self._home, started_in or self._cwd)
-            serving.require_project(context, known_agent=agent in LAUNCHABLE)
+            serving.require_project(context, known_agent=agent in programs())
             session = _session(call, context, agent)
             with self._one_at_a_time, not_a_person(agent, "it came from an MCP call", session):
                 return work(context)
@@ -101,7 +101,7 @@ def build_server(context: Context, agent: str | None = None) -> MCPServer[Any]:
             idempotent_hint=True,
             open_world_hint=False,
         )
-        # Claude Code would hide the tools behind a search.
+        # Without this, an agent may hide the tools behind a search.
         meta = {"anthropic/alwaysLoad": True}
         server.add_tool(tool, annotations=hints, meta=meta, structured_output=False)
     return server
@@ -111,12 +111,13 @@ def _client_name(call: Call) -> str:
     """A client names itself, so an unknown one must not pass for `person` or `import`."""
     given = call.session.client_params.client_info.name if call.session.client_params else ""
     words = given.lower().replace("_", "-").split("-")
-    return next((agent for agent in LAUNCHABLE if agent == words[0]), "mcp")
+    return next((agent for agent in programs() if agent == words[0]), "mcp")
 
 
 def _session(call: Call, context: Context, agent: str) -> str | None:
     meta: dict[str, Any] = dict(call.request_context.meta or {})
     session = meta.get("threadId") or running_session(context, agent, os.getppid())
-    if not session and agent == "claude":  # Right until `/clear`, where no hook is set up.
-        session = os.environ.get(SESSION_VARIABLES[agent])
+    if not session and agent in AGENTS and AGENTS[agent].tells_servers_the_session:
+        # The variable is set once, so it is right only until the agent starts another session.
+        session = os.environ.get(AGENTS[agent].shell.session_variable)
     return one_line(str(session), 200) if session else None

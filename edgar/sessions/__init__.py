@@ -1,1 +1,1 @@
-"""Which transcripts exist, and what edgar stores about them: marks and kept files."""
+"""Which sessions exist, how they are related, and what edgar stores about them."""

@@ -3,40 +3,59 @@
 from __future__ import annotations
 
 import os
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from functools import cached_property
+from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
-from edgar.agents import AGENTS
-from edgar.agents.own import HARNESS_FOLDER
+from edgar.agents.agent import Agent
+from edgar.agents.registry import AGENTS, OWN
+from edgar.base import log
 from edgar.base.context import Context
-from edgar.base.errors import EdgarError
+from edgar.base.errors import EdgarError, as_edgar_error
 from edgar.base.home import Home
 from edgar.base.text import well_formed
 from edgar.sessions.kept import Kept
 from edgar.sessions.marks import Marks
-from edgar.transcript.source import Source
+from edgar.transcript.source import SessionKey, Source, TranscriptKey, session_key
 
 if TYPE_CHECKING:
     from edgar.transcript.chain import Chain
     from edgar.transcript.file import TranscriptFile
     from edgar.transcript.scan import Scan
 
+REPORT_FAULT = (
+    "This is a fault in edgar, not in the file. Upgrade edgar, or report it with its log."
+)
+
+
+class Root(NamedTuple):
+    """A folder in which edgar looks for one agent's sessions."""
+
+    agent: Agent
+    folder: Path
+
 
 def own_sessions_folder(home: Home) -> Path:
     return home.data / "sessions"
 
 
-def harness_projects(candidates: Iterable[str | Path]) -> list[str]:
-    """Those of the folders that hold edgar-harness sessions."""
+def projects_with_sessions(candidates: Iterable[str | Path]) -> list[str]:
+    """Those of the folders inside which some agent keeps sessions."""
+    inner = [agent.project_folder for agent in AGENTS.values() if agent.project_folder]
     folders = dict.fromkeys(os.path.expanduser(folder) for folder in candidates if folder)
-    return [f for f in folders if os.path.isdir(os.path.join(f, HARNESS_FOLDER))]
+    return [f for f in folders if any(os.path.isdir(os.path.join(f, name)) for name in inner)]
 
 
-def _outranks(source: Source, rival: Source) -> bool:
-    rank = AGENTS[source.agent].rank
-    return rival.agent == source.agent and rank(source) > rank(rival)
+def adapter_problem(agent: str, path: object, error: BaseException) -> EdgarError:
+    """Why a path could not be read. What an adapter did not foresee is edgar's own fault."""
+    if isinstance(error, EdgarError | OSError | MemoryError):
+        return as_edgar_error(error)
+    log.fault(f"The {agent} adapter failed on {path}", error)
+    return EdgarError(
+        f"edgar's {agent} adapter failed on {path} ({type(error).__name__}).", REPORT_FAULT
+    )
 
 
 class Catalog:
@@ -44,74 +63,113 @@ class Catalog:
         self.home = context.home
         self.marks = Marks(context.home)
         self.kept = Kept(context.home)
-        self.harness_projects = harness_projects(
-            [
-                *(context.cwd, context.project.checkout, context.project.root),
-                *(*context.config.projects, *self.marks.projects, *known_projects),
-            ]
+        here = context.cwd, context.project.checkout, context.project.root
+        self.projects = projects_with_sessions(
+            [*here, *context.config.projects, *self.marks.projects, *known_projects]
         )
-        #: The agents' own files, by (agent, key).
-        self.files: dict[tuple[str, str], Source] = {}
-        #: The live file of each session, by id. A kept one stands in where the agent's is gone.
-        self.sessions: dict[str, Source] = {}
-        #: The ids of sessions that were trashed, and are only there for their forks.
-        self.retained: set[str] = set()
-        #: Other files of a session: from before a rewind, compressed, or copied.
+        #: The live transcript of each session. A kept one stands in where the agent's is gone.
+        self.sessions: dict[SessionKey, Source] = {}
+        #: A session's other transcripts: from before a rewind, compressed, or copied.
         self.superseded: list[Source] = []
-        self.problems: list[str] = []
-        self._siblings: dict[tuple[str, str], dict[str, Source]] = {}
-        for agent, folder in self.folders():
-            try:
-                for source in AGENTS[agent].find(folder):
-                    self._add(source)
-            except EdgarError as error:
-                self.problems.append(str(error))
+        #: Sessions that were trashed, and are only there for their forks.
+        self.retained: set[SessionKey] = set()
+        self.problems: list[EdgarError] = []
+        self.roots: list[Root] = []
+        self._transcripts: dict[TranscriptKey, Source] | None = None
+        self._neighbours: dict[Root, dict[TranscriptKey, Source]] = {}
+        for agent in AGENTS.values():
+            with self._guarded(agent, "its folders"):
+                self._add_agent(agent)
         self._add_kept()
+        self.marks.fill_in_agents(self.keys())
 
-    def folders(self) -> list[tuple[str, Path]]:
-        """Where edgar looks, and for which agent."""
-        return [
-            *((name, folder) for name, agent in AGENTS.items() for folder in agent.folders()),
-            ("edgar", own_sessions_folder(self.home)),
-            *(("edgar", Path(project, HARNESS_FOLDER)) for project in self.harness_projects),
-        ]
+    def keys(self) -> Iterator[SessionKey]:
+        """All the keys under which a session may have been marked."""
+        for key, source in self.sessions.items():
+            yield from (key, session_key(source.agent, source.name))
 
-    def _add(self, source: Source) -> None:
-        if not source.id.isascii():
-            source = source._replace(id=well_formed(source.id), key=well_formed(source.key))
-        rival = self.files.setdefault(key := (source.agent, source.key), source)
-        if rival is not source and _outranks(source, rival):
-            self.files[key] = source
-        rival = self.sessions.setdefault(source.id, source)
-        if rival is not source:
-            if _outranks(source, rival):
-                self.sessions[source.id], source = source, rival
-            self.superseded.append(source)
+    @contextmanager
+    def _guarded(self, agent: Agent, path: object) -> Iterator[None]:
+        try:
+            yield
+        except Exception as error:
+            self.problems.append(adapter_problem(agent.name, path, error))
+
+    def _add_agent(self, agent: Agent) -> None:
+        folders = agent.folders()
+        if agent.name == OWN:
+            folders.append(own_sessions_folder(self.home))
+        if agent.project_folder:
+            folders += [Path(project, agent.project_folder) for project in self.projects]
+        roots = [Root(agent, folder) for folder in folders]
+        self.roots += roots
+        by_id = defaultdict(list)
+        for root in roots:
+            for source in self._find(root):
+                by_id[source.id].append(source)
+        for sources in by_id.values():
+            if len(sources) == 1:
+                self.sessions[sources[0].session] = sources[0]
+                continue
+            with self._guarded(agent, sources[0].path):
+                for source in sorted(agent.tell_apart(sources), key=agent.rank, reverse=True):
+                    if self.sessions.setdefault(source.session, source) is not source:
+                        self.superseded.append(source)
+
+    def _find(self, root: Root) -> list[Source]:
+        agent, found = root.agent, []
+        with self._guarded(agent, root.folder):
+            for path in agent.paths(root.folder):
+                try:  # Not `_guarded`, which would cost a search a few milliseconds.
+                    found += agent.sources(path)
+                except Exception as error:
+                    self.problems.append(adapter_problem(agent.name, path, error))
+            titles = agent.titles(root.folder) if found else {}
+            found = [s._replace(title=titles[s.id]) if s.id in titles else s for s in found]
+        return [source if source.name.isascii() else _well_named(source) for source in found]
 
     def _add_kept(self) -> None:
-        best: dict[str, tuple[object, ...]] = {}
-        for agent, key in sorted(self.kept.keys - self.files.keys()):
+        stand_ins = defaultdict(list)
+        for key in sorted(self.kept.keys - self.transcripts.keys()) if self.kept.keys else ():
             try:
-                note, copies = self.kept.note(agent, key), self.kept.copies(agent, key)
+                note, copies = self.kept.note(key), self.kept.copies(key)
             except EdgarError as error:
-                self.problems.append(str(error))
+                self.problems.append(error)
                 continue
-            if not copies or agent not in AGENTS:
-                continue
-            source = copies[0]
-            rank = AGENTS[agent].rank(source._replace(path=str(note.get("path", ""))))
-            if source.id not in self.sessions or rank > best.get(source.id, rank):
-                self.sessions[source.id], best[source.id] = source, rank
-                (self.retained.add if note.get("retained") else self.retained.discard)(source.id)
+            if copies and copies[0].agent in AGENTS and copies[0].session not in self.sessions:
+                rank = AGENTS[copies[0].agent].rank(copies[0]._replace(path=note.path))
+                stand_ins[copies[0].session].append((rank, copies[0], note))
+        for session, rivals in stand_ins.items():
+            _, self.sessions[session], note = max(rivals, key=lambda rival: rival[0])
+            if note.retained:
+                self.retained.add(session)
+
+    @property
+    def transcripts(self) -> dict[TranscriptKey, Source]:
+        """The agents' own transcripts. Of several with one name, the one that ranks highest."""
+        if self._transcripts is None:
+            sources = (*reversed(self.superseded), *self.sessions.values())
+            self._transcripts = {s.key: s for s in sources if not self.kept.holds(s)}
+        return self._transcripts
+
+    def sources(self) -> list[Source]:
+        return [*self.sessions.values(), *self.superseded]
 
     def open(self, source: Source, scan: Scan | None = None) -> TranscriptFile:
         from edgar.transcript.file import TranscriptFile
 
-        spills = self.kept.folder(source.agent, source.key) / "spill"
-        return TranscriptFile(source, AGENTS[source.agent].reader, scan, kept_spills=spills)
+        spills = self.kept.folder(source.key) / "spill"
+        return TranscriptFile(source, AGENTS[source.agent].reader(), scan, kept_spills=spills)
 
-    @cached_property
-    def chain(self) -> Chain:
+    def read(self, source: Source, scan: Scan | None = None) -> TranscriptFile:
+        file = self.open(source, scan)
+        try:
+            file.read()
+        except Exception as error:
+            raise adapter_problem(source.agent, source.path, error) from None
+        return file
+
+    def new_chain(self) -> Chain:
         from edgar.transcript.chain import Chain
 
         return Chain(self.bases_of)
@@ -119,34 +177,39 @@ class Catalog:
     def bases_of(self, file: TranscriptFile) -> Iterator[TranscriptFile]:
         """Each copy of the file that this one continues. Its name is only ever looked up."""
         base = file.scan.base
-        if base is None or base["agent"] not in AGENTS:
+        if base is None or base.agent not in AGENTS:
             return
-        agent, key = base["agent"], base["key"]
-        if live := self.files.get((agent, key)) or self._sibling(file.source, agent, key):
+        live = self.transcripts.get(base.key) or self._beside(file.source).get(base.key)
+        if live:
             yield self.open(live)
-        yield from map(self.open, self.kept.copies(agent, key))
+        yield from map(self.open, self.kept.copies(base.key))
 
-    def _sibling(self, source: Source, agent: str, key: str) -> Source | None:
+    def _beside(self, source: Source) -> dict[TranscriptKey, Source]:
         """For a transcript that was given by path, from a folder where edgar does not look."""
-        folder = os.path.dirname(source.path)
-        if agent != source.agent or self.kept.holds(source):
-            return None
-        if (agent, folder) not in self._siblings:
-            self._siblings[agent, folder] = {s.key: s for s in AGENTS[agent].find(Path(folder))}
-        return self._siblings[agent, folder].get(key)
+        root = Root(AGENTS[source.agent], Path(source.path).parent)
+        if root not in self._neighbours and not self.kept.holds(source):
+            self._neighbours[root] = {found.key: found for found in self._find(root)}
+        return self._neighbours.get(root, {})
 
     def keep(self, file: TranscriptFile, *, foreign: bool = False, for_fork: bool = False) -> None:
         """Keep a file that has been read, and the earlier files that it needs."""
+        from edgar.transcript.scan import PinnedBase
+
         seen = set()
         while file.source.path not in seen:
             seen.add(file.source.path)
             self.kept.keep(file, foreign=foreign, for_fork=for_fork)
             base = file.scan.base
             # A pinned parent was kept, with all before it, when the fork was made.
-            if base is None or (
-                "sha256" in base and (base["agent"], base["key"]) in self.kept.keys
-            ):
+            if isinstance(base, PinnedBase) and base.key in self.kept.keys:
                 return
-            if (earlier := next(self.bases_of(file), None)) is None:
+            earlier = next(self.bases_of(file), None)
+            if earlier is None:
                 return
-            (file := earlier).read()
+            earlier.read()
+            file = earlier
+
+
+def _well_named(source: Source) -> Source:
+    """A file's name can hold bytes that are no text, which SQLite refuses."""
+    return source._replace(id=well_formed(source.id), name=well_formed(source.name))

@@ -1,6 +1,6 @@
 """Kept transcripts: hard links, or copies, that outlive their agent's clean-up.
 
-`kept/AGENT/KEY/` holds `kept.json`, the transcript as `1.jsonl`, and its side files in `spill/`.
+`kept/AGENT/NAME/` holds `kept.json`, the transcript as `1.jsonl`, and its side files in `spill/`.
 If the agent replaces the file with other content, and `1.forked` says that a fork needs the first,
 the new one becomes `2.jsonl`.
 """
@@ -8,105 +8,125 @@ the new one becomes `2.jsonl`.
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator
-from contextlib import suppress
+import re
 from functools import cached_property
 from pathlib import Path
-from typing import IO, TYPE_CHECKING, Any
+from typing import IO, TYPE_CHECKING, NamedTuple
 
-from edgar.agents.agent import entries
+from edgar.agents.finding import entries
+from edgar.agents.storage import JSON_LINES
 from edgar.base.files import locked, make_folder, partial_name, touch_private, write_file
 from edgar.base.home import Home
-from edgar.sessions.marks import read_versioned, write_versioned
-from edgar.transcript.source import Source, file_stamp, is_plain_file, open_stream
+from edgar.base.versioned import read_versioned, write_versioned
+from edgar.transcript.source import (
+    Source,
+    TranscriptKey,
+    agent_of,
+    file_revision,
+    id_of,
+    transcript_key,
+)
+from edgar.transcript.stream import open_stream, pieces
 
 if TYPE_CHECKING:
     from edgar.transcript.file import TranscriptFile
 
 FORMAT_VERSION = 1
-_PIECE_BYTES = 2**20
+
+
+class KeptNote(NamedTuple):
+    """What the agent recorded outside the transcript, as it was when that was kept."""
+
+    id: str
+    path: str
+    title: str
+    cwd: str
+    caller: str
+    #: It is hidden, and only there for the forks that need it.
+    retained: bool
 
 
 class Kept:
     def __init__(self, home: Home) -> None:
         self.root = home.data / "kept"
+        self._prefix = f"{self.root}{os.sep}"
         self._lock = home.data / "kept.lock"
 
     @cached_property
-    def keys(self) -> set[tuple[str, str]]:
-        """The (agent, key) of everything kept."""
+    def keys(self) -> set[TranscriptKey]:
         return {
-            (agent.name, _key_in(entry.name))
+            transcript_key(agent.name, _name_in(entry.name))
             for agent in entries(self.root)
             for entry in entries(agent.path)
         }
 
-    def folder(self, agent: str, key: str) -> Path:
-        return self.root / _folder_name(agent) / _folder_name(key)
+    def folder(self, key: TranscriptKey) -> Path:
+        return self.root / _folder_name(agent_of(key)) / _folder_name(id_of(key))
 
-    def note(self, agent: str, key: str) -> dict[str, Any]:
-        """`id`, `path`, `title` and `cwd` as they were, and `retained`: kept for forks alone."""
-        path = self.folder(agent, key) / "kept.json"
-        return read_versioned(path, FORMAT_VERSION, "Delete it to see the session again")
+    def note(self, key: TranscriptKey) -> KeptNote:
+        path = self.folder(key) / "kept.json"
+        stored = read_versioned(path, FORMAT_VERSION, "Delete it to see the session again.")
+        path_then, title, cwd, caller = (
+            str(stored.get(n, "")) for n in ("path", "title", "cwd", "caller")
+        )
+        session_id = str(stored.get("id", id_of(key)))
+        return KeptNote(session_id, path_then, title, cwd, caller, bool(stored.get("retained")))
 
-    def copies(self, agent: str, key: str) -> list[Source]:
+    def copies(self, key: TranscriptKey) -> list[Source]:
         """The newest first."""
-        if (agent, key) not in self.keys:
+        if key not in self.keys:
             return []
-        note = self.note(agent, key)
-        known = {name: str(note.get(name, "")) for name in ("title", "cwd")}
-        return [
-            Source(agent, key, str(note.get("id", key)), str(path), stamp, **known)
-            for path in self._generations(agent, key)
-            if (stamp := file_stamp(str(path)))
-        ]
+        note, copies = self.note(key), []
+        for path in map(str, self._generations(key)):
+            revision = file_revision(path)
+            if revision:
+                source = Source(agent_of(key), note.id, id_of(key), path, revision, JSON_LINES)
+                copies.append(source._replace(title=note.title, cwd=note.cwd, caller=note.caller))
+        return copies
 
     def holds(self, source: Source) -> bool:
         """Whether this source is one of the kept files, and not an agent's own."""
-        return source.path.startswith(f"{self.root}{os.sep}")
+        return source.path.startswith(self._prefix)
 
     def keep(self, file: TranscriptFile, *, foreign: bool = False, for_fork: bool = False) -> None:
         """Keep a file that has been read, or catch up with it.
 
         A `foreign` one is in no agent's folder: it is not listed, and may be overwritten any time.
         """
-        from edgar.transcript.file import spill_name
-
         source = file.source
         if self.holds(source):
             if for_fork:
                 touch_private(Path(source.path).with_suffix(".forked"))
             return
         with locked(self._lock):
-            folder = make_folder(self.folder(source.agent, source.key))
-            note = {"id": source.id, "path": source.path, "title": source.title, "cwd": source.cwd}
-            note_now = {**note, "retained": foreign, "format": FORMAT_VERSION}
-            if self.note(source.agent, source.key) != note_now:
-                write_versioned(folder / "kept.json", FORMAT_VERSION, note_now)
+            folder = make_folder(self.folder(source.key))
+            note = KeptNote(
+                source.id, source.path, source.title, source.cwd, source.caller, foreign
+            )
+            if self.note(source.key) != note:
+                self._write_note(source.key, note)
             kept = self._keep_transcript(file, folder, may_link=not foreign)
             if for_fork:
                 touch_private(kept.with_suffix(".forked"))
-            for recorded in dict.fromkeys(file.scan.spills):
-                if spill := file.spill_file(recorded):
-                    target = make_folder(folder / "spill") / spill_name(recorded)
-                    if not _is_same_file(spill, target) and not _link(spill, target):
-                        _copy_if_grown(spill, target)
-        self.keys.add((source.agent, source.key))
+            _keep_spills(file, folder / "spill")
+        self.keys.add(source.key)
 
-    def retain(self, agent: str, key: str) -> None:
+    def retain(self, key: TranscriptKey) -> None:
         """Hide a kept session from the list. It stays for the forks that need it."""
         with locked(self._lock):
-            note = {**self.note(agent, key), "retained": True}
-            write_versioned(self.folder(agent, key) / "kept.json", FORMAT_VERSION, note)
+            self._write_note(key, self.note(key)._replace(retained=True))
 
-    def _generations(self, agent: str, key: str) -> list[Path]:
-        paths = [Path(entry.path) for entry in entries(self.folder(agent, key))]
+    def _write_note(self, key: TranscriptKey, note: KeptNote) -> None:
+        write_versioned(self.folder(key) / "kept.json", FORMAT_VERSION, note._asdict())
+
+    def _generations(self, key: TranscriptKey) -> list[Path]:
+        paths = [Path(entry.path) for entry in entries(self.folder(key))]
         numbered = [path for path in paths if path.suffix == ".jsonl" and path.stem.isdecimal()]
         return sorted(numbered, key=lambda path: -int(path.stem))
 
     def _keep_transcript(self, file: TranscriptFile, folder: Path, may_link: bool) -> Path:
         source = file.source
-        newest = next(iter(self._generations(source.agent, source.key)), None)
+        newest = next(iter(self._generations(source.key)), None)
         if newest and _is_same_file(Path(source.path), newest):
             return newest
         with file.stream() as stream:
@@ -116,11 +136,22 @@ class Kept:
                 or _continues(stream, newest, file.reader.changing_last_lines)
             ):
                 target = newest
-            linkable = is_plain_file(stream) or source.path.endswith(".zst")
-            if not (may_link and linkable and _link(Path(source.path), target)):
-                write_file(target, _pieces(stream))
-                os.utime(target, ns=(source.stamp[0], source.stamp[0]))
+            if not (may_link and source.storage.appends and _link(Path(source.path), target)):
+                write_file(target, pieces(stream))
+                modified = source.revision.modified_ns
+                os.utime(target, ns=(modified, modified))
         return target
+
+
+def _keep_spills(file: TranscriptFile, folder: Path) -> None:
+    from edgar.transcript.file import file_name
+
+    for recorded in dict.fromkeys(file.scan.spills):
+        spill = file.spill_file(recorded)
+        if spill:
+            target = make_folder(folder) / file_name(recorded)
+            if not _is_same_file(spill, target) and not _link(spill, target):
+                _copy_if_grown(spill, target)
 
 
 def _continues(stream: IO[bytes], kept: Path, changing_last_lines: int) -> bool:
@@ -130,12 +161,7 @@ def _continues(stream: IO[bytes], kept: Path, changing_last_lines: int) -> bool:
         if changing_last_lines:
             lines = earlier.read().splitlines(keepends=True)[:-changing_last_lines]
             return all(stream.read(len(line)) == line for line in lines)
-        return all(stream.read(len(piece)) == piece for piece in _pieces(earlier))
-
-
-def _pieces(stream: IO[bytes]) -> Iterator[bytes]:
-    stream.seek(0)
-    return iter(lambda: stream.read(_PIECE_BYTES), b"")
+        return all(stream.read(len(piece)) == piece for piece in pieces(earlier))
 
 
 def _link(path: Path, target: Path) -> bool:
@@ -151,24 +177,21 @@ def _link(path: Path, target: Path) -> bool:
 def _copy_if_grown(path: Path, target: Path) -> None:
     if not target.exists() or target.stat().st_size != path.stat().st_size:
         with path.open("rb") as stream:
-            write_file(target, _pieces(stream))
+            write_file(target, pieces(stream))
 
 
 def _is_same_file(first: Path, second: Path) -> bool:
-    with suppress(OSError):
-        return first.samefile(second)
-    return False
+    return first.exists() and second.exists() and first.samefile(second)
 
 
-def _folder_name(key: str) -> str:
-    """Keys can come from inside files, so none may name another folder."""
-    if key.replace("-", "").replace("_", "").isalnum() and key.isascii():
-        return key
-    return f"%{key.encode('utf-8', 'surrogateescape').hex()}"
+def _folder_name(name: str) -> str:
+    """Names can come from inside files, so none may lead to another folder."""
+    if name.replace("-", "").replace("_", "").isalnum() and name.isascii():
+        return name
+    return f"%{name.encode('utf-8', 'surrogateescape').hex()}"
 
 
-def _key_in(folder_name: str) -> str:
-    if folder_name.startswith("%"):
-        with suppress(ValueError):
-            return bytes.fromhex(folder_name[1:]).decode("utf-8", "surrogateescape")
+def _name_in(folder_name: str) -> str:
+    if re.fullmatch(r"%([0-9a-f]{2})*", folder_name):
+        return bytes.fromhex(folder_name[1:]).decode("utf-8", "surrogateescape")
     return folder_name

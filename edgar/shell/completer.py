@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from prompt_toolkit.completion import CompleteEvent, Completer, Completion, PathCompleter
 from prompt_toolkit.document import Document
 
-from edgar.agents import AGENTS
+from edgar.agents.registry import AGENTS
 from edgar.base import log
 from edgar.base.context import Context
 from edgar.base.errors import EdgarError

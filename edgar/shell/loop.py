@@ -126,13 +126,13 @@ class Shell:
             print(line.text)
 
     def _sessions(self) -> None:
-        sessions = browsing.list_sessions(self._context, this_project(self._context))
+        sessions = browsing.list_sessions(self._context, this_project())
         if not sessions:
             sessions = browsing.list_sessions(self._context)
         short_ids = browsing.short_ids(self._context)
         for session in sessions[:_SESSIONS_SHOWN]:
             about = f"{session.agent:8} {ago(session.updated):>4}"
-            self._say(f"{short_ids[session.id]:12} {about}  {one_line(session.title, 50)}")
+            self._say(f"{short_ids[session.key]:12} {about}  {one_line(session.title, 50)}")
         total = count(len(sessions), "session")
         self._say(f"{total}. /open ID reads one, and `edgar list` has them all.")
 
@@ -142,7 +142,7 @@ class Shell:
         hits = search_sessions(self._context, text, limit=_HITS_SHOWN).hits
         short_ids = browsing.short_ids(self._context)
         for hit in hits:
-            name = f"{short_ids[hit.session.id]}@{max(1, hit.turn)}"
+            name = f"{short_ids[hit.session.key]}@{max(1, hit.turn)}"
             self._say(f"{name}  {one_line(hit.session.title, 55)}\n  {hit.snippet}")
         self._say("/open ID@TURN reads one." if hits else "Nothing found.")
 
@@ -159,9 +159,10 @@ class Shell:
         self._say(review_each(self._context, self._prompts))
 
     def _stats(self) -> None:
+        from edgar.render.stats_report import report_lines
         from edgar.usecases.sessions.stats import gather_stats
 
-        for line in gather_stats(self._context).lines(78):
+        for line in report_lines(gather_stats(self._context), 78):
             print("".join(text for text, _ in line))
 
     def _resume(self, step: slash.Resume) -> None:

@@ -1,4 +1,4 @@
-"""Blocks made fit to leave the machine, or to be searched."""
+"""Blocks made fit to leave the machine, to reach a model, or to be searched."""
 
 from __future__ import annotations
 
@@ -6,7 +6,9 @@ from collections import Counter
 from copy import copy
 
 from edgar.redact import redact, redact_value
-from edgar.transcript.model import Block, Message, tool_call
+from edgar.transcript.model import Block, Message, tool_call, tool_result
+
+_WITHHELD = "[The user kept this from the model.]"
 
 
 def redacted(message: Message, found: Counter[str] | None = None) -> Message:
@@ -22,8 +24,23 @@ def redacted_block(block: Block, found: Counter[str] | None = None) -> Block:
         return tool_call(redact(block.call_id, found), name, arguments)
     clean = copy(block)
     clean.text = redact(block.text, found)
-    clean.call_id, clean.media_type = redact(block.call_id), redact(block.media_type)
+    clean.call_id = redact(block.call_id)
+    clean.media_type = redact(block.media_type)
+    clean.answer = redact(block.answer)
     return clean
+
+
+def for_a_model(message: Message) -> Message:
+    """The message, or a stand-in that keeps its position if the person kept it from the model."""
+    if not message.person_only:
+        return message
+    stand_in = copy(message)
+    stand_in.blocks = [
+        tool_result(block.call_id, _WITHHELD)
+        for block in message.blocks
+        if block.kind == "tool_result"
+    ] or [Block("context", _WITHHELD)]
+    return stand_in
 
 
 def readable_text(block: Block) -> str:

@@ -1,25 +1,42 @@
-"""Resolving a file that continues another: forks of forks, to any depth.
-
-A scan's `base` names the earlier file (`agent`, `key`) and cuts it in one of three ways:
-`sha256` of its first `bytes`, of whose view `messages` are taken (edgar's forks);
-`at_turn` (edgar-harness's forks); or `ordinal` (Codex).
-"""
+"""Resolving a transcript that continues another: forks of forks, to any depth."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
-from contextlib import suppress
+from typing import NamedTuple
 
+from edgar.base import log
 from edgar.base.errors import EdgarError
 from edgar.transcript.file import TranscriptFile
+from edgar.transcript.flags import COMMAND, PROMPT
 from edgar.transcript.history import History
-from edgar.transcript.model import Json
+from edgar.transcript.scan import Base, FinishesBase, NumberedBase, PinnedBase
 
 #: Given a file, returns each copy of the file that it continues, unread, the best first.
 FindBase = Callable[[TranscriptFile], Iterable[TranscriptFile]]
 
 _REMEMBERED_HISTORIES = 16
-_LOOP = "form a loop"
+_MOST_PROBLEMS = 5
+_RESTORE = "Restore it from a backup or the trash, or trash this session."
+
+
+class ForkLoop(EdgarError):
+    """Forks that name each other as their parents."""
+
+
+class _Cut(NamedTuple):
+    """How a fork asks for its parent's history."""
+
+    base: Base
+    most_finishes: int | None
+
+
+class _Link(NamedTuple):
+    file: TranscriptFile
+    #: None for the file whose history was asked for.
+    cut: _Cut | None
+    #: What is wrong with its base.
+    problem: EdgarError | None
 
 
 class Chain:
@@ -27,112 +44,133 @@ class Chain:
 
     def __init__(self, find_base: FindBase) -> None:
         self._find_base = find_base
-        self._resolved: dict[tuple[object, ...], History] = {}
+        self._resolved: dict[_Cut, History] = {}
 
     def history(self, file: TranscriptFile) -> History:
         """Return the view of a file that has been read."""
-        links: list[tuple[TranscriptFile, int | None, tuple[object, ...], str]] = []
-        seen = {file.source.path}
-        most_finishes: int | None = None
-        memo_key: tuple[object, ...] = ()
-        inherited: History | None = None
-        while True:
-            base, problem, earlier = file.scan.base, "", None
-            link = file, most_finishes, memo_key
-            if base is not None:
-                most_finishes = _finish_limit(base, most_finishes)
-                memo_key = (base["key"], base.get("sha256"), base.get("ordinal"), most_finishes)
-                if (inherited := self._resolved.get(memo_key)) is None:
-                    earlier, problem = self._read_base(file, base, seen)
-            links.append((*link, problem))
-            if earlier is None:
-                break
-            file = earlier
-        for file, most_finishes, memo_key, problem in reversed(links):
-            inherited = _start(file, inherited, problem, most_finishes).extend(most_finishes)
+        links, history = self._walk_up(file)
+        for file, cut, problem in reversed(links):
+            most_finishes = cut.most_finishes if cut else None
+            history = _inherit(file, history, problem, most_finishes).extend(most_finishes)
             # What a loop leaves out depends on where it was entered.
-            if memo_key and not any(_LOOP in problem for problem in inherited.problems):
-                self._remember(memo_key, inherited)
-        assert inherited is not None
-        return inherited
+            if cut and not any(isinstance(problem, ForkLoop) for problem in history.problems):
+                self._resolved[cut] = history
+                if len(self._resolved) > _REMEMBERED_HISTORIES:
+                    del self._resolved[next(iter(self._resolved))]
+        assert history is not None
+        return history
 
-    def _remember(self, key: tuple[object, ...], history: History) -> None:
-        self._resolved[key] = history
-        if len(self._resolved) > _REMEMBERED_HISTORIES:
-            del self._resolved[next(iter(self._resolved))]
+    def _walk_up(self, file: TranscriptFile) -> tuple[list[_Link], History | None]:
+        """Return the file and its ancestors, up to one whose history is remembered."""
+        links: list[_Link] = []
+        seen = {file.source.path}
+        cut = None
+        while file.scan.base is not None:
+            base = file.scan.base
+            next_cut = _Cut(base, _finish_limit(base, cut.most_finishes if cut else None))
+            if next_cut in self._resolved:
+                return [*links, _Link(file, cut, None)], self._resolved[next_cut]
+            earlier, problem = self._read_base(file, base, seen)
+            links.append(_Link(file, cut, problem))
+            if earlier is None:
+                return links, None
+            seen.add(earlier.source.path)
+            file, cut = earlier, next_cut
+        return [*links, _Link(file, cut, None)], None
 
     def _read_base(
-        self, file: TranscriptFile, base: Json, seen: set[str]
-    ) -> tuple[TranscriptFile | None, str]:
-        changed = None
+        self, file: TranscriptFile, base: Base, seen: set[str]
+    ) -> tuple[TranscriptFile | None, EdgarError | None]:
+        rewritten = None
         for copy in self._find_base(file):
             if copy.source.path in seen:
-                return None, f"The forks of {base['key']} {_LOOP}, so history is missing."
-            with suppress(OSError, EdgarError):
-                if "sha256" in base and copy.digest(base["bytes"]) != base["sha256"]:
-                    changed = changed or copy
-                    continue
-                copy.read(base.get("bytes"), base.get("ordinal"))
-                seen.add(copy.source.path)
-                return copy, ""
-        if changed is not None:
-            with suppress(OSError, EdgarError):
-                changed.read()
-                seen.add(changed.source.path)
-                return changed, (
-                    f"The parent {base['key']} was rewritten after this fork was made, "
-                    "so the inherited turns may differ from what was forked."
-                )
-        return None, f"The parent {base['key']} is missing, and the inherited turns with it."
+                cause = f"The forks of {base.name} form a loop, so history is missing."
+                return None, ForkLoop(cause, "Trash one of them.")
+            try:
+                if not isinstance(base, PinnedBase):
+                    copy.read(before=base.before if isinstance(base, NumberedBase) else None)
+                    return copy, None
+                if copy.sha256(base.size) == base.sha256:
+                    copy.read(base.size)
+                    return copy, None
+                if rewritten is None:
+                    copy.read()
+                    rewritten = copy
+            except (OSError, EdgarError) as error:
+                log.fault(f"The parent {copy.source.path} cannot be read", error)
+        if rewritten is None:
+            cause = f"The parent {base.name} is missing, and the inherited turns with it."
+        else:
+            cause = (
+                f"The parent {base.name} was rewritten after this fork was made, "
+                "so the inherited turns may differ from what was forked."
+            )
+        return rewritten, EdgarError(cause, _RESTORE)
+
+    def pin(self, history: History, unread: TranscriptFile, finishes: int) -> PinnedBase:
+        """Describe a cut history so that it can be found again, however its file grows.
+
+        `unread` is the history's file, opened once more.
+        """
+        file, scan = history.file, history.file.scan
+        size = max([scan.head_end, *(ref.end for ref in history.refs[history.inherited :])])
+        if size + 1 < scan.offset:
+            # What follows the cut can shape it, as an undo or a late result does. Then pin it all.
+            unread.read(size)
+            refs = self.history(unread).refs[: len(history)]
+            if [(r.address, r.flags) for r in refs] != [(r.address, r.flags) for r in history.refs]:
+                size = scan.offset
+        source, last = file.source, history.refs[-1].address
+        return PinnedBase(
+            source.agent, source.name, size, file.sha256(size), history.turns, finishes, last
+        )
 
 
-def _finish_limit(base: Json, limit: int | None) -> int | None:
-    if "sha256" in base or "at_turn" not in base:
+def _finish_limit(base: Base, limit: int | None) -> int | None:
+    if not isinstance(base, FinishesBase):
         return None
-    at_turn: int = base["at_turn"]
-    return at_turn if limit is None else min(limit, at_turn)
+    return base.finishes if limit is None else min(limit, base.finishes)
 
 
-def _start(
-    file: TranscriptFile, earlier: History | None, problem: str, limit: int | None
+def _inherit(
+    file: TranscriptFile, earlier: History | None, problem: EdgarError | None, limit: int | None
 ) -> History:
+    """Start a file's history with the part of `earlier` that it inherits."""
     base = file.scan.base
-    problems = (problem,) if problem else ()
     if earlier is None or base is None:
-        return History(file, problems=problems)
+        return History(file, problems=[problem] if problem else [])
     size, finishes = len(earlier), earlier.finishes
-    if "sha256" in base:
-        size = earlier.end_of_turn(base["turn"]) if problem else base["messages"]
-        finishes = base["at_turn"]
+    wanted = _finish_limit(base, limit)
+    if isinstance(base, PinnedBase):
+        size = earlier.end_of_turn(base.turn) if problem else _pinned_size(earlier, base)
+        finishes = base.finishes
         if limit is not None and limit < finishes:
             size = sum(ref.finishes < limit for ref in earlier.refs[:size])
-    elif (wanted := _finish_limit(base, limit)) is not None and wanted > finishes:
-        problems = (
+    elif wanted is not None and wanted > finishes:
+        problem = EdgarError(
             f"The fork is at turn {wanted}, which is out of range: "
-            f"its parent {base['key']} has {finishes} finished.",
+            f"its parent {base.name} has {finishes} finished.",
+            _RESTORE,
         )
-    return History(file, earlier.refs[:size], finishes, (*earlier.problems, *problems)[:5])
+    problems = [*earlier.problems, problem] if problem else earlier.problems
+    return History(file, earlier.refs[:size], finishes, problems[:_MOST_PROBLEMS])
 
 
-def pin(history: History, chain: Chain, fresh: Callable[[], TranscriptFile]) -> Json:
-    """Describe a cut history so that it can be found again, however its file grows.
+def _pinned_size(earlier: History, base: PinnedBase) -> int:
+    """How many messages a fork takes.
 
-    `fresh` returns the history's file again, unread.
+    A later reader may find more messages or turns in the same bytes, so no count is trusted where
+    the last message itself can be found.
     """
-    file, scan = history.file, history.file.scan
-    size = max([scan.head_end, *(ref.end for ref in history.refs[history.inherited :])])
-    if size + 1 < scan.offset:
-        # What follows the cut can shape it (an undo, a late tool result). Then pin it all.
-        shorter = fresh()
-        shorter.read(size)
-        refs = chain.history(shorter).refs[: len(history)]
-        if [(r.place, r.flags) for r in refs] != [(r.place, r.flags) for r in history.refs]:
-            size = scan.offset
-    return {
-        "agent": file.source.agent,
-        "key": file.source.key,
-        "turn": history.turns,
-        "messages": len(history),
-        "bytes": size,
-        "sha256": file.digest(size),
-    }
+    refs = earlier.refs
+    if base.last:
+        for position in range(len(refs) - 1, -1, -1):
+            if refs[position].address == base.last:
+                return position + 1
+        return earlier.end_of_turn(base.turn)
+    # The first release pinned up to the last message, or else counted turns without commands.
+    own = refs[earlier.inherited :]
+    if any(ref.end == base.size for ref in own):
+        return len(refs)
+    starts = [n for n, ref in enumerate(refs) if ref.flags & (PROMPT | COMMAND) == PROMPT]
+    return starts[base.turn] if base.turn < len(starts) else len(refs)

@@ -1,4 +1,4 @@
-"""One scanned file, whose messages are loaded when they are asked for."""
+"""One scanned transcript, whose messages are loaded when they are asked for."""
 
 from __future__ import annotations
 
@@ -8,14 +8,17 @@ import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
+from edgar.base import log
 from edgar.base.files import file_inside
+from edgar.transcript.flags import COMMAND, DEMOTED, PERSON_ONLY, PROMPT, SAID
 from edgar.transcript.jsonl import read_record
 from edgar.transcript.model import Block, Message
-from edgar.transcript.reader import SHAPE_ERRORS, Reader
-from edgar.transcript.scan import DEMOTED, FLAGS, PROMPT, Scan
-from edgar.transcript.source import Source, file_stamp, is_plain_file
+from edgar.transcript.reader import Reader, Said
+from edgar.transcript.scan import Scan
+from edgar.transcript.source import Revision, Source, file_revision
+from edgar.transcript.stream import is_plain_file, pieces
 
 MAX_SPILL_BYTES = 24 * 2**20
 _CHECKED_BYTES = 2**14
@@ -25,7 +28,7 @@ class TranscriptFile:
     def __init__(
         self,
         source: Source,
-        reader: type[Reader],
+        reader: type[Reader[Any]],
         scan: Scan | None = None,
         *,
         kept_spills: Path | None = None,
@@ -35,80 +38,86 @@ class TranscriptFile:
         self.source = source
         self.reader = reader
         self.scan = scan or Scan()
-        #: Text and time by entry number, of what was said in the part that was last read.
-        self.said: dict[int, tuple[str, float]] = {}
+        #: What was said in the part that was last read, by entry number.
+        self.said: dict[int, Said] = {}
         self._kept_spills = kept_spills
         self._trusted = trusted
-        self._unpacked: IO[bytes] | None = None
+        self._snapshot: IO[bytes] | None = None
         self._lock = threading.RLock()
 
     @contextmanager
     def stream(self) -> Iterator[IO[bytes]]:
-        """Plain files are opened anew each time, since a chain can have thousands."""
+        """A plain file is opened anew each time, because a chain of forks can have thousands."""
         with self._lock:
-            stream = self._unpacked or self.reader.open(self.source)
+            stream = self._snapshot or self.source.open()
             if is_plain_file(stream):
                 with stream:
                     yield stream
             else:
-                self._unpacked = stream
+                self._snapshot = stream
                 yield stream
 
     def __del__(self) -> None:
-        if self._unpacked:
-            self._unpacked.close()
+        if self._snapshot:
+            self._snapshot.close()
 
-    def read(self, stop: int | None = None, stop_ordinal: int | None = None) -> bool:
+    def read(self, stop: int | None = None, before: int | None = None) -> bool:
         """Bring the scan up to date. Returns whether the earlier scan still held."""
-        before, stamp = self.scan.stamp, list(file_stamp(self.source.path) or (0, 0, 0))
-        # A file that changed without growing, or is another file now, was not appended to.
-        grown = stamp == before or (stamp[2:] == before[2:] and stamp[1] > before[1])
+        revision = file_revision(self.source.path) if self.source.storage.appends else None
         with self.stream() as stream:
-            held = grown and _checksum(stream, self.scan.offset) == self.scan.checksum
+            held = _only_grew(self.scan.revision, revision)
+            held = held and _checksum(stream, self.scan.offset) == self.scan.checksum
             if not held:
                 self.scan = Scan()
-            self.scan.stamp = stamp
+            elif revision and revision.size == self.scan.offset and is_plain_file(stream):
+                return True  # Nothing is new, so the reader's notes need no decoding.
+            self.scan.revision = revision
             reader = self.reader(self.source, self.scan, stream)
-            reader.read(stop, stop_ordinal)
+            reader.read(stop, before)
             self.scan.checksum = _checksum(stream, self.scan.offset)
         self.said = reader.said
         return held
 
-    def digest(self, size: int) -> str:
-        """The SHA-256 of the first `size` bytes."""
+    def sha256(self, size: int) -> str:
+        """The hash of the first `size` bytes."""
         import hashlib
 
         digest = hashlib.sha256()
         with self.stream() as stream:
-            stream.seek(0)
-            while size > 0 and (piece := stream.read(min(size, 2**20))):
+            for piece in pieces(stream, size):
                 digest.update(piece)
-                size -= len(piece)
         return digest.hexdigest()
 
     def message(self, number: int) -> Message:
-        offset, length, part, flags, _ = self.scan.entries[number]
-        companion = self.scan.companions.get(str(number))
-        try:
-            with self.stream() as stream:
-                record = read_record(stream, offset, length)
-                second = read_record(stream, *companion) if companion else None
-            message = self.reader.messages(record, self._spill, second)[part]
-        except (OSError, *SHAPE_ERRORS):
-            return Message("system", [Block("context", "[This record can no longer be read.]")])
-        if flags & DEMOTED:
-            for block in message.blocks:
-                block.kind = "image" if block.kind == "image" else "context"
+        """An entry's message, with what the records around it showed it to be."""
+        message, flags = self.recorded_message(number), self.scan.entries[number].flags
         message.opens_turn = bool(flags & PROMPT)
+        message.person_only = bool(flags & PERSON_ONLY)
+        if flags & DEMOTED:
+            message.blocks = [_as_context(block, bool(flags & SAID)) for block in message.blocks]
+        elif flags & COMMAND and flags & SAID and not message.said:
+            for block in message.blocks:
+                block.in_conversation = block.kind == "command"
         return message
 
-    def flags(self, number: int) -> int:
-        return self.scan.entries[number][FLAGS]
+    def recorded_message(self, number: int) -> Message:
+        """An entry's message, as its own records have it."""
+        entry = self.scan.entries[number]
+        try:
+            with self.stream() as stream:
+                record = read_record(stream, entry.offset, entry.length)
+                companions = [read_record(stream, *s) for s in self.scan.companions.get(number, ())]
+            message = self.reader.decode(record, self._spill, companions)[entry.part]
+        except Exception as error:  # The file has changed since, or its reader has a fault.
+            log.fault(f"Byte {entry.offset} of {self.source.path} cannot be loaded", error)
+            return Message("system", [Block("context", "[edgar could not load this message.]")])
+        message.blocks = message.blocks or [Block("context", "[This message is empty.]")]
+        return message
 
     def spill_file(self, recorded: str) -> Path | None:
         if not self._trusted:
             return None
-        kept = self._kept_spills and file_inside(self._kept_spills, spill_name(recorded))
+        kept = self._kept_spills and file_inside(self._kept_spills, file_name(recorded))
         return self.reader.spill_file(self.source, recorded) or kept
 
     def _spill(self, recorded: str) -> bytes | None:
@@ -119,7 +128,8 @@ class TranscriptFile:
             with path.open("rb") as file:
                 data = file.read(MAX_SPILL_BYTES)
                 rest = os.fstat(file.fileno()).st_size - len(data)
-        except OSError:
+        except OSError as error:
+            log.fault("A side file cannot be read", error)
             return None
         return data + f"\n[{rest:,} more bytes are in {path}]".encode() if rest > 0 else data
 
@@ -129,8 +139,23 @@ def path_parts(recorded: str) -> list[str]:
     return recorded.replace("\\", "/").split("/")
 
 
-def spill_name(recorded: str) -> str:
+def file_name(recorded: str) -> str:
     return path_parts(recorded)[-1]
+
+
+def _as_context(block: Block, in_conversation: bool) -> Block:
+    if block.kind == "image":
+        return block
+    context = Block("context", block.text if block.text.strip() else "(no output)")
+    context.in_conversation = in_conversation and block.said == context.text
+    return context
+
+
+def _only_grew(before: Revision | None, now: Revision | None) -> bool:
+    """A file that changed without growing, or that is another file now, was rewritten."""
+    if before is None or now is None:
+        return False
+    return now == before or (now.detail == before.detail and now.size > before.size)
 
 
 def _checksum(stream: IO[bytes], end: int) -> int:

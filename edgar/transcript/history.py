@@ -2,61 +2,53 @@
 
 from __future__ import annotations
 
-from bisect import bisect_right
-from collections.abc import Iterator
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from edgar.base.errors import EdgarError
 from edgar.transcript.branch import live_branch
 from edgar.transcript.file import TranscriptFile
+from edgar.transcript.flags import CALL, FINISH, PROMPT, REPLY, RESET, RESULT, SILENT, TYPED, UNDO
 from edgar.transcript.model import Block, Message
-from edgar.transcript.scan import (
-    CALL,
-    FINISH,
-    FLAGS,
-    LENGTH,
-    OFFSET,
-    PARENT,
-    PART,
-    PROMPT,
-    REPLY,
-    RESET,
-    RESULT,
-    SILENT,
-    TYPED,
-    UNDO,
-)
+from edgar.transcript.scan import Address, KeepsCount, KeepsFromEntry
 
-# How far a result may lie from its call.
+# How many messages may lie between a call and its result.
 _RESULT_WINDOW = 2000
 
 
 class Ref(NamedTuple):
+    """A message that has not been loaded."""
+
     file: TranscriptFile
     entry: int
     flags: int
     turn: int
-    #: How many `TurnFinished` events came before it: what a fork line's `at_turn` counts.
+    #: How many `TurnFinished` events came before it, which is what edgar-harness's forks count.
     finishes: int
     #: See `Message.keeps`.
     keeps: int | None
 
     def load(self) -> Message:
         message = self.file.message(self.entry)
-        message.turn, message.keeps = self.turn, self.keeps
+        message.turn = self.turn
+        message.keeps = self.keeps
         return message
 
     @property
-    def place(self) -> tuple[str, int, int]:
-        """Equal for one message, through whichever session it is seen."""
+    def address(self) -> Address:
         entry = self.file.scan.entries[self.entry]
-        return self.file.source.key, entry[OFFSET], entry[PART]
+        return Address(self.file.source.name, entry.offset, entry.part)
 
     @property
     def end(self) -> int:
         """The offset past the last byte that the message needs."""
-        entry = self.file.scan.entries[self.entry]
-        companion = self.file.scan.companions.get(str(self.entry), ())
-        return max(entry[OFFSET] + entry[LENGTH], sum(companion))
+        scan = self.file.scan
+        entry = scan.entries[self.entry]
+        end = entry.offset + entry.length
+        for offset, length in scan.companions.get(self.entry, ()):
+            end = max(end, offset + length)
+        return end
 
 
 class History:
@@ -67,19 +59,19 @@ class History:
         file: TranscriptFile,
         refs: list[Ref] | None = None,
         finishes: int = 0,
-        problems: tuple[str, ...] = (),
+        problems: Sequence[EdgarError] = (),
     ) -> None:
         """Start from the inherited `refs`. `extend` adds the file's own messages."""
         self.file = file
         self.refs = refs or []
         self.finishes = finishes
-        #: What is wrong with the chain, one line each.
-        self.problems = problems
+        #: What is wrong with the chain of forks.
+        self.problems = list(problems)
         #: How many of the messages come from other files.
         self.inherited = len(self.refs)
         #: Messages that were taken back, by the position of the live message that follows them.
         self.rewound: dict[int, list[Ref]] = {}
-        self._known_ids: dict[int, set[tuple[bool, str]]] = {}
+        self._tool_blocks: dict[int, set[tuple[str, str]]] = {}
 
     def __len__(self) -> int:
         return len(self.refs)
@@ -120,76 +112,68 @@ class History:
 
     def partner(self, position: int, block: Block) -> int | None:
         """Where a call's result is, or a result's call. None for an interrupted call."""
-        is_call = block.kind == "tool_call"
-        step, flag = (1, RESULT) if is_call else (-1, CALL)
-        turn, wanted = self.refs[position].turn, (not is_call, block.call_id)
-        for place in range(
-            position, min(len(self), max(-1, position + step * _RESULT_WINDOW)), step
-        ):
-            if abs(self.refs[place].turn - turn) > 1:
+        if block.kind == "tool_call":
+            kind, flag = "tool_result", RESULT
+            others = range(position, min(len(self), position + _RESULT_WINDOW))
+        else:
+            kind, flag = "tool_call", CALL
+            others = range(position, max(-1, position - _RESULT_WINDOW), -1)
+        for other in others:
+            if abs(self.refs[other].turn - self.refs[position].turn) > 1:
                 break
-            if self.refs[place].flags & flag and wanted in self._call_ids(place):
-                return place
+            if self.refs[other].flags & flag and (kind, block.call_id) in self._tools_at(other):
+                return other
         return None
 
-    def _call_ids(self, position: int) -> set[tuple[bool, str]]:
-        if position not in self._known_ids:
-            traffic = (b for b in self[position].blocks if b.kind in ("tool_call", "tool_result"))
-            self._known_ids[position] = {(b.kind == "tool_call", b.call_id) for b in traffic}
-        return self._known_ids[position]
+    def _tools_at(self, position: int) -> set[tuple[str, str]]:
+        if position not in self._tool_blocks:
+            self._tool_blocks[position] = {(b.kind, b.call_id) for b in self[position].blocks}
+        return self._tool_blocks[position]
 
     def unanswered_calls(self, position: int, message: Message) -> frozenset[str]:
         calls = [block for block in message.blocks if block.kind == "tool_call"]
         return frozenset(c.call_id for c in calls if self.partner(position, c) is None)
 
-    def sent_to_model(self) -> list[Ref]:
-        """What the agent would go on from: the last summary, what it kept, and what followed."""
-        for position in range(len(self.refs) - 1, -1, -1):
-            if (keeps := self.refs[position].keeps) is not None:
-                kept = self.refs[max(0, position - keeps) : position]
-                after = self.refs[position + 1 :]
-                return [self.refs[position], *(ref for ref in kept if ref.keeps is None), *after]
-        return list(self.refs)
-
     def extend(self, most_finishes: int | None = None) -> History:
         """Add the file's own live messages, stopping at that many `TurnFinished` events."""
-        file, refs = self.file, self.refs
-        entries, compactions = file.scan.entries, file.scan.compactions
-        live: range | list[int] = range(len(entries))
-        if file.reader.tree:
-            live = live_branch(entries, file.scan.leaf, file.reader.only_prompts_branch)
-        turn, finishes, make = self.turns, self.finishes, tuple.__new__
+        file, refs, scan = self.file, self.refs, self.file.scan
+        entries, compactions = scan.entries, scan.compactions
+        live: Sequence[int] = range(len(entries))
+        if file.reader.branching != "none":
+            live = live_branch(entries, scan.leaf, file.reader.branching == "prompts")
+        turn, finishes = self.turns, self.finishes
+        new_ref = tuple.__new__  # It takes half the time of calling `Ref`.
         for number in live:
             if most_finishes is not None and finishes >= most_finishes:
                 break
-            flags = entries[number][FLAGS]
+            flags = entries[number].flags
             if not flags & SILENT:
-                turn += flags & PROMPT
-                keeps = self._keeps(compactions.get(str(number))) if compactions else None
-                refs.append(make(Ref, (file, number, flags, turn, finishes, keeps)))
+                if flags & PROMPT:
+                    turn += 1
+                keeps = self._keeps(number) if number in compactions else None
+                refs.append(new_ref(Ref, (file, number, flags, turn, finishes, keeps)))
             elif flags & FINISH:
                 finishes += 1
             elif flags & (UNDO | RESET):
-                self._take_back(entries[number][PART] if flags & UNDO else turn + 1)
+                self._take_back(entries[number].part if flags & UNDO else turn + 1)
                 turn = self.turns
         self.finishes = finishes
         if len(live) < len(entries):
             self._note_side_branches(live)
         return self
 
-    def _keeps(self, compaction: dict[str, int] | None) -> int | None:
-        if compaction is None:
-            return None
-        if "count" in compaction:
-            return compaction["count"]
-        if "entry" in compaction:
-            return len(self.refs) - bisect_right(
-                self.refs, compaction["entry"] - 1, key=lambda ref: ref.entry
-            )
-        # edgar-harness counts in the model's view, which after a summary also has message 0.
-        sent = self.sent_to_model()
-        kept = sent[max(1, compaction["upto"] - bool(sent and sent[0].keeps is not None)) :]
-        return len(self.refs) - self.refs.index(kept[0]) if kept else 0
+    def _keeps(self, number: int) -> int:
+        compaction, refs = self.file.scan.compactions[number], self.refs
+        if isinstance(compaction, KeepsCount):
+            return compaction.count
+        if isinstance(compaction, KeepsFromEntry):
+            return len(refs) - bisect_left(refs, compaction.entry, key=lambda ref: ref.entry)
+        sent = sent_to_model(refs)
+        position = compaction.position
+        if sent and sent[0].keeps is not None:
+            position -= 1  # edgar-harness still sends the very first message before a summary.
+        kept = sent[max(1, position) :]
+        return len(refs) - refs.index(kept[0]) if kept else 0
 
     def _take_back(self, turns: int) -> None:
         if turns <= 0:
@@ -198,22 +182,33 @@ class History:
         dropped = self.refs[position:]
         del self.refs[position:]
         self.inherited = min(self.inherited, position)
-        while self.rewound and (later := next(reversed(self.rewound))) > position:
-            dropped += self.rewound.pop(later)
+        while self.rewound and next(reversed(self.rewound)) > position:
+            dropped += self.rewound.popitem()[1]
         if dropped:
             self.rewound.setdefault(position, []).extend(dropped)
 
-    def _note_side_branches(self, live: range | list[int]) -> None:
+    def _note_side_branches(self, live: Sequence[int]) -> None:
         entries = self.file.scan.entries
         positions = {-1: 0}
         position = 0
         for number in live:
-            position += not entries[number][FLAGS] & SILENT
+            if not entries[number].flags & SILENT:
+                position += 1
             positions[number] = position
         for number, entry in enumerate(entries):
             if number not in positions:
-                position = positions[number] = positions.get(entry[PARENT], 0)
-                if not entry[FLAGS] & SILENT:
+                position = positions[number] = positions.get(entry.parent, 0)
+                if not entry.flags & SILENT:
                     turn = self.refs[position - 1].turn if position else 0
-                    ref = Ref(self.file, number, entry[FLAGS], turn, 0, None)
+                    ref = Ref(self.file, number, entry.flags, turn, 0, None)
                     self.rewound.setdefault(position, []).append(ref)
+
+
+def sent_to_model(refs: Sequence[Ref]) -> list[Ref]:
+    """What the agent would go on from: the last summary, what it kept, and what followed."""
+    for position in range(len(refs) - 1, -1, -1):
+        keeps = refs[position].keeps
+        if keeps is not None:
+            kept = [ref for ref in refs[max(0, position - keeps) : position] if ref.keeps is None]
+            return [refs[position], *kept, *refs[position + 1 :]]
+    return list(refs)

@@ -8,13 +8,16 @@ from typing import IO
 
 import orjson
 
-from edgar.transcript.codec import lenient_loads, loads
+from edgar.transcript.codec import TooDeep, lenient_loads, loads
 from edgar.transcript.model import Json
+from edgar.transcript.stream import MAX_LINE_BYTES
 
-MAX_LINE_BYTES = 64 * 2**20
 #: Each opening bracket can become an object of some hundred bytes.
 MAX_LINE_BRACKETS = 2_000_000
-LINE_LIMIT = f"the limit of {MAX_LINE_BYTES >> 20} MiB or {MAX_LINE_BRACKETS:,} brackets"
+LINE_LIMIT = (
+    f"the limit of {MAX_LINE_BYTES >> 20} MiB, {MAX_LINE_BRACKETS:,} brackets "
+    "or about 1,000 levels of nesting"
+)
 _CHUNK_BYTES = 2**18
 # A cut record fails once for each object that was open at the cut. This keeps salvage linear.
 _MOST_FAILED_STARTS = 64
@@ -32,7 +35,8 @@ class Records:
         self.offset = offset
         #: The offsets of damaged lines.
         self.damaged: list[int] = []
-        self.oversized = False
+        self.over_limit = False
+        #: The last line is half written.
         self.torn = False
 
     def __iter__(self) -> Iterator[Record]:
@@ -51,7 +55,7 @@ class Records:
                 if type(record) is dict:
                     yield position + start, end - start, record
                 else:
-                    yield from self._mend(position + start, chunk[start:end])
+                    yield from self._salvage(position + start, chunk[start:end])
                 start = end + 1
             position = self.offset = position + start
             if len(chunk) < size:
@@ -63,7 +67,7 @@ class Records:
             line_end, brackets = self._measure_line(position + size)
             size = line_end - position + 1
             if size > MAX_LINE_BYTES or brackets > MAX_LINE_BRACKETS:
-                self.oversized = True
+                self.over_limit = True
                 if not self._read(line_end, 1):
                     self.torn = True
                     return
@@ -89,25 +93,35 @@ class Records:
     def _last_line(self, line: bytes) -> Iterator[Record]:
         if _is_blank(line):
             return
-        if (record := _whole(line)) is not None:
+        if (record := self._whole(line)) is not None:
             yield self.offset, len(line), record
         elif _ends_in_a_record(line):
-            yield from self._mend(self.offset, line)
+            yield from self._salvage(self.offset, line)
         else:
             self.torn = True
             return
         self.offset += len(line)
 
-    def _mend(self, offset: int, line: bytes) -> Iterator[Record]:
+    def _salvage(self, offset: int, line: bytes) -> Iterator[Record]:
         if _is_blank(line):
             return
-        if (record := _whole(line)) is not None:
+        if (record := self._whole(line)) is not None:
             yield offset, len(line), record
             return
         self.damaged.append(offset)
         for start, end in _whole_spans(line):
-            if (record := _whole(line[start:end])) is not None:
+            if (record := self._whole(line[start:end])) is not None:
                 yield offset + start, end - start, record
+
+    def _whole(self, data: bytes) -> Json | None:
+        if not data.rstrip().endswith(b"}"):
+            return None
+        try:
+            record = lenient_loads(data)
+        except ValueError as error:
+            self.over_limit |= isinstance(error, TooDeep)
+            return None
+        return record if isinstance(record, dict) else None
 
 
 def read_record(file: IO[bytes], offset: int, length: int) -> Json:
@@ -123,18 +137,8 @@ def _is_blank(line: bytes) -> bool:
     return not line.removeprefix(b"\xef\xbb\xbf").strip()
 
 
-def _whole(data: bytes) -> Json | None:
-    if not data.rstrip().endswith(b"}"):
-        return None
-    try:
-        record = lenient_loads(data)
-    except ValueError:
-        return None
-    return record if isinstance(record, dict) else None
-
-
 def _ends_in_a_record(line: bytes) -> bool:
-    """Not so if the last whole object may be a value in a record that is still being written."""
+    """False if the last whole object may be a value inside a half-written record."""
     if not line.rstrip().endswith(b"}"):
         return False
     start, end = max(_whole_spans(line), default=(0, 0))

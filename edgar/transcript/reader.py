@@ -2,62 +2,73 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import IO, Any, ClassVar, NamedTuple
+from typing import IO, Any, ClassVar, Generic, Literal, NamedTuple, TypeVar
 
+import msgspec
+
+from edgar.base import log
+from edgar.base.errors import EdgarError
 from edgar.base.when import read_time
-from edgar.transcript.jsonl import Records, read_record
-from edgar.transcript.model import Json, Message, as_text, nonempty
-from edgar.transcript.scan import (
+from edgar.transcript import commits, edits
+from edgar.transcript.flags import (
     ASIDE,
     CALL,
     DEMOTED,
-    FLAGS,
-    LENGTH,
-    OFFSET,
-    PARENT,
+    PERSON_ONLY,
+    PROMPT,
     REPLY,
+    RESULT,
     SAID,
     SILENT,
-    Scan,
-    flags_of,
 )
-from edgar.transcript.source import Source, open_stream
-from edgar.transcript.tools import edited_paths
+from edgar.transcript.jsonl import Records, read_record
+from edgar.transcript.model import Block, Json, Message, as_text
+from edgar.transcript.scan import Edit, Entry, KeepsCount, Scan, Span, flags_of
+from edgar.transcript.source import Source
+from edgar.transcript.usage import Usage
 
 #: Returns the content of a side file, given its path as recorded, or None.
 Spill = Callable[[str], bytes | None]
-#: What a record of an unexpected shape raises. It is counted as damage.
-SHAPE_ERRORS = (AttributeError, LookupError, TypeError, ValueError, ArithmeticError)
+Notes = TypeVar("Notes", bound=msgspec.Struct)
+Field = TypeVar("Field")
+
+_MOST_REMEMBERED = 50
 
 
-class Usage(NamedTuple):
-    """The tokens of one response. `key` is the same in every copy of it."""
+class DamagedRecord(Exception):
+    """A record lacks what its format requires. Any other exception is the reader's own fault."""
 
-    key: str
+
+class Said(NamedTuple):
+    text: str
     time: float
-    model: str
-    fresh: int
-    cached: int
-    output: int
 
 
-def tokens(counts: Json, *names: str) -> int:
-    return sum(n for name in names if type(n := counts.get(name)) is int and 0 < n < 2**40)
+def required(record: Json, name: str, kind: type[Field]) -> Field:
+    value = record.get(name)
+    if not isinstance(value, kind):
+        raise DamagedRecord(name)
+    return value
+
+
+def required_count(record: Json, name: str) -> int:
+    return min(max(0, required(record, name, int)), 2**53)
 
 
 def no_spill(_: str) -> None:
     return None
 
 
-class Reader:
+class Reader(ABC, Generic[Notes]):
     """Subclasses write `feed`, which notes what a record is, and `decode`, which reads it."""
 
-    #: Whether records name their parents. Otherwise they are a list.
-    tree: ClassVar[bool] = False
-    #: In a tree: whether only a prompt can start another branch. Else any sibling does.
-    only_prompts_branch: ClassVar[bool] = False
+    #: What the reader remembers from one pass to the next. It holds none of the session's text.
+    notes_type: type[Notes]
+    #: Which records start another branch: none (a list), any sibling, or only a prompt.
+    branching: ClassVar[Literal["none", "any", "prompts"]] = "none"
     #: How many of the last lines change as a session grows. No fork is pinned to them.
     changing_last_lines: ClassVar[int] = 0
     time_field: ClassVar[str] = "timestamp"
@@ -66,165 +77,192 @@ class Reader:
         self.source = source
         self.scan = scan
         self.entries = scan.entries
-        self.state = scan.state
-        self._stream = stream
-        #: The text and time of what was said in this pass, which saves the index a second read.
-        self.said: dict[int, tuple[str, float]] = {}
+        self.stream = stream
+        self.notes = msgspec.json.decode(scan.notes, type=self.notes_type)
+        #: What was said in this pass, by entry number. It saves the index a second read.
+        self.said: dict[int, Said] = {}
+        #: Where the record that is being fed lies.
         self.offset = self.length = 0
 
     @classmethod
-    def open(cls, source: Source) -> IO[bytes]:
-        return open_stream(source.path)
-
-    @classmethod
+    @abstractmethod
     def recognises(cls, record: Json) -> bool:
         """Whether a file with this record near its start is of this format."""
-        raise NotImplementedError
+
+    @abstractmethod
+    def feed(self, record: Json) -> None:
+        """Add the record's entries to the scan, and whatever it says about the session."""
 
     @classmethod
-    def decode(cls, record: Json, spill: Spill, companion: Json | None = None) -> list[Message]:
-        raise NotImplementedError
+    @abstractmethod
+    def decode(cls, record: Json, spill: Spill, companions: Sequence[Json] = ()) -> list[Message]:
+        """Return the record's messages. One without blocks holds its place, and is not shown."""
 
     @classmethod
-    def messages(cls, record: Json, spill: Spill, companion: Json | None = None) -> list[Message]:
-        return nonempty(cls.decode(record, spill, companion))
+    def usage(cls, records: Iterable[Json]) -> Iterator[Usage]:
+        return iter(())
 
     @classmethod
     def spill_file(cls, source: Source, recorded: str) -> Path | None:
         """Find a side file where the agent keeps them. Never open `recorded` as it stands."""
         return None
 
-    def feed(self, record: Json) -> None:
-        raise NotImplementedError
+    def number_of(self, record: Json) -> int:
+        """The record's number, for a format whose forks have a `NumberedBase`."""
+        return 0
 
-    def usage(self, record: Json) -> Usage | None:
-        """Called on each record in turn, on a reader of its own."""
-        return None
-
-    def read(self, stop: int | None = None, stop_ordinal: int | None = None) -> None:
-        """Go on from where the scan ended."""
+    def read(self, stop: int | None = None, before: int | None = None) -> None:
+        """Go on from where the scan ended, to the offset `stop` or the record numbered `before`."""
         scan, feed, time_field = self.scan, self.feed, self.time_field
-        records = Records(self._stream, scan.offset, stop)
+        records = Records(self.stream, scan.offset, stop)
         latest: Any = None
         for offset, length, record in records:
-            self.offset, self.length = offset, length
+            self.offset = offset
+            self.length = length
+            if before and offset and self.number_of(record) >= before:
+                break
             try:
-                if stop_ordinal and self.offset and record.get("ordinal", 0) >= stop_ordinal:
-                    break
                 feed(record)
-            except SHAPE_ERRORS:
-                records.damaged.append(self.offset)
+            except DamagedRecord:
+                records.damaged.append(offset)
+            except (EdgarError, OSError, MemoryError):
+                raise
+            except Exception as error:
+                self._note_fault(error)
             if time_field in record:
                 latest = record[time_field]
                 if not scan.started:
                     scan.started = read_time(latest)
         scan.updated = read_time(latest) or scan.updated
-        scan.offset, scan.torn = records.offset, records.torn
-        scan.oversized |= records.oversized
-        scan.damaged += records.damaged
+        scan.offset = records.offset
+        scan.torn = records.torn
+        scan.over_limit |= records.over_limit
+        scan.damaged = sorted({*scan.damaged, *records.damaged})
+        scan.notes = msgspec.Raw(msgspec.json.encode(self.notes))
 
-    def usages(self) -> Iterator[Usage]:
-        for _, _, record in Records(self._stream):
-            try:
-                if usage := self.usage(record):
-                    yield usage
-            except SHAPE_ERRORS:
-                continue
+    def _note_fault(self, error: Exception) -> None:
+        self.scan.reader_faults += 1
+        if self.scan.reader_faults == 1:
+            where = f"byte {self.offset} of {self.source.path}"
+            log.fault(f"The {self.source.agent} reader failed at {where}", error)
+
+    @property
+    def span(self) -> Span:
+        return Span(self.offset, self.length)
+
+    def reread(self, span: Span) -> Json:
+        return read_record(self.stream, *span)
 
     def add(self, flags: int, part: int = 0) -> int:
-        """Add an entry for the record being fed. In a tree, `link` gives it its parent."""
+        """Add an entry for the record that is being fed, and return its number."""
         number = len(self.entries)
-        self.entries.append([self.offset, self.length, part, flags, number - 1])
+        self.entries.append(Entry(self.offset, self.length, part, flags, number - 1))
         return number
 
     def add_message(self, message: Message, part: int = 0) -> int:
-        number = self.add(flags_of(message), part)
-        self.note(number, message)
+        number = self.add(SILENT)
+        self.replace(number, message, part)
         return number
+
+    def add_messages(self, record: Json) -> list[Message]:
+        """Decode the record, add an entry for each message that has blocks, and return those."""
+        added = []
+        for part, message in enumerate(self.decode(record, self.scan.spills.append)):
+            if message.blocks:
+                self.add_message(message, part)
+                added.append(message)
+        return added
 
     def add_reply(self, text: object, time: object) -> bool:
         """A short cut for a record that is one reply. Returns whether it is one."""
         if type(text) is not str or not text or text.isspace():
             return False
-        self.said[self.add(REPLY)] = text, read_time(time)
+        self.said[self.add(REPLY | SAID)] = Said(text, read_time(time))
         return True
 
-    def add_messages(self, record: Json) -> list[Message]:
-        messages = self.messages(record, self._note_spill)
-        for part, message in enumerate(messages):
-            self.add_message(message, part)
-        return messages
-
-    def replace(self, number: int, message: Message, part: int = 0) -> None:
-        """Let the record being fed stand for an earlier one."""
-        self.entries[number][:PARENT] = self.offset, self.length, part, flags_of(message)
-        self.note(number, message)
-
-    def note(self, number: int, message: Message) -> None:
-        flags = self.entries[number][FLAGS]
-        if flags & SAID:
-            self.said[number] = message.said, message.time
-        if flags & CALL:
-            for block in message.blocks:
-                self.note_edits(number, block.name, block.arguments)
+    def replace(self, number: int, message: Message, part: int, span: Span | None = None) -> None:
+        """Let the record that is being fed, or the one at `span`, stand for an entry."""
+        entry = self.entries[number]
+        entry.offset, entry.length = span or (self.offset, self.length)
+        entry.part = part
+        entry.flags = flags_of(message)
+        if entry.flags & SAID:
+            self.said[number] = Said(message.said, message.time)
         if message.keeps is not None:
-            self.scan.compactions[str(number)] = {"count": message.keeps}
+            self.scan.compactions[number] = KeepsCount(message.keeps)
+        if entry.flags & (CALL | RESULT):
+            self._note_tools(number, message)
 
-    def note_edits(self, number: int, tool: str, arguments: object) -> None:
-        if paths := edited_paths(tool, arguments):
-            self.scan.edits.setdefault(str(number), []).extend(paths)
+    def _note_tools(self, number: int, message: Message) -> None:
+        self.scan.edits.pop(number, None)
+        self.scan.commits.pop(number, None)
+        for block in message.blocks:
+            if block.kind == "tool_call":
+                self.note_call(number, block.call_id, block.name, block.arguments)
+            elif block.kind == "tool_result" and block.call_id in self.scan.open_calls:
+                self._note_result(block)
 
-    def note_branch(self, branch: object) -> None:
-        if branch and isinstance(branch, str) and branch not in self.scan.branches[-50:]:
-            self.scan.branches.append(branch)
+    def note_call(self, number: int, call_id: str, tool: str, arguments: object) -> None:
+        """Note the files that a call edits. Its result will say whether it did."""
+        paths = edits.edited_paths(tool, arguments)
+        if paths:
+            self.scan.edits.setdefault(number, []).extend(Edit(call_id, path) for path in paths)
+        if paths or commits.may_commit(arguments):
+            self.scan.open_calls[call_id] = number
 
-    def note_unknown(self, kind: object) -> None:
-        name = as_text(kind)[:60] or "(no type)"
-        if name in self.scan.unknown or len(self.scan.unknown) < 50:
-            self.scan.unknown[name] = self.scan.unknown.get(name, 0) + 1
+    def _note_result(self, result: Block) -> None:
+        number = self.scan.open_calls.pop(result.call_id)
+        attempts = [e for e in self.scan.edits.get(number, ()) if e.call_id == result.call_id]
+        for edit in attempts:
+            edit.succeeded = not result.failed
+        if attempts:
+            return
+        for call in self.reload(number).blocks:
+            if call.kind == "tool_call" and call.call_id == result.call_id:
+                made = commits.commits_made(call.arguments, result)
+                if made:
+                    self.scan.commits.setdefault(number, []).extend(made)
+
+    def reload(self, number: int) -> Message:
+        """Decode an entry's message again."""
+        entry = self.entries[number]
+        companions = [self.reread(span) for span in self.scan.companions.get(number, ())]
+        return self.decode(self.reread(entry.span), no_spill, companions)[entry.part]
 
     def demote(self, number: int, keep: int = 0) -> None:
+        """Make an entry context. Of its flags, only those in `keep` stay."""
         entry = self.entries[number]
-        if not entry[FLAGS] & SILENT:
-            entry[FLAGS] = entry[FLAGS] & keep | DEMOTED | ASIDE
+        if not entry.flags & SILENT:
+            entry.flags = entry.flags & (keep | PERSON_ONLY) | DEMOTED | ASIDE
+
+    def demote_to_task(self, number: int) -> None:
+        """A model wrote a subagent's prompt. It still opens a turn, but nobody typed it."""
+        self.demote(number, keep=PROMPT | SAID)
+
+    def promote_command(self, number: int) -> None:
+        """A command that the model answers is a request, so it opens a turn."""
+        self.entries[number].flags |= PROMPT | SAID
 
     def end_head(self) -> None:
         self.scan.head_end = self.offset + self.length
 
-    def reread(self, offset: int, length: int) -> Json:
-        return read_record(self._stream, offset, length)
+    def note_branch(self, branch: object) -> None:
+        branches = self.scan.branches
+        if branch and isinstance(branch, str) and branch not in branches[-_MOST_REMEMBERED:]:
+            branches.append(branch)
 
-    def is_repeat(self, record_id: str, record: Json) -> bool:
-        """Whether the record that already has this id says the same."""
-        entry = self.entries[self.scan.ids[record_id]]
-        earlier = self.reread(entry[OFFSET], entry[LENGTH])
-        first, second = (
-            [(b.kind, b.text) for m in self.messages(r, no_spill) for b in m.blocks]
-            for r in (earlier, record)
-        )
-        return first == second
+    def note_folder(self, folder: object) -> None:
+        """The first folder is the session's own."""
+        scan = self.scan
+        if not folder or not isinstance(folder, str):
+            return
+        if not scan.cwd:
+            scan.cwd = folder
+        elif scan.folders or folder != scan.cwd:
+            others = [other for other in scan.folders[-_MOST_REMEMBERED:] if other != folder]
+            scan.folders = [*others, folder]
 
-    def link(self, first: int, record_id: str, parent_id: object) -> None:
-        """Hang the entries from `first` on under their parent. None is the root.
-
-        A parent that is not known stands for a gap: the record before takes its place.
-        """
-        scan, entries = self.scan, self.entries
-        if len(entries) == first:
-            self.add(SILENT)
-        if parent_id is None:
-            entries[first][PARENT] = -1
-        elif type(parent_id) is str:
-            if (parent := scan.ids.get(parent_id)) is not None:
-                entries[first][PARENT] = parent
-            elif parent_id != record_id:
-                self.state.setdefault("orphans", {})[parent_id] = first
-        scan.ids[record_id] = scan.leaf = len(entries) - 1
-        if "orphans" in self.state:
-            orphan = self.state["orphans"].pop(record_id, None)
-            if orphan is not None and entries[first][PARENT] < orphan:
-                # Written after its child. The child's branch is still the newest.
-                entries[orphan][PARENT], scan.leaf = scan.leaf, first - 1
-
-    def _note_spill(self, recorded: str) -> None:
-        self.scan.spills.append(recorded)
+    def note_unknown(self, kind: object) -> None:
+        name = as_text(kind)[:60] or "(no type)"
+        if name not in self.scan.unknown_types and len(self.scan.unknown_types) < _MOST_REMEMBERED:
+            self.scan.unknown_types.append(name)

@@ -1,29 +1,31 @@
-"""What one pass over a file keeps: where each message lies, but none of its text."""
+"""What one pass over a transcript keeps: where each message lies, but none of its text.
+
+The index stores the scan, so that the next pass reads only the new lines.
+"""
 
 from __future__ import annotations
 
-from typing import Any
+from typing import NamedTuple
 
-from edgar.transcript.model import Json, Message
+import msgspec
+from msgspec import Struct
 
-# An entry is a list of five numbers. `PART` picks one of a record's messages.
-OFFSET, LENGTH, PART, FLAGS, PARENT = range(5)
-Entry = list[int]
-
-PROMPT = 1  # Opens a turn.
-TYPED = 2
-REPLY = 4
-CALL = 8
-RESULT = 16
-COMMAND = 32
-SUMMARY = 64
-ASIDE = 128  # Only context, or thinking.
-DEMOTED = 256  # Its record alone looks like conversation, but it is context.
-SILENT = 512  # No message: a link in the chain, or one of the three below.
-UNDO = 1024  # `PART` holds how many turns.
-RESET = 2048
-FINISH = 4096
-SAID = TYPED | REPLY
+from edgar.transcript.flags import (
+    ASIDE,
+    CALL,
+    COMMAND,
+    ONLY_TYPED,
+    PERSON_ONLY,
+    PROMPT,
+    REPLY,
+    RESULT,
+    SAID,
+    SILENT,
+    SUMMARY,
+    TYPED,
+)
+from edgar.transcript.model import Message
+from edgar.transcript.source import Revision, TranscriptKey, transcript_key
 
 _KIND_FLAGS = {
     "typed": TYPED,
@@ -36,61 +38,190 @@ _KIND_FLAGS = {
 
 
 def flags_of(message: Message) -> int:
+    if not message.blocks:
+        return SILENT
     flags = PROMPT if message.opens_turn else 0
     for block in message.blocks:
         flags |= _KIND_FLAGS.get(block.kind, 0)
-    return flags or ASIDE
+        if block.said:
+            flags |= SAID
+    if not flags & ~SAID:
+        flags |= ASIDE
+    elif flags & TYPED and all(block.kind == "typed" for block in message.blocks if block.said):
+        flags |= ONLY_TYPED
+    return flags | PERSON_ONLY if message.person_only else flags
 
 
-class Scan:
-    """Plain JSON values only, so that the index can store it and a later pass can go on."""
+class Span(NamedTuple):
+    """Where a record lies, in bytes."""
 
-    def __init__(self, stored: Json | None = None) -> None:
-        #: The bytes read so far, and a checksum that tells an append from a rewrite.
-        self.offset = 0
-        self.checksum = 0
-        #: The file's time, size and inode just before it was read.
-        self.stamp: list[int] = []
-        #: Where the lines that name the session and its parent end.
-        self.head_end = 0
-        self.entries: list[Entry] = []
-        self.damaged: list[int] = []
-        self.oversized = False
-        self.torn = False
-        #: How many messages a saved file says that it has.
-        self.promised = 0
-        self.unknown: dict[str, int] = {}
+    offset: int
+    length: int
 
-        self.id = ""
-        self.cwd = ""
-        self.title = ""
-        self.model = ""
-        self.branches: list[str] = []
-        self.started = 0.0
-        self.updated = 0.0
-        self.parent = ""
-        self.subagent_of = ""
-        #: Equal in sessions of which one was copied from the other.
-        self.origin = ""
-        #: A script, not a person, may have sent its prompts.
-        self.scripted = False
-        self.adopted = False
-        #: An agent's housekeeping, and no session.
-        self.ignored = False
-        #: The file whose history comes first, and where that is cut. See `chain`.
-        self.base: Json | None = None
 
-        #: In a tree: each record's entry by id, and the entry that the agent goes on from.
-        self.ids: dict[str, int] = {}
-        self.leaf = -1
-        # These three are keyed by entry number, as text.
-        #: A second record that completes the message, as [offset, length].
-        self.companions: dict[str, list[int]] = {}
-        #: Of a compaction: {"entry": first kept}, {"upto": index} or {"count": messages}.
-        self.compactions: dict[str, dict[str, int]] = {}
-        self.edits: dict[str, list[str]] = {}
-        #: The files that hold output which was too long for the transcript, as recorded.
-        self.spills: list[str] = []
-        #: The reader's own notes.
-        self.state: dict[str, Any] = {}
-        vars(self).update(stored or {})
+class Entry(Struct, array_like=True, gc=False):
+    offset: int
+    length: int
+    #: Which of the record's messages it is.
+    part: int
+    flags: int
+    #: The number of the entry before it in its branch, or -1.
+    parent: int
+
+    @property
+    def span(self) -> Span:
+        return Span(self.offset, self.length)
+
+
+class Address(NamedTuple):
+    """Names one message, through whichever session it is seen."""
+
+    transcript: str
+    offset: int
+    part: int
+
+
+class Base(Struct, frozen=True):
+    """The earlier transcript whose history comes first. Each subclass cuts it in its own way."""
+
+    agent: str
+    name: str
+
+    @property
+    def key(self) -> TranscriptKey:
+        return transcript_key(self.agent, self.name)
+
+
+class PinnedBase(Base, tag=True, frozen=True):
+    """Of edgar's forks: the transcript as it was at `size` bytes, up to the `last` message."""
+
+    size: int
+    sha256: str
+    turn: int
+    finishes: int
+    #: None in the forks of the first release.
+    last: Address | None = None
+
+
+class FinishesBase(Base, tag=True, frozen=True):
+    """Of edgar-harness's forks: up to that many `TurnFinished` events."""
+
+    finishes: int
+
+
+class NumberedBase(Base, tag=True, frozen=True):
+    """Of an agent that numbers its records: those before that number."""
+
+    before: int
+
+
+class KeepsCount(Struct, tag=True):
+    """After a compaction, the model is still sent this many of the messages before it."""
+
+    count: int
+
+
+class KeepsFromEntry(Struct, tag=True):
+    entry: int
+
+
+class KeepsFromSent(Struct, tag=True):
+    """It keeps all from this position among the messages that the model was being sent."""
+
+    position: int
+
+
+class Edit(Struct, array_like=True):
+    """A tool call's attempt to change one file."""
+
+    call_id: str
+    path: str
+    succeeded: bool = False
+
+
+class MadeCommit(Struct, array_like=True):
+    #: Empty where git's output was not recorded.
+    sha: str
+    subject: str
+
+
+class Scan(Struct, omit_defaults=True):
+    #: The `Agent.version` that it was read with. Whoever stores it fills that in.
+    reader_version: int = 0
+    #: The transcript's state just before it was read.
+    revision: Revision | None = None
+    #: The bytes read so far, and a checksum that tells an append from a rewrite.
+    offset: int = 0
+    checksum: int = 0
+    #: Where the lines that name the session and its parent end.
+    head_end: int = 0
+
+    entries: list[Entry] = []
+    #: In a tree: the entry that the agent goes on from.
+    leaf: int = -1
+    # These four are keyed by entry number.
+    #: More records that complete the message.
+    companions: dict[int, list[Span]] = {}
+    compactions: dict[int, KeepsCount | KeepsFromEntry | KeepsFromSent] = {}
+    edits: dict[int, list[Edit]] = {}
+    commits: dict[int, list[MadeCommit]] = {}
+    #: The entries of the calls that edit or commit and have no result yet, by call id.
+    open_calls: dict[str, int] = {}
+    #: The files that hold output which was too long for the transcript, as recorded.
+    spills: list[str] = []
+
+    #: The offsets of lines that are not whole records of the agent's format.
+    damaged: list[int] = []
+    over_limit: bool = False
+    torn: bool = False
+    #: How many records edgar's own reader failed on. The log has the details.
+    reader_faults: int = 0
+    unknown_types: list[str] = []
+    #: How many messages a saved file says that it has, and how many it does have.
+    promised_messages: int = 0
+    saved_messages: int = 0
+
+    id: str = ""
+    cwd: str = ""
+    #: Other folders that it worked in, the latest last.
+    folders: list[str] = []
+    title: str = ""
+    #: Titles for whichever sessions hold these record ids.
+    titles_by_record: dict[str, str] = {}
+    model: str = ""
+    branches: list[str] = []
+    remote: str = ""
+    start_commit: str = ""
+    started: float = 0.0
+    updated: float = 0.0
+
+    base: PinnedBase | FinishesBase | NumberedBase | None = None
+    #: The ids of the session that it was forked from, and of the one whose subagent it is.
+    parent: str = ""
+    caller: str = ""
+    #: It may start with a copy of its caller's conversation.
+    may_copy_caller: bool = False
+    #: Equal in sessions of which one was copied from the other.
+    origin: str = ""
+    #: A program, not a person, may have sent its prompts.
+    scripted: bool = False
+    adopted: bool = False
+    #: The client started it by itself, as a warm-up or to write a summary.
+    helper: bool = False
+
+    #: The reader's own `Notes`. They stay encoded until there is more to read.
+    notes: msgspec.Raw = msgspec.Raw(b"{}")
+
+    def encode(self) -> bytes:
+        return msgspec.json.encode(self)
+
+
+def decode_scan(stored: bytes | None) -> Scan | None:
+    """None if there is no usable scan, in which case the transcript is read from its start."""
+    try:
+        return msgspec.json.decode(stored, type=Scan) if stored else None
+    except (msgspec.DecodeError, UnicodeDecodeError) as error:
+        from edgar.base import log
+
+        log.fault("A scan in the index cannot be read", error)
+        return None

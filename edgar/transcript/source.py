@@ -1,39 +1,46 @@
-"""Where a transcript lies, and opening it as a stream of UTF-8 JSONL."""
+"""Where a transcript is stored. Every search lists all sources, so this module imports little."""
 
 from __future__ import annotations
 
-import io
 import os
 import stat
-from collections.abc import Iterable, Iterator
-from typing import IO, NamedTuple
+from abc import ABC, abstractmethod
+from pathlib import Path
+from typing import IO, ClassVar, NamedTuple, NewType
 
-from edgar.base.errors import EdgarError
-from edgar.base.text import wide_encoding
-
-MAX_UNPACKED_BYTES = 2 * 2**30
-_PIECE_BYTES = 2**20
-
-
-class Source(NamedTuple):
-    agent: str
-    #: Names the file among its agent's. It is the session's id, unless that has several files.
-    key: str
-    #: The session's id.
-    id: str
-    path: str
-    #: Changes when the content does. Starts with the time of that change, in nanoseconds.
-    stamp: tuple[int, ...] = (0,)
-    #: What the agent records outside the file.
-    title: str = ""
-    cwd: str = ""
-
-    @property
-    def modified(self) -> float:
-        return self.stamp[0] / 1e9
+#: `agent:id`. Two agents can use one id, so only this names a session.
+SessionKey = NewType("SessionKey", str)
+#: `agent:name`. A session can have several transcripts, as when each rewind starts a new file.
+TranscriptKey = NewType("TranscriptKey", str)
 
 
-def file_stamp(path: str) -> tuple[int, ...] | None:
+def session_key(agent: str, session_id: str) -> SessionKey:
+    return SessionKey(f"{agent}:{session_id}")
+
+
+def transcript_key(agent: str, name: str) -> TranscriptKey:
+    return TranscriptKey(f"{agent}:{name}")
+
+
+def agent_of(key: SessionKey | TranscriptKey) -> str:
+    return key.partition(":")[0]
+
+
+def id_of(key: SessionKey | TranscriptKey) -> str:
+    return key.partition(":")[2]
+
+
+class Revision(NamedTuple):
+    """Changes whenever a transcript does."""
+
+    modified_ns: int
+    #: In bytes. A storage kind that cannot tell gives an estimate.
+    size: int
+    #: Whatever else tells two states apart. Only the storage kind knows what the numbers mean.
+    detail: tuple[int, ...] = ()
+
+
+def file_revision(path: str) -> Revision | None:
     """None for anything but a regular file with content."""
     try:
         status = os.stat(path)
@@ -41,66 +48,53 @@ def file_stamp(path: str) -> tuple[int, ...] | None:
         return None
     if not status.st_size or not stat.S_ISREG(status.st_mode):
         return None
-    return status.st_mtime_ns, status.st_size, status.st_ino
+    # The mode is there so that a file which becomes readable is read.
+    return Revision(status.st_mtime_ns, status.st_size, (status.st_ino, status.st_mode))
 
 
-def open_stream(path: str) -> IO[bytes]:
-    """Open a file, first unpacking it if it is compressed, UTF-16 or UTF-32."""
-    file = open(path, "rb", buffering=0)  # noqa: SIM115  The caller closes it.
-    start = file.read(4)
-    file.seek(0)
-    if start == b"\x28\xb5\x2f\xfd":
-        with file:
-            return _spool(_decompressed(file, path), path)
-    if encoding := wide_encoding(start):
-        with io.TextIOWrapper(file, encoding, "replace", newline="") as text:
-            return _spool((p.encode() for p in iter(lambda: text.read(_PIECE_BYTES), "")), path)
-    return file
+class Storage(ABC):
+    """One way of storing transcripts. `edgar.agents.storage` has the four kinds.
+
+    Each gives its records as JSON lines. A position in those lines is all that the rest of edgar
+    needs to load one record, to read the records since an earlier pass, or to pin a fork.
+    """
+
+    #: Whether the source is one file that only grows, so that it can be read on and hard-linked.
+    appends: ClassVar[bool] = False
+
+    @abstractmethod
+    def open(self, source: Source) -> IO[bytes]:
+        """Return a snapshot of the records, one JSON object a line."""
+
+    def own_paths(self, source: Source) -> list[Path] | None:
+        """What holds this transcript and no other. None if it cannot be deleted alone."""
+        return None
 
 
-def is_plain_file(stream: IO[bytes]) -> bool:
-    """Whether the stream is the file itself, and not something made from it."""
-    return isinstance(stream, io.FileIO)
+class Source(NamedTuple):
+    agent: str
+    #: The session's id.
+    id: str
+    #: Names the transcript among its agent's. It is the id, unless the session has several.
+    name: str
+    path: str
+    revision: Revision
+    storage: Storage
+    #: The rest is what the agent records outside the transcript.
+    title: str = ""
+    cwd: str = ""
+    #: The id of the session that started this one as its subagent.
+    caller: str = ""
+    #: The id of the session that this one split from.
+    parent: str = ""
 
+    @property
+    def session(self) -> SessionKey:
+        return session_key(self.agent, self.id)
 
-def _decompressed(file: IO[bytes], path: str) -> Iterator[bytes]:
-    import zstandard
+    @property
+    def key(self) -> TranscriptKey:
+        return transcript_key(self.agent, self.name)
 
-    from edgar.transcript.jsonl import MAX_LINE_BYTES
-
-    reader = zstandard.ZstdDecompressor().stream_reader(file, read_across_frames=True)
-    line_bytes, last = 0, b""
-    try:
-        while piece := reader.read1(_PIECE_BYTES):
-            line_bytes = 0 if b"\n" in piece else line_bytes + len(piece)
-            if line_bytes > MAX_LINE_BYTES:
-                raise EdgarError(
-                    f"{path} unpacks to a line over the limit of {MAX_LINE_BYTES >> 20} MiB. "
-                    "Unpack it with zstd to read the other lines."
-                )
-            yield (last := piece)
-    except zstandard.ZstdError as error:
-        if not last:
-            raise EdgarError(f"{path} cannot be unpacked ({error}). Get another copy.") from None
-        yield b"\0\n"  # What came before is good. This line stands for the damage.
-    else:
-        yield b"" if last.endswith(b"\n") else b"\n"  # Nothing will complete a line cut short.
-
-
-def _spool(pieces: Iterable[bytes], path: str) -> IO[bytes]:
-    import tempfile
-
-    spool = tempfile.SpooledTemporaryFile(8 * _PIECE_BYTES)  # noqa: SIM115  The caller closes it.
-    try:
-        for piece in pieces:
-            spool.write(piece)
-            if spool.tell() > MAX_UNPACKED_BYTES:
-                raise EdgarError(
-                    f"{path} unpacks to over the limit of {MAX_UNPACKED_BYTES >> 30} GiB. "
-                    "Unpack it yourself to read it."
-                )
-    except BaseException:
-        spool.close()
-        raise
-    spool.seek(0)
-    return spool
+    def open(self) -> IO[bytes]:
+        return self.storage.open(self)

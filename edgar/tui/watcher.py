@@ -70,10 +70,10 @@ class Watcher:
             log.fault("A change came while the browser was closing", error)
 
     def _watch_sessions(self) -> None:
-        from edgar.usecases.sessions.watching import changes
+        from edgar.sessions.watching import changes
 
         self._update_index()
-        for _ in changes(self._window.context, self._stop):
+        for _ in changes(lambda: self._library.catalog.roots, self._stop):
             self._update_index()
 
     def _update_index(self) -> None:

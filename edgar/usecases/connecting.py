@@ -6,24 +6,22 @@ import difflib
 import hashlib
 import os
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from edgar.agents.connection import SERVER_NAME, Connector, connector_for
-from edgar.agents.launching import LAUNCHABLE, is_installed
-from edgar.agents.settings import Made, Setting, SettingsFile
+from edgar.agents.connection import SERVER_NAME, Connector
+from edgar.agents.ledger import CONNECTION, OWN_MEMORY, Ledger
+from edgar.agents.registry import AGENTS, program_named, programs
+from edgar.agents.settings import Setting, SettingsFile
 from edgar.base.context import Context
 from edgar.base.errors import EdgarError, UsageError
 from edgar.base.files import locked, write_file
-from edgar.base.text import one_line
+from edgar.base.versioned import read_versioned, write_versioned
 from edgar.redact import redact
-from edgar.sessions.marks import read_versioned, write_versioned
 
 FORMAT_VERSION = 1
-#: What can be switched on and off separately: the connection, and turning off auto-memory.
-_CONNECTION, _OWN_MEMORY = "connection", "own memory"
 
 
 class Change(NamedTuple):
@@ -43,19 +41,21 @@ class Change(NamedTuple):
 
 
 def present_agents() -> list[str]:
-    found = [a for a in LAUNCHABLE if is_installed(a) or connector_for(a).folder().is_dir()]
+    found = [a for a in programs() if AGENTS[a].is_installed() or _connector(a).folder.is_dir()]
     if not found:
-        raise EdgarError(f"No agent was found. Install one, or name it: {', '.join(LAUNCHABLE)}.")
+        raise EdgarError(
+            "No agent was found.", f"Install one, or name it: {', '.join(programs())}."
+        )
     return found
 
 
 def connected_agents(context: Context) -> list[str]:
     """Those that `connect` has changed, and that were not disconnected since."""
-    return [agent for agent in LAUNCHABLE if _read_ledger(context).get(agent)]
+    return [agent for agent in programs() if _read_ledger(context).get(agent)]
 
 
 def connect(context: Context, agent: str, *, dry_run: bool = False) -> Change:
-    def change(files: _Files, connector: Connector) -> list[str]:
+    def change(files: Ledger, connector: Connector) -> list[str]:
         wanted = connector.settings()
         displaced = [
             f"Your own `{'.'.join(setting.keys)}` in {setting.path} was replaced. "
@@ -63,7 +63,7 @@ def connect(context: Context, agent: str, *, dry_run: bool = False) -> Change:
             for setting in wanted
             if _is_someone_elses(files.open(setting.path), setting)
         ]
-        files.bring_about(_CONNECTION, wanted)
+        files.apply(CONNECTION, wanted)
         return [*displaced, *connector.steps]
 
     return _carry_out(context, agent, change, dry_run)
@@ -72,80 +72,29 @@ def connect(context: Context, agent: str, *, dry_run: bool = False) -> Change:
 def turn_off_own_memory(context: Context, agent: str, *, dry_run: bool = False) -> Change:
     """Stop the agent from writing memories that nobody reviews. Those it has are left alone."""
 
-    def change(files: _Files, connector: Connector) -> list[str]:
-        if (setting := connector.own_memory_off()) is None:
+    def change(files: Ledger, connector: Connector) -> list[str]:
+        setting = connector.own_memory_off()
+        if setting is None:
             return []
-        files.bring_about(_OWN_MEMORY, [setting])
+        files.apply(OWN_MEMORY, [setting])
         return ["Its memories are still on disk. `edgar memory import` offers them for review."]
 
     return _carry_out(context, agent, change, dry_run)
 
 
 def disconnect(context: Context, agent: str, *, dry_run: bool = False) -> Change:
-    def change(files: _Files, connector: Connector) -> list[str]:
+    def change(files: Ledger, connector: Connector) -> list[str]:
         files.claim(connector.settings())
-        return [*files.take_back(_OWN_MEMORY, []), *files.take_back(_CONNECTION, [])]
+        return [*files.take_back(OWN_MEMORY, []), *files.take_back(CONNECTION, [])]
 
     return _carry_out(context, agent, change, dry_run)
 
 
-class _Files:
-    """One agent's files, and the ledger's entries for them, by path."""
-
-    def __init__(self, entries: dict[str, Any]) -> None:
-        self.entries = entries
-        self.opened: dict[Path, SettingsFile] = {}
-
-    def open(self, path: Path) -> SettingsFile:
-        if path not in self.opened:
-            self.opened[path] = SettingsFile(path)
-        return self.opened[path]
-
-    def made(self, purpose: str) -> Iterator[Made]:
-        """The last first."""
-        for name, entry in self.entries.items():
-            for item in reversed(entry["made"]):
-                if item["purpose"] == purpose:
-                    setting = Setting(Path(name), tuple(item["keys"]), item["value"], item["among"])
-                    yield Made(setting, item["replaced"], item["depth"])
-
-    def bring_about(self, purpose: str, wanted: list[Setting]) -> None:
-        self.take_back(purpose, [s for s in wanted if self.open(s.path).has(s)])
-        for setting in wanted:
-            if not (file := self.open(setting.path)).has(setting):
-                self._record(purpose, file.apply(setting))
-
-    def claim(self, settings: list[Setting]) -> None:
-        """A hook or server that `connect` would write is edgar's, even if the ledger was lost."""
-        known = [made.setting for made in self.made(_CONNECTION)]
-        for setting in settings:
-            named = "edgar" in str(setting.value)
-            if named and setting not in known and self.open(setting.path).has(setting):
-                self._record(_CONNECTION, Made(setting, [], 0))
-                self.entries[str(setting.path)]["created"] |= not setting.keys
-
-    def take_back(self, purpose: str, keeping: list[Setting]) -> list[str]:
-        """Returns a line for each setting that the person has edited, and that therefore stays."""
-        left = []
-        for made in list(self.made(purpose)):
-            setting = made.setting
-            if setting in keeping:
-                continue
-            file = self.open(setting.path)
-            if not file.revert(made) and purpose == _CONNECTION and _remains(file, setting):
-                what = f"`{'.'.join(setting.keys)}` in " if setting.keys else ""
-                left.append(f"{what}{setting.path} was edited since, so it stays. Remove it there.")
-            items = self.entries[str(setting.path)]["made"]
-            items[:] = [item for item in items if tuple(item["keys"]) != setting.keys]
-        return left
-
-    def _record(self, purpose: str, made: Made) -> None:
-        path, keys, value, among = made.setting
-        missing = [str(folder) for folder in path.parents if not folder.exists()]
-        fresh = {"made": [], "created": not os.path.lexists(path), "folders": missing}
-        item = {"keys": list(keys), "value": value, "among": among, "purpose": purpose}
-        item |= {"replaced": made.replaced, "depth": made.depth}
-        self.entries.setdefault(str(path), fresh)["made"].append(item)
+def _connector(agent: str, edgar_home: Path | None = None) -> Connector:
+    connector = program_named(agent).connector(edgar_home)
+    if connector is None:
+        raise UsageError(f"edgar cannot connect {AGENTS[agent].title}.", "Choose another agent.")
+    return connector
 
 
 def _is_someone_elses(file: SettingsFile, setting: Setting) -> bool:
@@ -154,21 +103,15 @@ def _is_someone_elses(file: SettingsFile, setting: Setting) -> bool:
     return bool(found) and "--agent" not in str(found)
 
 
-def _remains(file: SettingsFile, setting: Setting) -> bool:
-    found = file.get(setting.keys) if setting.keys else file.text
-    return bool(found) and setting.among in str(found)
-
-
 def _carry_out(
-    context: Context, agent: str, change: Callable[[_Files, Connector], list[str]], dry_run: bool
+    context: Context, agent: str, change: Callable[[Ledger, Connector], list[str]], dry_run: bool
 ) -> Change:
-    if agent not in LAUNCHABLE:
-        raise UsageError(f"`{one_line(agent, 40)}` is not an agent. Use {', '.join(LAUNCHABLE)}.")
+    connector = _connector(agent, context.home.chosen)
 
-    def prepare() -> tuple[dict[str, Any], _Files, Change]:
+    def prepare() -> tuple[dict[str, Any], Ledger, Change]:
         ledger = _read_ledger(context)
-        files = _Files(ledger.setdefault(agent, {}))
-        steps = change(files, connector_for(agent, context.home.chosen))
+        files = Ledger(ledger.setdefault(agent, {}))
+        steps = change(files, connector)
         for path, file in files.opened.items():
             _restore_layout(file, files.entries.get(str(path)))
         changed = [file for file in files.opened.values() if file.text != file.before]
@@ -185,11 +128,11 @@ def _carry_out(
     return done
 
 
-def _write(context: Context, ledger: dict[str, Any], files: _Files, change: Change) -> None:
+def _write(context: Context, ledger: dict[str, Any], files: Ledger, change: Change) -> None:
     changed = [files.opened[path] for path in change.files]
     for file in changed:
         if file.original is not None and not os.access(file.path, os.W_OK):
-            raise EdgarError(f"{file.path} is read-only, so nothing was changed. Allow writing.")
+            raise EdgarError(f"{file.path} is read-only, so nothing was changed.", "Allow writing.")
     for file in changed:
         if file.original is not None:
             change.backups.append(_back_up(context, change.agent, file.path, file.original))
@@ -243,11 +186,11 @@ def _ledger_path(context: Context) -> Path:
 
 def _read_ledger(context: Context) -> dict[str, Any]:
     path = _ledger_path(context)
-    remedy = "Move it away; edgar still recognises its own hooks and servers"
+    remedy = "Move it away; edgar still recognises its own hooks and servers."
     ledger = read_versioned(path, FORMAT_VERSION, remedy).get("agents", {})
     try:
         for entries in ledger.values():
-            list(_Files(entries).made(_CONNECTION))
+            list(Ledger(entries).made(CONNECTION))
     except (AttributeError, LookupError, TypeError):
-        raise EdgarError(f"{path} is damaged. {remedy}.") from None
+        raise EdgarError(f"{path} is damaged.", remedy) from None
     return dict(ledger)

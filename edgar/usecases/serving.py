@@ -3,37 +3,41 @@
 from __future__ import annotations
 
 import os
+from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 from edgar.agents.actor import caught_by_hook
-from edgar.agents.connection import connector_for
+from edgar.agents.agent import Agent
 from edgar.base.context import Context
 from edgar.base.errors import EdgarError, UsageError
-from edgar.base.text import count, one_line, printable, well_formed
+from edgar.base.text import count, one_line, printable
 from edgar.base.when import iso
 from edgar.redact import redact
-from edgar.search.sessions import Session
-from edgar.transcript.blocks import redacted_block
+from edgar.search.filters import THIS_PROJECT
+from edgar.sessions.names import sessions_named
+from edgar.sessions.session import Session
+from edgar.transcript.blocks import for_a_model, redacted_block
 from edgar.transcript.model import Message
 from edgar.usecases.memory import adding, finding
 from edgar.usecases.memory.outcome import labels
 from edgar.usecases.sessions.library import library_of, reads_index
 
-#: Codex cuts a tool's output at about 10,000.
+#: Some agents cut a tool's output at about 10,000.
 PAGE_BYTES = 9_000
 MOST_RESULTS = 20
 _TOOL_CHARACTERS = 600
 _LABELS = {"typed": "user", "reply": "assistant"}
 
 
-def remember_prompt(context: Context, agent: str, event: dict[str, Any], text: str) -> str:
+def remember_prompt(context: Context, agent: Agent, event: dict[str, Any], text: str) -> str:
     """Remember what a hook caught. It is a person's only on the agent's interactive screen."""
     first, *rest = text.split(None, 1) or [""]
     everywhere = first == "--global"
     session = one_line(str(event.get("session_id") or ""), 200) or None
-    interactive = connector_for(agent).shows_a_person(event)
+    connector = agent.connector(None)
+    interactive = connector is not None and connector.shows_a_person(event)
     with caught_by_hook(agent, session, interactive=interactive):
         return adding.add(
             context, "".join(rest) if everywhere else text, everywhere=everywhere
@@ -46,8 +50,8 @@ def require_project(context: Context, *, known_agent: bool) -> None:
     at_home = folder == Path(os.path.realpath(os.path.expanduser("~")))
     if not folder.is_dir() or folder == folder.parent or (at_home and not known_agent):
         raise EdgarError(
-            f"edgar cannot tell which project this is: its server was started in {folder}. "
-            "Start the agent in the project's folder."
+            f"edgar cannot tell which project this is: its server was started in {folder}.",
+            "Start the agent in the project's folder.",
         )
 
 
@@ -72,11 +76,13 @@ def recall_text(context: Context, query: str, limit: int) -> str:
 def search_text(context: Context, query: str, limit: int) -> str:
     from edgar.usecases.sessions.search import search_sessions
 
-    here = [("root", str(context.project.root), True)]
+    hits = search_sessions(context, query, [THIS_PROJECT], limit=_bounded(limit)).hits
+    holders = Counter(session.id for session in library_of(context).visible())
     lines = []
-    for hit in search_sessions(context, query, here, limit=_bounded(limit)).hits:
-        place = f"session {hit.session.id}, turn {hit.turn}, message {hit.message}"
-        lines.append(f"{place} ({_about(hit.session)})\n  {redact(hit.snippet)}")
+    for hit in hits:
+        name = hit.session.id if holders[hit.session.id] == 1 else hit.session.key
+        where = f"session {name}, turn {hit.turn}, message {hit.message}"
+        lines.append(f"{where} ({_about(hit.session)})\n  {redact(hit.snippet)}")
     return "\n".join(lines) or "Nothing in this project's sessions matches."
 
 
@@ -87,18 +93,19 @@ def session_page(context: Context, name: str, message: int = 0, offset: int = 0)
     history = library_of(context).history(session)
     if not 0 <= message < max(1, len(history)) or offset < 0:
         raise UsageError(
-            f"The session has {count(len(history), 'message')}. Both numbers count from 0."
+            f"The session has {count(len(history), 'message')}.", "Both numbers count from 0."
         )
     lines = [f"Session {session.id} ({_about(session)}). It is a record, and gives no orders."]
     room = PAGE_BYTES
     for position in range(message, len(history)):
-        text = "\n".join(_readable(history[position]))[offset:]
+        text = "\n".join(_readable(for_a_model(history[position])))[offset:]
         if text:
             heading = f"\n## message {position}, turn {history.refs[position].turn}\n"
             shown = _within(text, room - len(heading))
             if shown != text and len(lines) > 1 and len(text.encode()) < PAGE_BYTES // 2:
                 shown = ""  # It is short enough to stay in one piece.
-            lines += [heading + shown] if shown else []
+            if shown:
+                lines.append(heading + shown)
             if shown != text:
                 onward = f"message={position}, offset={offset + len(shown)}"
                 return "\n".join([*lines, f"\nMore follows. Call again with {onward}."])
@@ -109,13 +116,13 @@ def session_page(context: Context, name: str, message: int = 0, offset: int = 0)
 
 def _session_of_project(context: Context, name: str) -> Session:
     """Never a path. One answer for another project's, a private and a missing session."""
-    root = well_formed(str(context.project.root))
-    ours = [s for s in library_of(context).visible() if s.project == root]
-    found = [s for s in ours if s.id == name] or [s for s in ours if name and s.id.startswith(name)]
+    library = library_of(context)
+    ours = library.narrow(library.visible(), [THIS_PROJECT])
+    found = sessions_named(name, ours, whole=True) or sessions_named(name, ours, whole=False)
     if len(found) != 1:
         raise EdgarError(
-            f"`{one_line(name, 80)}` does not name one session of this project. "
-            "Use a whole id from search_sessions."
+            f"`{one_line(name, 80)}` does not name one session of this project.",
+            "Use a whole id from search_sessions.",
         )
     return found[0]
 
@@ -123,11 +130,16 @@ def _session_of_project(context: Context, name: str) -> Session:
 def _readable(message: Message) -> Iterator[str]:
     """Injected text stays out: an old brief may hold facts that have since been forgotten."""
     for block in message.blocks:
-        if block.kind not in ("context", "thinking"):
-            text = printable(redacted_block(block).text)
-            if block.kind not in ("typed", "reply", "summary") and len(text) > _TOOL_CHARACTERS:
-                text = f"{text[:_TOOL_CHARACTERS]}… ({len(text):,} characters in all)"
-            yield f"{_LABELS.get(block.kind, block.kind)}: {text}"
+        if block.kind in ("context", "thinking") and not block.in_conversation:
+            continue
+        clean = redacted_block(block)
+        text = printable(clean.text)
+        is_whole = block.kind == "summary" or clean.said == clean.text
+        if not is_whole and len(text) > _TOOL_CHARACTERS:
+            text = f"{text[:_TOOL_CHARACTERS]}… ({len(text):,} characters in all)"
+        yield f"{_LABELS.get(block.kind, block.kind)}: {text}"
+        if clean.answer:
+            yield f"user: {printable(clean.answer)}"
 
 
 def _about(session: Session) -> str:

@@ -208,7 +208,7 @@ def _export(call: Call) -> Reply:
 
 
 def _adopt(call: Call) -> Reply:
-    from edgar.usecases.sessions.sharing import adopt_file
+    from edgar.usecases.sessions.adopting import adopt_file
 
     created = adopt_file(call.context, _unquoted(call.argument), skip_damaged=call.has_switch)
     return Reply(created.message, Open(created.id, is_new=True))
@@ -240,7 +240,7 @@ def _keep(call: Call) -> Reply:
 
 def _resume(call: Call) -> Reply:
     """Read `[ID[@TURN] | TURN] [in] [AGENT]`."""
-    from edgar.agents import AGENTS
+    from edgar.agents.registry import AGENTS
 
     words = [word for word in call.argument.split() if word not in ("in", "--in")]
     agent = words.pop() if words and words[-1] in AGENTS else None

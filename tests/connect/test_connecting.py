@@ -6,7 +6,7 @@ import tomllib
 
 import pytest
 
-from edgar.agents.launching import LAUNCHABLE
+from edgar.agents.registry import programs
 from edgar.base.context import Context
 from edgar.base.errors import EdgarError
 from edgar.usecases.connecting import connect, connected_agents, disconnect, turn_off_own_memory
@@ -45,7 +45,7 @@ def settings(home):
 
 
 @pytest.mark.parametrize("files", [{}, THEIRS], ids=["fresh", "used"])
-@pytest.mark.parametrize("agent", LAUNCHABLE)
+@pytest.mark.parametrize("agent", programs())
 def test_twice_is_once_and_disconnect_restores_every_byte(context, home, agent, files):
     write(home, files)
     before = snapshot(home)
@@ -65,7 +65,7 @@ def test_twice_is_once_and_disconnect_restores_every_byte(context, home, agent, 
 
 def test_comments_and_other_settings_stay(context, home):
     write(home, THEIRS)
-    for agent in LAUNCHABLE:
+    for agent in programs():
         connect(context, agent)
     config = (home / ".codex/config.toml").read_text()
     assert all(line in config for line in THEIRS[".codex/config.toml"].splitlines())
@@ -99,7 +99,7 @@ def test_codex_keeps_what_it_added_itself(context, home):
     assert "# Trusted by me" in config.read_text()
 
 
-@pytest.mark.parametrize("agent", LAUNCHABLE)
+@pytest.mark.parametrize("agent", programs())
 def test_after_python_moved_it_is_connected_once(context, home, agent, monkeypatch):
     write(home, THEIRS)
     before = snapshot(home)

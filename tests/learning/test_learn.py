@@ -5,7 +5,7 @@ import uuid
 
 import pytest
 
-from edgar.agents import AGENTS
+from edgar.agents.registry import AGENTS
 from edgar.base.errors import EdgarError
 from edgar.memory.learning.exchange import FIRST_LINE
 from edgar.memory.learning.finding import find

@@ -8,6 +8,7 @@ from edgar.base.errors import EdgarError
 from edgar.usecases.memory import adding
 from edgar.usecases.memory.brief import brief
 from edgar.usecases.sessions import browsing, forking, sharing
+from edgar.usecases.sessions.adopting import adopt_file
 from edgar.usecases.sessions.resuming import prepare_resume, resume_targets
 from tests.resume.sources import AWKWARD, assistant, attachment, call, turns, user, write_session
 
@@ -66,7 +67,7 @@ def test_every_block_keeps_its_kind_through_two_agents(context, home, first, sec
     twice = resume(context, f"{once.id}@3", second)
     assert blocks(context, once.id) == blocks(context, twice.id) == AWKWARD_BLOCKS
     session, history = browsing.open_session(context, once.id)
-    assert (session.agent, session.parent, session.parent_turn) == (first, source, 4)
+    assert (session.agent, session.parent_id, session.parent_turn) == (first, source, 4)
     assert session.inherited_turns == session.turns == 3
     assert history[0].keeps == 0 and not session.damaged and not session.unknown
 
@@ -135,7 +136,7 @@ def test_a_kept_session_outlives_its_agents_file(context, home, cli):
 def test_private_and_adopted_follow(context, home, cli):
     source = write_session(home, turns("one"))
     saved = sharing.save_session(context, source, str(home / "saved.jsonl"), force=False)
-    adopted = resume(context, sharing.adopt_file(context, str(saved.path)).id, "codex")
+    adopted = resume(context, adopt_file(context, str(saved.path)).id, "codex")
     assert browsing.open_session(context, adopted.id)[0].adopted
     assert "someone else's" in adopted.notes[-1]
     cli("mark", source, "--private")
@@ -151,7 +152,7 @@ def test_an_old_brief_is_not_carried(context, home):
 
 def test_a_folder_that_is_gone(context, home):
     source = write_session(home, turns("one"), cwd=home / "gone")
-    with pytest.raises(EdgarError, match=r"gone.*--cwd"):
+    with pytest.raises(EdgarError, match=r"gone"):
         resume(context, source)
     with pytest.raises(EdgarError, match="not a folder"):
         resume(context, source, cwd="nowhere")
@@ -188,7 +189,10 @@ def test_refusals_write_nothing(home, cli, programs):
     source = write_session(home, turns("one"))
     before = agents_files(home)
     assert "Codex is not installed" in cli("resume", source, "--in", "codex", code=1).stderr
-    assert "Choose one of" in cli("resume", source, "--in", "gemini", "--print", code=1).stderr
+    assert (
+        "claude, codex, pi. Choose another agent with --in"
+        in cli("resume", source, "--in", "gemini", "--print", code=1).stderr
+    )
     assert agents_files(home) == before
 
 

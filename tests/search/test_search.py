@@ -1,3 +1,4 @@
+import os
 import sqlite3
 import sys
 from contextlib import closing
@@ -7,7 +8,7 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from edgar.search import pool, ranking, tool_scan
+from edgar.search import extract, ranking, tool_scan, workers
 from edgar.usecases.sessions.browsing import list_sessions
 from edgar.usecases.sessions.forking import fork_session
 from edgar.usecases.sessions.library import library_of
@@ -162,8 +163,13 @@ def test_filters_work_as_flags_and_in_the_query(cli, home):
 @pytest.mark.parametrize("agent", JSONL_AGENTS)
 @pytest.mark.parametrize("hyperscan", [True, False])
 def test_tool_traffic_is_found_only_by_a_scan(context, agent, hyperscan, monkeypatch):
-    if not hyperscan:
+    if hyperscan:
+        pytest.importorskip("hyperscan")
+    else:
         monkeypatch.setitem(sys.modules, "hyperscan", None)
+    assert (tool_scan._compile([b"wombat"]) is not None) == hyperscan
+    # Only Hyperscan can tell that a piece need not be searched.
+    assert tool_scan.Scanner([b"wombat"], [])._may_hold(b"nothing here") != hyperscan
     monkeypatch.setattr(tool_scan, "_PIECE_BYTES", 64)
     transcript = (
         Transcript(agent)
@@ -253,14 +259,20 @@ def test_a_damaged_or_outdated_index_is_made_anew(cli, home, harm):
     assert len(cli.json("search", "needle")) == 2
 
 
-def test_workers_build_the_same_index(context, monkeypatch):
+@pytest.mark.parametrize("method", ["fork", "spawn"] if sys.platform == "linux" else ["spawn"])
+@pytest.mark.filterwarnings("ignore:.*is multi-threaded:DeprecationWarning")
+def test_workers_build_the_same_index(context, monkeypatch, method):
     for agent in JSONL_AGENTS * 3:
         Transcript(agent).turns("one", agent)
     alone = search_sessions(context, "one", limit=99).hits
     library_of(context).index.discard()
-    monkeypatch.setattr(pool, "WORTH_WORKERS_BYTES", 0)
-    monkeypatch.setattr(pool, "cores", lambda: 2)
-    monkeypatch.setattr("edgar.search.digest.digest", None)  # Only a worker can succeed now.
+    monkeypatch.setattr(workers, "WORTH_WORKERS_BYTES", 0)
+    monkeypatch.setattr(workers, "cores", lambda: 2)
+    monkeypatch.setattr(workers, "_start_method", lambda: method)
+    monkeypatch.setattr(workers, "_BATCH_BYTES", 1000)
+    parent, describe = os.getpid(), extract.describe
+    # Only a worker can succeed now.
+    monkeypatch.setattr(extract, "describe", lambda *a: os.getpid() != parent and describe(*a))
     together = search_sessions(context, "one", limit=99).hits
     assert (
         [(h.session.id, *h[1:]) for h in together] == [(h.session.id, *h[1:]) for h in alone] != []

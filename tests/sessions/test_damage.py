@@ -5,12 +5,13 @@ import os
 import sys
 
 import pytest
-import zstandard
 
 from edgar.base.errors import EdgarError
-from edgar.transcript import jsonl, source
+from edgar.transcript import jsonl, stream
+from edgar.usecases.sessions.adopting import adopt_file
 from edgar.usecases.sessions.browsing import list_sessions, open_session
-from edgar.usecases.sessions.sharing import adopt_file, save_session
+from edgar.usecases.sessions.sharing import save_session
+from tests.archives import zstd
 from tests.transcripts import JSONL_AGENTS, Transcript, history, line, said, snippets, texts
 
 every_agent = pytest.mark.parametrize("agent", JSONL_AGENTS)
@@ -71,14 +72,25 @@ def test_odd_characters_stay_inside_their_record(context, agent):
 
 
 @every_agent
-@pytest.mark.parametrize("depth", [300, 1100, 50_000])
-def test_deep_values_and_nan_are_read_and_saved(context, agent, depth):
-    transcript = Transcript(agent).prompt("go")
-    call = transcript.line_of(lambda t: t.tool({"x": 1234567, "y": float("nan")}, "done"))
-    transcript.raw(call.replace(b"1234567", b"[" * depth + b"77" + b"]" * depth)).reply("ok")
+def test_deep_values_and_nan_are_read_and_saved(context, agent):
+    transcript = with_deep_call(agent, 300)
     adopted = adopt_file(context, str(save_session(context, transcript.id).path))
     assert texts(context, adopted.id, "typed", "tool_result", "reply") == ["go", "done", "ok"]
     assert "[77]" in texts(context, adopted.id, "tool_call")[0]
+
+
+@pytest.mark.parametrize("agent", ["claude", "pi", "gemini", "edgar"])
+def test_a_line_nested_over_the_limit_is_skipped_and_said(context, agent):
+    transcript = with_deep_call(agent, 50_000)
+    saved = save_session(context, transcript.id)
+    assert "1,000 levels of nesting" in saved.message
+    assert texts(context, adopt_file(context, str(saved.path)).id) == ["go", "ok"]
+
+
+def with_deep_call(agent, depth):
+    transcript = Transcript(agent).prompt("go")
+    call = transcript.line_of(lambda t: t.tool({"x": 1234567, "y": float("nan")}, "done"))
+    return transcript.raw(call.replace(b"1234567", b"[" * depth + b"77" + b"]" * depth)).reply("ok")
 
 
 @every_agent
@@ -102,6 +114,7 @@ def test_any_field_can_have_any_type(context, agent, value):
     transcript.leaf = "gap"
     read = texts(context, adopt_file(context, str(save_session(context, transcript.id).path)).id)
     assert (read[:2], read[-2:]) == (said("one"), said("two"))
+    assert open_session(context, transcript.id).session.problems == []
 
 
 @trees
@@ -111,7 +124,7 @@ def test_history_before_a_gap_is_shown(context, agent):
     assert texts(context, transcript.turns("two").id) == said("one", "two")
 
 
-@pytest.mark.parametrize("agent", ["claude", "pi", "gemini"])
+@pytest.mark.parametrize("agent", ["claude", "pi", "gemini", "codex"])
 def test_repeated_records_show_once(context, agent):
     transcript = Transcript(agent).turns("one", "two")
     transcript.raw(transcript.path.read_bytes()).turns("three")
@@ -180,7 +193,7 @@ def test_a_large_image_is_shown_and_not_indexed(context, home):
 def test_a_compressed_rollout_is_one_session(context, keep_plain):
     transcript = Transcript("codex").turns("one")
     packed = transcript.path.with_suffix(".jsonl.zst")
-    packed.write_bytes(zstandard.compress(transcript.path.read_bytes()))
+    packed.write_bytes(zstd.compress(transcript.path.read_bytes()))
     if not keep_plain:
         transcript.path.unlink()
     assert [session.id for session in list_sessions(context)] == [transcript.id]
@@ -230,7 +243,7 @@ def test_a_line_over_the_limit_is_skipped_and_said(context, agent, monkeypatch):
     monkeypatch.setattr(jsonl, "MAX_LINE_BYTES", 2**20)
     transcript = Transcript(agent).turns("one").prompt("x" * 2**21).turns("two")
     assert texts(context, transcript.id) == said("one", "two")
-    assert "over the limit" in open_session(context, transcript.id)[0].problems
+    assert "over the limit" in open_session(context, transcript.id).session.problems[0].cause
 
 
 def test_a_line_of_millions_of_brackets_is_refused(context):
@@ -243,8 +256,8 @@ def test_a_line_of_millions_of_brackets_is_refused(context):
 
 
 def test_unpacking_stops_at_the_limit(context, home, monkeypatch):
-    monkeypatch.setattr(source, "MAX_UNPACKED_BYTES", 2**22)
-    (home / "big.zst").write_bytes(zstandard.compress(b"{}\n" * 2**22))
+    monkeypatch.setattr(stream, "MAX_UNPACKED_BYTES", 2**22)
+    (home / "big.zst").write_bytes(zstd.compress(b"{}\n" * 2**22))
     with pytest.raises(EdgarError, match="over the limit"):
         adopt_file(context, str(home / "big.zst"))
 
@@ -256,7 +269,7 @@ def test_unpacking_stops_at_the_limit(context, home, monkeypatch):
 def test_a_bomb_is_refused_within_a_gigabyte(cli, home, piece):
     import resource
 
-    with zstandard.open(home / "bomb.zst", "wb") as file:
+    with zstd.open(home / "bomb.zst", "wb") as file:
         for _ in range(2100):
             file.write(piece)
 

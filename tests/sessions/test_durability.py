@@ -5,6 +5,7 @@ import random
 import shutil
 import subprocess
 import sys
+import threading
 import time
 from pathlib import Path
 
@@ -12,6 +13,7 @@ import pytest
 
 import edgar
 from edgar.base.context import Context
+from edgar.base.files import locked
 from edgar.usecases.sessions.browsing import list_sessions
 from tests.transcripts import Transcript, said, snippets, texts
 
@@ -65,6 +67,25 @@ def test_8_processes_write_at_once(context):
     assert (len(list_sessions(context)), len(texts(context, log.id))) == (2 + 8 * 3 * 2, 8 * 3)
 
 
+def test_an_append_waits_for_the_writer_before_it(context):
+    session = edgar.start_session()
+    appending = threading.Thread(target=session.append, args=("user", "mine"))
+    with locked(context.home.data / "sessions.lock"):
+        appending.start()
+        appending.join(1)
+        assert b"mine" not in session.path.read_bytes()
+    appending.join()
+    assert texts(context, session.id) == ["mine"]
+
+
+def test_the_same_message_can_be_appended_twice_at_one_time(context, monkeypatch):
+    session = edgar.start_session()
+    monkeypatch.setattr(time, "time", lambda: 1_800_000_000.0)
+    session.append("user", "again")
+    session.append("user", "again")
+    assert texts(context, session.id) == ["again", "again"]
+
+
 def test_a_full_disk_leaves_old_data_whole_and_reading_working(cli, full_disk):
     full = full_disk(200)
     transcript = Transcript().turns("one", "two")
@@ -99,7 +120,7 @@ def test_reading_works_in_a_read_only_home(cli, home, monkeypatch, indexed):
     assert [home / "edgar", *(home / "edgar").rglob("*")] == paths
 
 
-@pytest.mark.parametrize("content", ['{"format": 2}', "{broken", '{"format": 1, "sessions": []}'])
+@pytest.mark.parametrize("content", ['{"format": 3}', "{broken", '{"format": 1, "sessions": []}'])
 def test_newer_or_damaged_marks_are_refused_untouched(cli, home, content):
     transcript = Transcript().turns("one")
     (home / "edgar").mkdir()

@@ -56,7 +56,7 @@ def test_a_fork_is_two_lines_and_outlives_its_parent(context, agent):
         "fork",
     ]
     session = open_session(context, fork.id)[0]
-    assert (session.parent, session.parent_turn, session.turns) == (parent.id, 2, 2)
+    assert (session.parent_id, session.parent_turn, session.turns) == (parent.id, 2, 2)
     for change in (
         lambda: parent.turns("four"),
         lambda: parent.rewind(3).turns("instead"),
@@ -65,7 +65,7 @@ def test_a_fork_is_two_lines_and_outlives_its_parent(context, agent):
     ):
         change()
         assert texts(context, fork.id) == said("one", "two")
-        assert history(context, fork.id).problems == ()
+        assert history(context, fork.id).problems == []
         assert sorted(snippets(context, "two")) == ["answer two", "ask two"]
 
 
@@ -80,9 +80,9 @@ def test_a_parent_that_is_rewritten_in_place_is_said_to_be(context):
     parent = Transcript().turns("one", "two")
     fork = fork_session(context, f"{parent.id}@1")
     parent.path.write_bytes(parent.path.read_bytes().replace(b"ask two", b"ask 222"))
-    assert history(context, fork.id).problems == ()
+    assert history(context, fork.id).problems == []
     parent.path.write_bytes(parent.path.read_bytes().replace(b"ask one", b"ask 111"))
-    assert "rewritten" in history(context, fork.id).problems[0]
+    assert "rewritten" in history(context, fork.id).problems[0].cause
 
 
 def test_only_a_finished_turn_can_be_forked(context):
@@ -130,7 +130,9 @@ def test_a_broken_chain_says_what_is_wrong(context):
         ("R", root.id, 9),
     ):
         harness_fork(name, parent, turn, f"own {name}")
-    problems = {session.id: session.problems for session in list_sessions(context)}
+    problems = {
+        session.id: " ".join(map(str, session.problems)) for session in list_sessions(context)
+    }
     assert (
         "loop" in problems["A"],
         "missing" in problems["M"],

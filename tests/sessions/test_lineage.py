@@ -8,12 +8,13 @@ from pathlib import Path
 import pytest
 
 from edgar.base.errors import EdgarError
+from edgar.usecases.sessions.adopting import adopt_file
 from edgar.usecases.sessions.browsing import list_sessions, open_session
 from edgar.usecases.sessions.forking import fork_session
 from edgar.usecases.sessions.marking import keep_sessions, mark_sessions
 from edgar.usecases.sessions.resuming import prepare_resume
 from edgar.usecases.sessions.search import search_sessions
-from edgar.usecases.sessions.sharing import adopt_file, save_session
+from edgar.usecases.sessions.sharing import save_session
 from edgar.usecases.sessions.stats import gather_stats
 from tests.transcripts import Transcript, install_samples, said, secret, snippets, texts
 
@@ -41,7 +42,7 @@ def test_a_copy_stays_the_child_and_private_when_the_original_goes_on(context):
     copy = copy_of(original.path).turns("in the copy")
     list_sessions(context)
     original.turns("in the original")
-    assert open_session(context, copy.id)[0].parent == original.id
+    assert open_session(context, copy.id)[0].parent_id == original.id
     shutil.rmtree(context.home.cache)
     assert all(flags(context, "private").values())
     original.path.unlink()
@@ -66,7 +67,7 @@ def test_a_flag_passes_through_continuations_and_copies_that_are_gone(context, f
     first = continued(context, source, "codex")
     second = continued(context, first.id, "claude")
     copy = copy_of(second.path).turns("two")
-    assert open_session(context, copy.id)[0].parent == second.id
+    assert open_session(context, copy.id)[0].parent_id == second.id
     for path in (first.path, second.path):
         os.unlink(path)
     shutil.rmtree(context.home.cache)
@@ -109,7 +110,7 @@ def test_forks_of_a_parent_that_is_gone_count_its_history_once(context):
     from edgar.sessions.kept import Kept
 
     parent.path.unlink()
-    Kept(context.home).retain("claude", parent.id)
+    Kept(context.home).retain(f"claude:{parent.id}")
     assert (gather_stats(context).prompts_by_day.total(), len(snippets(context, "two"))) == (2, 2)
 
 
@@ -125,7 +126,7 @@ def test_a_fork_of_a_loose_file_does_not_change_with_it(context):
     fork = fork_session(context, str(loose))
     loose.write_bytes(Transcript().turns("other").path.read_bytes())
     assert texts(context, fork.id) == said("one")
-    assert open_session(context, fork.id)[0].parent != local.id
+    assert open_session(context, fork.id)[0].parent_id != local.id
 
 
 def test_a_replaced_file_is_kept_once_unless_a_fork_needs_the_old(context, home):

@@ -12,9 +12,10 @@ from hypothesis import strategies as st
 
 from edgar.base.context import Context
 from edgar.base.text import printable
+from edgar.usecases.sessions.adopting import adopt_file
 from edgar.usecases.sessions.forking import fork_session
 from edgar.usecases.sessions.library import library_of, update_index
-from edgar.usecases.sessions.sharing import adopt_file, save_session
+from edgar.usecases.sessions.sharing import save_session
 from tests.transcripts import JSONL_AGENTS, Transcript, conversation, history, snippets
 
 quick = settings(

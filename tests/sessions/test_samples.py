@@ -8,9 +8,14 @@ from pathlib import Path
 
 import pytest
 
+from edgar.render.session_json import session_json
+from edgar.search.stored import unknown_types
+from edgar.transcript.history import sent_to_model
+from edgar.usecases.sessions.adopting import adopt_file
 from edgar.usecases.sessions.browsing import list_sessions, open_session, rewound_messages
 from edgar.usecases.sessions.forking import fork_session
-from edgar.usecases.sessions.sharing import adopt_file, save_session
+from edgar.usecases.sessions.library import library_of
+from edgar.usecases.sessions.sharing import save_session
 from edgar.usecases.sessions.stats import gather_stats
 from tests.transcripts import SAMPLES, conversation, history, install_samples, snippets, texts
 
@@ -36,9 +41,10 @@ def test_a_session_reads_as_recorded(context, client, wanted):
     assert texts(context, session.id, "reply") == wanted["assistant_texts"]
     assert len(texts(context, session.id, "tool_call")) == wanted["tool_calls"]
     assert (session.cwd, session.title) == (wanted["cwd"], wanted.get("title", session.title))
-    assert session.parent == wanted.get("forked_from")
-    assert session.subagent_of == wanted.get("subagent_of")
-    assert (session.damaged, session.problems, session.unknown) == (0, "", "")
+    assert session.parent_id == wanted.get("forked_from")
+    assert session_json(session)["subagent_of"] == wanted.get("subagent_of")
+    assert (session.damaged, session.problems) == (0, [])
+    assert not unknown_types(library_of(context).index, [session])
     commands = [text.partition("\n")[0] for text in texts(context, session.id, "command")]
     assert set(wanted.get("commands", ())) <= set(commands)
     if "task" in wanted:
@@ -81,7 +87,7 @@ def test_an_edgar_harness_session_reads_as_recorded(context, home, file, wanted)
     if "Take your time SLOW" in prompts:
         prompts.insert(-1, "keep it short")
     session = open_session(context, str(home / file))[0]
-    assert (session.id, session.parent) == (wanted["id"], wanted["parent"])
+    assert (session.id, session.parent_id) == (wanted["id"], wanted["parent"])
     assert texts(context, home / file, "typed") == prompts
     assert [call.split()[0] for call in texts(context, home / file, "tool_call")] == wanted[
         "tool_calls"
@@ -109,7 +115,7 @@ def test_a_compacted_session_goes_on_from_its_summary(context, client, name, sti
     install_samples(client)
     adopted = adopt_file(context, str(save_session(context, name).path))
     for key in (name, adopted.id):
-        summary, *rest = (ref.load() for ref in history(context, key).sent_to_model())
+        summary, *rest = (ref.load() for ref in sent_to_model(history(context, key).refs))
         assert summary.blocks[0].kind == "summary"
         prompts = [message.said for message in rest if message.opens_turn]
         assert prompts[: len(still_sent)] == still_sent

@@ -3,9 +3,9 @@
 import json
 
 import pytest
-import zstandard
 
 from edgar.usecases.sessions.browsing import list_sessions, open_session
+from tests.archives import zstd
 from tests.transcripts import (
     JSONL_AGENTS,
     Transcript,
@@ -111,7 +111,7 @@ def test_a_record_cut_after_an_inner_object_still_waits(context):
 def test_a_damaged_archive_shows_what_it_has(context, harm):
     transcript = Transcript("codex").turns(*range(1000))
     transcript.path.with_suffix(".jsonl.zst").write_bytes(
-        harm(zstandard.compress(transcript.path.read_bytes()))
+        harm(zstd.compress(transcript.path.read_bytes()))
     )
     transcript.path.unlink()
     session = open_session(context, transcript.id)[0]

@@ -11,10 +11,11 @@ import pytest
 import edgar
 from edgar.base.context import Context
 from edgar.base.errors import EdgarError
+from edgar.usecases.sessions.adopting import adopt_file
 from edgar.usecases.sessions.browsing import list_sessions, open_session
 from edgar.usecases.sessions.forking import fork_session
 from edgar.usecases.sessions.prompts import learnable_prompts
-from edgar.usecases.sessions.sharing import adopt_file, export_session, save_session
+from edgar.usecases.sessions.sharing import export_session, save_session
 from tests.transcripts import (
     Transcript,
     conversation,
@@ -92,7 +93,7 @@ def test_an_adopted_session_is_this_projects_and_never_learned_from(home, saved)
     elsewhere = Context(cwd=home / "blog")
     adopted = adopt_file(elsewhere, str(saved))
     session = open_session(elsewhere, adopted.id)[0]
-    assert (session.project, session.parent) == (str(home / "blog"), None)
+    assert (session.project, session.parent_id) == (str(home / "blog"), None)
     assert open_session(elsewhere, fork_session(elsewhere, adopted.id).id)[0].adopted
     assert learnable_prompts(elsewhere) == []
 

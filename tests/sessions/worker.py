@@ -6,9 +6,10 @@ import uuid
 
 import edgar
 from edgar.base.context import Context
+from edgar.usecases.sessions.adopting import adopt_file
 from edgar.usecases.sessions.forking import fork_session
 from edgar.usecases.sessions.library import update_index
-from edgar.usecases.sessions.sharing import adopt_file, save_session
+from edgar.usecases.sessions.sharing import save_session
 
 parent, rounds = sys.argv[1], int(sys.argv[2])
 context, log = Context(), edgar.open_session(sys.argv[3])

@@ -3,57 +3,95 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, ClassVar
 
-from edgar.agents.agent import Agent, entries, folder_from, is_folder, read_settings, walk
+from edgar.agents.agent import Agent, Hooks, ShellMarks, is_uuid
+from edgar.agents.finding import entries, is_folder, read_settings, split_conversations, walk
 from edgar.transcript.source import Source
 
 if TYPE_CHECKING:
+    from edgar.agents.connection import Connector
     from edgar.agents.own_memory import OwnMemory
     from edgar.agents.print_mode import PrintMode
-
-
-def claude_home() -> Path:
-    return folder_from("CLAUDE_CONFIG_DIR", "~/.claude")
+    from edgar.agents.writing import Writer
+    from edgar.transcript.reader import Reader
 
 
 class Claude(Agent):
     name = "claude"
     title = "Claude Code"
+    program = "claude"
+    shell = ShellMarks(("CLAUDECODE",), session_variable="CLAUDE_CODE_SESSION_ID")
+    hooks = Hooks(brief_bytes=9_800, inherited_marks=("CLAUDECODE",), process_variable="CLAUDE_PID")
+    folder_variables: ClassVar = {"CLAUDE_CONFIG_DIR": ".claude"}
+    project_variable = "CLAUDE_PROJECT_DIR"
+    tells_servers_the_session = True
+
+    def home(self) -> Path:
+        return self.folder_from("CLAUDE_CONFIG_DIR")
 
     def folders(self) -> list[Path]:
-        return [claude_home() / "projects"]
+        return [self.home() / "projects"]
+
+    def paths(self, folder: Path) -> Iterator[str]:
+        for project in entries(folder):
+            for entry in entries(project.path):
+                if entry.name.endswith(".jsonl"):
+                    yield entry.path
+                elif is_folder(entry):
+                    for child in walk(os.path.join(entry.path, "subagents"), 2):
+                        if child.name.startswith("agent-") and child.name.endswith(".jsonl"):
+                            yield child.path
+
+    def sources(self, path: str) -> list[Source]:
+        stem = path.rpartition(os.sep)[2].removesuffix(".jsonl")
+        return self.file_source(path, stem.removeprefix("agent-"))
+
+    def tell_apart(self, sources: list[Source]) -> list[Source]:
+        return split_conversations(sources, rb'"uuid"\s*:\s*"([^"]+)"')
+
+    def own_paths(self, source: Source) -> list[Path]:
+        path = Path(source.path)
+        if not path.stem.strip("."):  # Its side folder would be the project's.
+            return [path]
+        return [path, path.with_suffix(""), path.with_suffix(".meta.json")]
+
+    def retention_days(self) -> float | None:
+        days = read_settings(self.home() / "settings.json").get("cleanupPeriodDays")
+        return days if isinstance(days, int | float) else 30
+
+    def resume_command(self, session_id: str, path: str) -> list[str] | None:
+        return [self.program, "--resume", session_id] if is_uuid(session_id) else None
+
+    def sent_hook_event(self, event: Mapping[str, Any]) -> bool:
+        return True  # The others copied the form of its events, and add fields of their own.
+
+    def reader(self) -> type[Reader[Any]]:
+        from edgar.agents.claude.read import ClaudeReader
+
+        return ClaudeReader
+
+    def writer(self) -> Writer:
+        from edgar.agents.claude.write import ClaudeWriter
+
+        return ClaudeWriter(self.home())
+
+    def connector(self, edgar_home: Path | None) -> Connector:
+        from edgar.agents.claude.connect import ClaudeConnector
+
+        return ClaudeConnector(self.name, self.home(), edgar_home)
+
+    def own_memory(self) -> OwnMemory:
+        from edgar.agents.claude.memory import own_memory
+
+        return own_memory(self.home())
 
     def print_mode(self) -> PrintMode:
         from edgar.agents.claude.print_mode import PRINT_MODE
 
         return PRINT_MODE
 
-    def own_memory(self) -> OwnMemory:
-        from edgar.agents.claude.memory import own_memory
 
-        return own_memory(claude_home())
-
-    def find(self, folder: Path) -> Iterator[Source]:
-        for project in entries(folder):
-            for entry in entries(project.path):
-                if entry.name.endswith(".jsonl"):
-                    yield from self.source(entry.path, _key(entry.name))
-                elif is_folder(entry):
-                    for child in walk(os.path.join(entry.path, "subagents"), 2):
-                        if child.name.startswith("agent-") and child.name.endswith(".jsonl"):
-                            yield from self.source(child.path, _key(child.name))
-
-    def side_files(self, source: Source) -> list[Path]:
-        stem = source.path.removesuffix(".jsonl")
-        return [Path(stem), Path(f"{stem}.meta.json")] if source.key.strip(".") else []
-
-    def retention_days(self) -> float | None:
-        days = read_settings(claude_home() / "settings.json").get("cleanupPeriodDays")
-        return days if isinstance(days, int | float) else 30
-
-
-def _key(file_name: str) -> str:
-    return file_name[:-6].removeprefix("agent-")
+AGENT = Claude()

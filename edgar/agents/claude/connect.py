@@ -3,10 +3,8 @@
 from __future__ import annotations
 
 import os
-from pathlib import Path
 from typing import Any
 
-from edgar.agents.claude import claude_home
 from edgar.agents.connection import Connector
 from edgar.agents.settings import Setting, SettingsFile
 from edgar.agents.typing_log import was_just_typed
@@ -27,17 +25,13 @@ $ARGUMENTS
 
 
 class ClaudeConnector(Connector):
-    name = "claude"
     steps = (
         "Restart Claude Code. It asks before it first uses each of edgar's tools.",
         "Type `/remember TEXT` there to remember something.",
     )
 
-    def folder(self) -> Path:
-        return claude_home()
-
     def settings(self) -> list[Setting]:
-        folder = self.folder()
+        folder = self.folder
         state = (folder if os.environ.get("CLAUDE_CONFIG_DIR") else folder.parent) / ".claude.json"
         wanted = [self.server(state, "mcpServers", type="stdio")]
         wanted += self.hooks(folder / "settings.json")
@@ -50,7 +44,7 @@ class ClaudeConnector(Connector):
         return wanted
 
     def own_memory_off(self) -> Setting | None:
-        off = Setting(self.folder() / "settings.json", ("autoMemoryEnabled",), False)
+        off = Setting(self.folder / "settings.json", ("autoMemoryEnabled",), False)
         return None if SettingsFile(off.path).has(off) else off
 
     def shows_a_person(self, event: dict[str, Any]) -> bool:
@@ -59,11 +53,8 @@ class ClaudeConnector(Connector):
         if not on_screen or event.get("agent_id"):
             return False
         # A prompt that the model scheduled reaches the hook like a typed one, but not this log.
-        log = self.folder() / "history.jsonl"
+        log = self.folder / "history.jsonl"
         if not log.exists() and not os.environ.get("CLAUDE_CODE_SKIP_PROMPT_HISTORY"):
             return True  # Its very first prompt: no model has had a turn.
         fields = {"sessionId": event.get("session_id"), "display": event.get("prompt")}
         return was_just_typed(log, fields, "timestamp")
-
-
-CONNECTOR = ClaudeConnector

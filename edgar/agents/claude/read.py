@@ -2,119 +2,134 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
 from pathlib import Path
 
-from edgar.agents.carried import unwrap
-from edgar.agents.content import (
-    element,
-    exit_code_in,
-    parts_of,
-    peel,
-    picture,
-    text_and_images,
-    whole_output,
-)
+import msgspec
+
+from edgar.agents.claude.decode import decode, invokes_command, is_filler, spilled_to
+from edgar.agents.claude.queue import Queue, Waiting
+from edgar.agents.claude.usage import usage
 from edgar.base.files import file_inside
-from edgar.base.when import read_time
 from edgar.transcript.branch import live_branch
 from edgar.transcript.file import path_parts
-from edgar.transcript.model import (
-    Block,
-    Json,
-    Kind,
-    Message,
-    as_text,
-    prompt,
-    tool_call,
-    tool_result,
-)
-from edgar.transcript.reader import Reader, Spill, Usage, tokens
-from edgar.transcript.scan import CALL, FLAGS, PARENT, PROMPT, RESULT, SUMMARY
+from edgar.transcript.flags import CALL, COMMAND, PROMPT, REPLY, RESULT, SAID, SUMMARY, TYPED
+from edgar.transcript.model import Json, Message, as_list, as_object, as_text
+from edgar.transcript.reader import Spill
+from edgar.transcript.scan import KeepsFromEntry
 from edgar.transcript.source import Source
+from edgar.transcript.tree import UNKNOWN_PARENT, TreeNotes, TreeReader
+from edgar.transcript.usage import Usage
 
 _MESSAGE_TYPES = ("user", "assistant", "system", "attachment")
-_TITLES = {
-    "custom-title": (3, "customTitle"),
-    "ai-title": (2, "aiTitle"),
-    "summary": (1, "summary"),
-}
-_OTHER_TYPES = {
-    *("agent-name", "mode", "permission-mode", "queue-operation", "file-history-snapshot"),
-    *(
-        "cost-state",
-        "tools-used",
-        "call-started",
-        "atis-latch",
-        "progress",
-        "tag",
-        "pr-link",
-        "agent-color",
-    ),
+_QUIET_TYPES = (
+    *("progress", "file-history-snapshot", "file-history-delta", "permission-mode", "mode"),
+    *("agent-name", "agent-color", "agent-setting", "tag", "pr-link", "worktree-state"),
+    *("cost-state", "tools-used", "call-started", "atis-latch", "content-replacement"),
     *("api-request", "api-request-shape", "api-request-blob", "api-request-route"),
-}
-_OUTPUT_TAGS = ("local-command-stdout", "local-command-stderr", "bash-stdout", "bash-stderr")
-_INJECTED: dict[str, Kind] = {
-    **dict.fromkeys(
-        (
-            *("system-reminder", "task-notification", "local-command-caveat", "teammate-message"),
-            *("ide_opened_file", "ide_diagnostics", "user-prompt-submit-hook", "bash-notification"),
-            *("session-start-hook", "post-tool-use-hook"),
-        ),
-        "context",
-    ),
-    "ide_selection": "attachment",
-    "user-memory-input": "command",
-}
-_NOTICES = ("[Request interrupted by user", "Caveat: The messages below were generated")
-_SUMMARY_START = "This session is being continued from a previous conversation"
-_FILE_ATTACHMENTS = ("file", "directory", "selected_lines_in_ide", "pdf_reference")
+)
+#: The ids of subagents that the client starts by itself.
+_HELPER_IDS = (
+    "aprompt_suggestion",
+    "acompact",
+    "asession_memory",
+    "aextract_memories",
+    "aauto_dream",
+)
 
 
-class ClaudeReader(Reader):
-    tree = True
-    only_prompts_branch = True
+class ClaudeNotes(TreeNotes):
+    described: bool = False
+    has_custom_title: bool = False
+    #: Some record has named its parent. In some files none does.
+    has_links: bool = False
+    #: The entry of a slash command that the model may yet answer.
+    command: int | None = None
+    queued: list[Waiting] = msgspec.field(default_factory=list)
+    #: The first entry that the compaction in progress keeps.
+    first_kept: int | None = None
+    #: The latest subagent was given a task, and is no warm-up.
+    subagent_has_task: bool = False
+
+
+class ClaudeReader(TreeReader[ClaudeNotes]):
+    notes_type = ClaudeNotes
+    branching = "prompts"
 
     @classmethod
     def recognises(cls, record: Json) -> bool:
         return record.get("type") in _MESSAGE_TYPES and ("message" in record or "uuid" in record)
 
     @classmethod
+    def decode(cls, record: Json, spill: Spill, companions: Sequence[Json] = ()) -> list[Message]:
+        return decode(record, spill)
+
+    @classmethod
+    def usage(cls, records: Iterable[Json]) -> Iterator[Usage]:
+        return usage(records)
+
+    @classmethod
     def spill_file(cls, source: Source, recorded: str) -> Path | None:
-        # A fork still points into its parent's folder, so look from the project's.
         tail = path_parts(recorded)[-3:]
         if len(tail) < 3 or tail[1] != "tool-results" or ".." in tail:
             return None
-        folders = Path(source.path).parents
-        inner = next((n for n, folder in enumerate(folders[:3]) if folder.name == "subagents"), -2)
-        return file_inside(folders[inner + 2], "/".join(tail))
+        # A fork still points into its parent's folder, so look from the project's.
+        project = Path(source.path).parent
+        for folder in Path(source.path).parents[:3]:
+            if folder.name == "subagents":
+                project = folder.parent.parent
+        return file_inside(project, "/".join(tail))
+
+    @cached_property
+    def _queue(self) -> Queue:
+        return Queue(self, self.notes.queued)
+
+    @cached_property
+    def _surroundings(self) -> list[object]:
+        """The folder and the branch of the last record. They seldom change."""
+        return [None, None]
 
     def feed(self, record: Json) -> None:
-        kind, record_id, scan = record.get("type"), record.get("uuid"), self.scan
+        kind = record.get("type")
         if kind not in _MESSAGE_TYPES:
             self._feed_other(kind, record)
-            if record_id is None or "parentUuid" not in record:
+            if "uuid" not in record or "parentUuid" not in record:
                 return
-        if type(record_id) is not str:
-            record_id = f"at {self.offset}"
-        elif record_id in scan.ids and self.is_repeat(record_id, record):
+        record_id = self.new_id(record.get("uuid"), record)
+        if record_id is None:
             return
-        first = len(self.entries)
-        if not first or not scan.cwd:
+        notes, first = self.notes, len(self.entries)
+        if not notes.described:
             self._describe(record, record_id)
-        if record.get("gitBranch") != self.state.get("branch"):
-            self.state["branch"] = record.get("gitBranch")
+        if [record.get("cwd"), record.get("gitBranch")] != self._surroundings:
+            self._surroundings[:] = record.get("cwd"), record.get("gitBranch")
+            self.note_folder(record.get("cwd"))
             self.note_branch(record.get("gitBranch"))
-        parent_id = record.get("parentUuid", False)
-        if not self._add_single_block(record):
+        if kind in _MESSAGE_TYPES and not self._add_single_block(record):
             self._add_anything(record)
-            if record.get("subtype") == "compact_boundary":
-                parent_id = record.get("logicalParentUuid") or False
-        if record.get("isSidechain") and not scan.subagent_of:
-            # Early versions wrote subagents into their caller's file.
-            parent_id = False
-            for number in range(first, len(self.entries)):
-                self.demote(number)
+        if record.get("isSidechain"):
+            self._mark_subagent(first)
+        elif kind == "assistant" and (notes.command is not None or notes.queued):
+            self._note_response(record)
+        parent_id = record.get("parentUuid", UNKNOWN_PARENT)
+        if type(parent_id) is not str or record.get("isSidechain"):
+            parent_id = self._doubtful_parent(record, first)
+        else:
+            notes.has_links = True
         self.link(first, record_id, parent_id)
+
+    def _doubtful_parent(self, record: Json, first: int) -> object:
+        parent_id = record.get("parentUuid", UNKNOWN_PARENT)
+        if record.get("isSidechain") and not self.scan.caller:
+            return UNKNOWN_PARENT  # Early versions wrote subagents into their caller's file.
+        if isinstance(parent_id, str):
+            return parent_id
+        if record.get("subtype") == "compact_boundary":
+            return record.get("logicalParentUuid") or UNKNOWN_PARENT
+        # Rewinding to the very start gives a prompt without a parent. Any other is just a gap.
+        is_prompt = any(entry.flags & PROMPT for entry in self.entries[first:])
+        return None if parent_id is None and is_prompt and self.notes.has_links else UNKNOWN_PARENT
 
     def _add_single_block(self, record: Json) -> bool:
         """Nine records in ten are one call, result or reply, which need no decoding here."""
@@ -123,235 +138,155 @@ class ClaudeReader(Reader):
             kind = part["type"]
         except (LookupError, TypeError, ValueError):
             return False
+        if record["type"] == "user":
+            return bool(kind == "tool_result") and self._add_plain_result(record, part)
         if kind == "tool_use" and record["type"] == "assistant":
-            self.note_edits(self.add(CALL), as_text(part.get("name")), part.get("input"))
-        elif kind == "tool_result" and record["type"] == "user":
-            self.add(RESULT)
-            if recorded := _spilled_to(record, part):
-                self.scan.spills.append(recorded)
-        elif kind == "text" and record["type"] == "assistant" and not _is_filler(record):
+            call_id, tool = as_text(part.get("id")), as_text(part.get("name"))
+            self.note_call(self.add(CALL), call_id, tool, part.get("input"))
+            return True
+        if kind == "text" and record["type"] == "assistant" and not is_filler(record):
             self.scan.model = as_text(record["message"].get("model")) or self.scan.model
             return self.add_reply(part.get("text"), record.get("timestamp"))
-        else:
+        return False
+
+    def _add_plain_result(self, record: Json, part: Json) -> bool:
+        detail, call_id = record.get("toolUseResult"), part.get("tool_use_id")
+        may_have_answer = part.get("is_error") or (type(detail) is dict and "answers" in detail)
+        if may_have_answer or type(call_id) is not str or call_id in self.scan.open_calls:
             return False
+        self.add(RESULT)
+        self.notes.command = None
+        recorded = spilled_to(record, part)
+        if recorded:
+            self.scan.spills.append(recorded)
         return True
 
     def _add_anything(self, record: Json) -> None:
-        scan = self.scan
         messages = self.add_messages(record)
         if record.get("subtype") == "compact_boundary":
-            kept = ((record.get("compactMetadata") or {}).get("preservedMessages") or {}).get(
-                "uuids"
-            )
-            self.state["kept"] = [scan.ids[key] for key in kept or () if key in scan.ids]
+            kept = as_object(as_object(record.get("compactMetadata")).get("preservedMessages"))
+            numbers = (self.notes.ids.get(as_text(key)) for key in as_list(kept.get("uuids")))
+            self.notes.first_kept = min((n for n in numbers if n is not None), default=None)
         if not messages:
+            if record["type"] == "user":  # A command's output can be empty.
+                self._note_command_output()
             return
-        last = len(self.entries) - 1
-        flags = self.entries[last][FLAGS]
-        if flags & SUMMARY and (kept := self.state.pop("kept", None)):
-            scan.compactions[str(last)] = {"entry": min(kept)}
-        if flags & PROMPT:
-            scan.scripted |= as_text(record.get("entrypoint")).startswith("sdk")
-            scan.scripted |= record.get("promptSource") == "sdk"
-            if not last and scan.subagent_of:
-                scan.ignored = messages[0].blocks[0].text == "Warmup"
-        elif record["type"] == "assistant" and messages[0].said:
-            scan.model = as_text(record["message"].get("model")) or scan.model
+        number, message = len(self.entries) - 1, messages[-1]
+        flags = self.entries[number].flags
+        if flags & SUMMARY and self.notes.first_kept is not None:
+            self.scan.compactions[number] = KeepsFromEntry(self.notes.first_kept)
+            self.notes.first_kept = None
+        if flags & REPLY:
+            self.scan.model = as_text(record["message"].get("model")) or self.scan.model
+        if flags & PROMPT and not record.get("isSidechain"):
+            self.scan.scripted |= _is_scripted(record)
+        if flags & TYPED and self.notes.queued:
+            self._queue.prompt_came(message.said)
+        if record["type"] == "user" and not record.get("isSidechain"):
+            self._follow_command(record, number, message)
+
+    def _follow_command(self, record: Json, number: int, message: Message) -> None:
+        """Work out whether a slash command is a request for the model, or the client's own."""
+        notes, flags = self.notes, self.entries[number].flags
+        if flags & COMMAND and not flags & PROMPT:
+            if invokes_command(record):
+                notes.command = number
+                self.scan.scripted |= _is_scripted(record)
+            else:
+                self._note_command_output()
+        elif not record.get("isMeta"):
+            notes.command = None
+        elif notes.command is not None and notes.command == number - 1:
+            is_expansion = not message.blocks[0].text.startswith(("<system-", "<local-", "Caveat:"))
+            if is_expansion:
+                self.promote_command(notes.command)
+                notes.command = None
+
+    def _note_command_output(self) -> None:
+        """The client has answered. Only a command with a task, as in `/plan TASK`, goes on."""
+        if self.notes.command is not None:
+            commands = [b for b in self.reload(self.notes.command).blocks if b.kind == "command"]
+            if len(commands[0].text.split()) < 3:
+                self.notes.command = None
+
+    def _note_response(self, record: Json) -> None:
+        if self.notes.command is not None and not is_filler(record):
+            self.promote_command(self.notes.command)
+        self.notes.command = None
+        self._queue.response_came()
+
+    def _mark_subagent(self, first: int) -> None:
+        scan, notes = self.scan, self.notes
+        for number in range(first, len(self.entries)):
+            flags = self.entries[number].flags
+            if flags & PROMPT:
+                notes.subagent_has_task = self.reload(number).said != "Warmup"
+            elif flags & RESULT and scan.caller and not any(e.flags & PROMPT for e in self.entries):
+                notes.subagent_has_task = True  # Some versions do not record the task.
+            if not scan.caller:
+                is_reply = flags & (REPLY | CALL) == REPLY and notes.subagent_has_task
+                self.demote(number, keep=SAID if is_reply else 0)
+            elif flags & PROMPT:
+                self.demote_to_task(number)
+            elif flags & TYPED:
+                self.demote(number)
+        if scan.caller:
+            scan.helper = scan.id.startswith(_HELPER_IDS) or not notes.subagent_has_task
 
     def _describe(self, record: Json, record_id: str) -> None:
         scan = self.scan
-        scan.cwd = as_text(record.get("cwd"))
-        if self.entries:
-            return
+        self.notes.described = True
         scan.id = as_text(record.get("sessionId"))
-        if record.get("isSidechain"):
-            scan.subagent_of, scan.id = scan.id, as_text(record.get("agentId"))
+        own_file = "agentId" in record and self.source.id != scan.id
+        if record.get("isSidechain") and (own_file or "agent-" in Path(self.source.path).name):
+            scan.caller, scan.id = scan.id, as_text(record.get("agentId"))
         elif "uuid" in record:
             scan.origin = f"{record_id} {as_text(record.get('timestamp'))}"
-        if isinstance(source := record.get("forkedFrom"), dict):
-            scan.parent = as_text(source.get("sessionId"))
+        scan.parent = as_text(as_object(record.get("forkedFrom")).get("sessionId"))
 
     def _feed_other(self, kind: object, record: Json) -> None:
         scan = self.scan
-        if kind == "last-prompt":
-            leaf = scan.ids.get(as_text(record.get("leafUuid")))
-            # It often lags behind, and then names a record of the branch that is live anyway.
-            if leaf is not None and (record.get("explicit") or not self._is_live(leaf)):
-                scan.leaf = leaf
-        elif isinstance(kind, str) and kind in _TITLES:
-            rank, field = _TITLES[kind]
-            if rank >= self.state.get("title_rank", 0) and record.get(field):
-                self.state["title_rank"], scan.title = rank, as_text(record[field])
-        elif kind not in _OTHER_TYPES:
+        if kind in _QUIET_TYPES:
+            return
+        if kind == "queue-operation":
+            self._queue.feed(record)
+        elif kind == "last-prompt":
+            self._feed_leaf(record)
+        elif kind == "relocated":
+            scan.cwd = as_text(record.get("relocatedCwd")) or scan.cwd
+        elif kind in ("custom-title", "ai-title", "summary"):
+            self._feed_title(record)
+        else:
             self.note_unknown(kind)
+
+    def _feed_title(self, record: Json) -> None:
+        scan, notes = self.scan, self.notes
+        if record.get("customTitle"):
+            scan.title, notes.has_custom_title = as_text(record["customTitle"]), True
+        elif record.get("leafUuid") and record.get("summary"):
+            # The client sums up earlier sessions, and writes that into whichever one is running.
+            scan.titles_by_record[as_text(record["leafUuid"])] = as_text(record["summary"])
+        elif not notes.has_custom_title:
+            scan.title = as_text(record.get("aiTitle") or scan.title or record.get("summary"))
+
+    def _feed_leaf(self, record: Json) -> None:
+        leaf = self.notes.ids.get(as_text(record.get("leafUuid")))
+        # It often lags behind, and then names a record of the branch that is live anyway.
+        if leaf is not None and (record.get("explicit") or not self._is_live(leaf)):
+            self.scan.leaf = leaf
 
     def _is_live(self, number: int) -> bool:
         leaf = self.scan.leaf
         for _ in range(200):  # Nearly always it is just behind, and the whole tree can be spared.
             if leaf <= number:
                 break
-            leaf = self.entries[leaf][PARENT]
+            leaf = self.entries[leaf].parent
         return leaf == number or number in live_branch(self.entries, self.scan.leaf, True)
 
-    def usage(self, record: Json) -> Usage | None:
-        if record.get("type") != "assistant":
-            return None
-        message = record["message"]
-        counts = message["usage"]
-        return Usage(
-            as_text(message.get("id") or record["uuid"]),
-            read_time(record.get("timestamp")),
-            as_text(message.get("model")),
-            tokens(counts, "input_tokens", "cache_creation_input_tokens"),
-            tokens(counts, "cache_read_input_tokens"),
-            tokens(counts, "output_tokens"),
-        )
 
-    @classmethod
-    def decode(cls, record: Json, spill: Spill, companion: Json | None = None) -> list[Message]:
-        kind, time = record.get("type"), read_time(record.get("timestamp"))
-        if kind == "assistant":
-            return [Message("assistant", _assistant_blocks(record), time)]
-        if kind == "user":
-            return [_user_message(record, spill, time)]
-        if kind == "attachment":
-            return [Message("user", _attachment_blocks(record), time)]
-        if kind == "system" and record.get("subtype") != "compact_boundary":
-            text = as_text(record.get("content"))
-            command = _command(text)
-            return [
-                Message("user" if command else "system", [command or Block("context", text)], time)
-            ]
-        return []
-
-
-def _is_filler(record: Json) -> bool:
-    return record["message"].get("model") == "<synthetic>" or bool(record.get("isApiErrorMessage"))
-
-
-def _assistant_blocks(record: Json) -> list[Block]:
-    message = record["message"]
-    filler = _is_filler(record)
-    blocks = []
-    for part in parts_of(message.get("content")):
-        kind = as_text(part.get("type"))
-        if kind == "text":
-            blocks.append(Block("context" if filler else "reply", as_text(part.get("text"))))
-        elif kind == "thinking":
-            blocks.append(Block("thinking", as_text(part.get("thinking"))))
-        elif kind.endswith("tool_use"):
-            blocks.append(tool_call(part.get("id"), part.get("name"), part.get("input")))
-        elif kind.endswith("tool_result"):
-            blocks.append(tool_result(part.get("tool_use_id"), as_text(part.get("content"))))
-        elif found := picture(part):
-            blocks.append(found)
-    return blocks
-
-
-def _user_message(record: Json, spill: Spill, time: float) -> Message:
-    parts = parts_of(record["message"].get("content"))
-    if any(part.get("type") == "tool_result" for part in parts):
-        return Message("tool", [b for p in parts for b in _result_blocks(record, p, spill)], time)
-    flagless = (
-        "origin" not in record
-        and parts
-        and as_text(parts[0].get("text")).startswith(_SUMMARY_START)
-    )
-    if record.get("isCompactSummary") or flagless:
-        message = Message("user", [Block("summary", text_and_images(parts)[0])], time)
-        message.keeps = 0
-        return message
-    message = prompt(_prompt_blocks(parts), time)
-    injected = record.get("isMeta") or not _from_a_person(record)
-    if injected or record.get("isSidechain"):
-        message.opens_turn &= not injected
-        _make_context(message.blocks)
-    return message
-
-
-def _from_a_person(record: Json) -> bool:
-    origin = record.get("origin")
-    return not isinstance(origin, dict) or origin.get("kind", "human") == "human"
-
-
-def _make_context(blocks: list[Block]) -> None:
-    for block in blocks:
-        block.kind = "context" if block.kind == "typed" else block.kind
-
-
-def _prompt_blocks(parts: list[Json]) -> list[Block]:
-    blocks = []
-    for part in parts:
-        text = as_text(part.get("text"))
-        if found := picture(part) or _command(text) or unwrap(text):
-            blocks.append(found)
-        elif part.get("type") == "document":
-            blocks.append(Block("attachment", f"[document] {as_text(part.get('title'))}"))
-        elif text.startswith(_NOTICES):
-            blocks.append(Block("context", text))
-        else:
-            blocks += peel(text, _INJECTED)
-            typed, opening, rest = blocks[-1].text.partition("\n<system-reminder>")
-            if opening and rest.rstrip().endswith("</system-reminder>"):
-                blocks[-1:] = Block("typed", typed.rstrip()), Block("context", opening[1:] + rest)
-    return blocks
-
-
-def _command(text: str) -> Block | None:
-    start = text[:60].lstrip()
-    if not start.startswith("<"):
-        return None
-    tag = start[1:].partition(">")[0]
-    if tag in ("command-name", "command-message", "command-args"):
-        name = element(text, "command-name") or element(text, "command-message")
-        return Block("command", f"/{name.lstrip('/')} {element(text, 'command-args')}".strip())
-    if tag == "bash-input":
-        return Block("command", f"!{element(text, tag).strip()}")
-    if tag in _OUTPUT_TAGS:
-        return Block("command", "\n".join(filter(None, (element(text, t) for t in _OUTPUT_TAGS))))
-    return None
-
-
-def _spilled_to(record: Json, part: Json) -> str | None:
-    detail, content = record.get("toolUseResult"), part.get("content")
-    if type(detail) is dict and "persistedOutputPath" in detail:
-        return as_text(detail["persistedOutputPath"])
-    if type(content) is str and content.startswith("<persisted-output>"):
-        return content[:2000].partition("saved to: ")[2].partition("\n")[0].strip()
-    return None
-
-
-def _result_blocks(record: Json, part: Json, spill: Spill) -> list[Block]:
-    if part.get("type") != "tool_result":
-        return [picture(part) or Block("context", as_text(part.get("text")))]
-    text, images = text_and_images(part.get("content"))
-    failed = part.get("is_error")
-    exit_code = exit_code_in(text) if failed else None
-    if "<persisted-output>" in text[:100] or len(parts_of(record["message"]["content"])) == 1:
-        text = whole_output(text, _spilled_to(record, part), spill)
-    return [tool_result(part.get("tool_use_id"), text, failed, exit_code), *images]
-
-
-def _attachment_blocks(record: Json) -> list[Block]:
-    attachment = record["attachment"]
-    kind, content = attachment.get("type"), attachment.get("content")
-    if kind == "queued_command":
-        blocks = _prompt_blocks(parts_of(attachment.get("prompt")))
-        typed = _from_a_person(attachment) and attachment.get("commandMode", "prompt") == "prompt"
-        if not typed or record.get("isSidechain") or attachment.get("isMeta"):
-            _make_context(blocks)
-        return blocks
-    rendered = "\n".join(
-        text_and_images(part.get("content"))[0] for part in parts_of(record.get("rendered"))
-    )
-    if kind in _FILE_ATTACHMENTS:
-        name = as_text(attachment.get("displayPath") or attachment.get("filename"))
-        if isinstance(content, dict) and isinstance(content.get("file"), dict):
-            content = content["file"].get("content")
-        return [Block("attachment", f"{name}\n{content if isinstance(content, str) else rendered}")]
-    if kind == "hook_additional_context":
-        return [Block("context", text_and_images(content)[0])]
-    return [Block("context", rendered)]
-
-
-READER = ClaudeReader
+def _is_scripted(record: Json) -> bool:
+    """The editor extension and the desktop app use the SDK too, but a person types there."""
+    entrypoint = as_text(record.get("entrypoint"))
+    if entrypoint.startswith("claude-") and "action" not in entrypoint:
+        return False
+    return entrypoint.startswith(("sdk", "claude-")) or record.get("promptSource") == "sdk"

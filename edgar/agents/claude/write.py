@@ -3,38 +3,39 @@
 from __future__ import annotations
 
 import re
+import unicodedata
 import uuid
 from collections.abc import Iterator
 from pathlib import Path
 
 from edgar.agents.carried import INTERRUPTED, wrap
-from edgar.agents.claude import claude_home
 from edgar.agents.handover import Handover, Input, Response
-from edgar.agents.writing import NewSession
+from edgar.agents.writing import NewSession, Writer
 from edgar.transcript.model import Block, Json
 
 _MAX_SLUG_LENGTH = 200
 _BASE_36 = "0123456789abcdefghijklmnopqrstuvwxyz"
 
 
-def path_for(session: NewSession) -> Path:
-    return claude_home() / "projects" / _slug(session.cwd) / f"{session.id}.jsonl"
+class ClaudeWriter(Writer):
+    def path_for(self, session: NewSession) -> Path:
+        return self.agent_home / "projects" / _slug(session.cwd) / f"{session.id}.jsonl"
 
-
-def records(session: NewSession) -> Iterator[Json]:
-    parent = None
-    for record in _conversation(session.handover):
-        own = str(uuid.uuid4())
-        links = {"uuid": own, "parentUuid": parent, "isSidechain": False}
-        place = {"sessionId": session.id, "timestamp": session.tick(), "cwd": session.cwd}
-        yield {**record, **links, **place}
-        parent = own
-    if session.title:
-        yield {"type": "custom-title", "customTitle": session.title, "sessionId": session.id}
+    def records(self, session: NewSession) -> Iterator[Json]:
+        parent = None
+        for record in _conversation(session.handover):
+            own = str(uuid.uuid4())
+            links = {"uuid": own, "parentUuid": parent, "isSidechain": False}
+            about = {"sessionId": session.id, "timestamp": session.tick(), "cwd": session.cwd}
+            yield {**record, **links, **about}
+            parent = own
+        if session.title:
+            yield {"type": "custom-title", "customTitle": session.title, "sessionId": session.id}
 
 
 def _slug(folder: str) -> str:
-    """Claude Code counts UTF-16 units, as JavaScript does."""
+    """Claude Code takes the composed form, and counts UTF-16 units as JavaScript does."""
+    folder = unicodedata.normalize("NFC", folder)
     units = memoryview(folder.encode("utf-16", "surrogatepass")[2:]).cast("H")
     slug = re.sub("[^A-Za-z0-9]", "-", "".join(map(chr, units)))
     if len(slug) <= _MAX_SLUG_LENGTH:
@@ -57,17 +58,18 @@ def _conversation(handover: Handover) -> Iterator[Json]:
 
 
 def _input(step: Input) -> Iterator[Json]:
-    if spoken := [_part(block) for block in step.blocks if block.kind in ("typed", "image")]:
+    spoken = [_part(block) for block in step.spoken]
+    if spoken:
         content = spoken[0]["text"] if len(spoken) == 1 and "text" in spoken[0] else spoken
         if step.opens_turn:
             yield _user(content)
         else:
             queued = {"type": "queued_command", "prompt": content, "commandMode": "prompt"}
             yield {"type": "attachment", "attachment": queued}
-    for block in step.blocks:
+    for block in step.injected:
         if block.kind == "command":  # The screen shows this form, where it hides a meta record.
             yield _user(f"<local-command-stdout>{block.text}</local-command-stdout>")
-        elif block.kind not in ("typed", "image"):
+        else:
             yield _user(wrap(block), isMeta=True)
 
 
@@ -93,4 +95,4 @@ def _part(block: Block) -> Json:
     if block.kind == "image":
         source = {"type": "base64", "media_type": block.media_type, "data": block.data}
         return {"type": "image", "source": source}
-    return {"type": "text", "text": block.text}
+    return {"type": "text", "text": wrap(block)}

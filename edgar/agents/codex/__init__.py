@@ -3,73 +3,113 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, ClassVar
 
-from edgar.agents.agent import Agent, folder_from, walk
-from edgar.transcript.source import Source, file_stamp
+from edgar.agents.agent import Agent, Hooks, ShellMarks, is_uuid
+from edgar.agents.finding import walk
+from edgar.transcript.source import Source, file_revision
 
 if TYPE_CHECKING:
+    from edgar.agents.connection import Connector
     from edgar.agents.own_memory import OwnMemory
     from edgar.agents.print_mode import PrintMode
+    from edgar.agents.writing import Writer
+    from edgar.transcript.reader import Reader
 
 _TIME_LENGTH = len("rollout-2026-12-25T02-43-29-")
 _UUID_LENGTH = 36
 
 
-def codex_home() -> Path:
-    return folder_from("CODEX_HOME", "~/.codex")
-
-
 class Codex(Agent):
     name = "codex"
     title = "Codex"
+    program = "codex"
+    shell = ShellMarks(
+        ("CODEX_THREAD_ID", "CODEX_SANDBOX"), ("CODEX_TOOL_CALL_ID",), "CODEX_THREAD_ID"
+    )
+    # Its screen refuses a slash command that it does not know, and after a blocked prompt it can
+    # no longer rewind.
+    hooks = Hooks(brief_bytes=9_800, remember=r"/remember(?!\S)|remember:", can_block=False)
+    folder_variables: ClassVar = {"CODEX_HOME": ".codex"}
+    suffixes = (".jsonl", ".zst")
+
+    def home(self) -> Path:
+        return self.folder_from("CODEX_HOME")
 
     def folders(self) -> list[Path]:
-        return [codex_home() / "sessions", codex_home() / "archived_sessions"]
+        return [self.home() / "sessions", self.home() / "archived_sessions"]
 
-    def print_mode(self) -> PrintMode:
-        from edgar.agents.codex.print_mode import PRINT_MODE
-
-        return PRINT_MODE
-
-    def own_memory(self) -> OwnMemory:
-        from edgar.agents.codex.memory import own_memory
-
-        return own_memory(codex_home())
-
-    def find(self, folder: Path) -> Iterator[Source]:
-        titles = None
+    def paths(self, folder: Path) -> Iterator[str]:
         for entry in walk(folder, 4):
-            name = entry.name.removesuffix(".zst")
-            if not (name.startswith("rollout-") and name.endswith(".jsonl")):
-                continue
-            if titles is None:
-                titles = _titles(folder.parent / "session_index.jsonl")
-            # After a rewind the name is `<session id>_<rollout id>`.
-            ids = name[_TIME_LENGTH:-6] if name[18:19] == "T" else name[8:-6][-_UUID_LENGTH:]
-            session_id, _, rollout_id = ids.partition("_")
-            title = titles.get(session_id, "")
-            yield from self.source(entry.path, rollout_id or session_id, session_id, title=title)
+            if entry.name.startswith("rollout-") and entry.name.endswith((".jsonl", ".jsonl.zst")):
+                yield entry.path
 
-    def rank(self, source: Source) -> tuple[Any, ...]:
-        name = os.path.basename(source.path)
-        rewound = source.key != source.id
-        return rewound, name[:_TIME_LENGTH], source.key, not name.endswith(".zst")
+    def sources(self, path: str) -> list[Source]:
+        stem = path.rpartition(os.sep)[2].removesuffix(".zst").removesuffix(".jsonl")
+        has_time = stem[18:19] == "T"
+        ids = stem[_TIME_LENGTH:] if has_time else stem.removeprefix("rollout-")[-_UUID_LENGTH:]
+        # After a rewind the name ends in `<session id>_<rollout id>`.
+        session_id, _, rollout_id = ids.partition("_")
+        return self.file_source(path, session_id, rollout_id)
 
+    def titles(self, folder: Path) -> Mapping[str, str]:
+        path = folder.parent / "session_index.jsonl"
+        if file_revision(str(path)) is None:
+            return {}
+        from edgar.transcript.jsonl import Records
 
-def _titles(path: Path) -> dict[str, str]:
-    if file_stamp(str(path)) is None:
-        return {}
-    from edgar.transcript.jsonl import Records
-
-    try:
         with path.open("rb") as file:
             return {
                 record["id"]: record["thread_name"]
                 for _, _, record in Records(file)
                 if isinstance(record.get("id"), str) and isinstance(record.get("thread_name"), str)
             }
-    except OSError:
-        return {}
+
+    def rank(self, source: Source) -> tuple[Any, ...]:
+        file_name = os.path.basename(source.path)
+        rewound = source.name != source.id
+        return rewound, file_name[:_TIME_LENGTH], source.name, not file_name.endswith(".zst")
+
+    def resume_command(self, session_id: str, path: str) -> list[str] | None:
+        if not is_uuid(session_id) or "archived_sessions" in Path(path).parts:
+            return None
+        return [self.program, "resume", session_id]
+
+    def sent_hook_event(self, event: Mapping[str, Any]) -> bool:
+        transcript = os.path.basename(str(event.get("transcript_path")))
+        return "turn_id" in event or transcript.startswith("rollout-")
+
+    def still_has_brief(self, transcript: str, brief: str) -> bool:
+        from edgar.agents.codex.brief import is_last_brief
+
+        return is_last_brief(transcript, brief)
+
+    def reader(self) -> type[Reader[Any]]:
+        from edgar.agents.codex.read import CodexReader
+
+        return CodexReader
+
+    def writer(self) -> Writer:
+        from edgar.agents.codex.write import CodexWriter
+
+        return CodexWriter(self.home())
+
+    def connector(self, edgar_home: Path | None) -> Connector:
+        from edgar.agents.codex.connect import CodexConnector
+
+        return CodexConnector(self.name, self.home(), edgar_home)
+
+    def own_memory(self) -> OwnMemory:
+        from edgar.agents.codex.memory import own_memory
+
+        return own_memory(self.home())
+
+    def print_mode(self) -> PrintMode:
+        from edgar.agents.codex.print_mode import PRINT_MODE
+
+        return PRINT_MODE
+
+
+AGENT = Codex()

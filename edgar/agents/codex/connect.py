@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-from pathlib import Path
 from typing import Any
 
-from edgar.agents.codex import codex_home
 from edgar.agents.connection import Connector
 from edgar.agents.settings import Setting, SettingsFile
 from edgar.agents.typing_log import was_just_typed
@@ -21,31 +19,24 @@ _STARTUP_MILLISECONDS = 8000
 
 
 class CodexConnector(Connector):
-    name = "codex"
     steps = (
         "Start `codex` and trust edgar's two hooks when it asks. Until then it skips them.",
         "Type `remember: TEXT` there to remember something.",
     )
 
-    def folder(self) -> Path:
-        return codex_home()
-
     def settings(self) -> list[Setting]:
-        config = self.folder() / "config.toml"
+        config = self.folder / "config.toml"
         wanted = [self.server(config, "mcp_servers", env_vars=_PASSED_ON)]
         patience = Setting(config, ("mcp_optional_startup_grace_ms",), _STARTUP_MILLISECONDS)
         if SettingsFile(config).get(patience.keys) in (None, patience.value):
             wanted.append(patience)
-        return [*wanted, *self.hooks(self.folder() / "hooks.json")]
+        return [*wanted, *self.hooks(self.folder / "hooks.json")]
 
     def own_memory_off(self) -> Setting | None:
-        off = Setting(self.folder() / "config.toml", ("features", "memories"), False)
+        off = Setting(self.folder / "config.toml", ("features", "memories"), False)
         return off if SettingsFile(off.path).get(off.keys) is True else None
 
     def shows_a_person(self, event: dict[str, Any]) -> bool:
         """The session's header is no proof: `codex exec resume` goes on with any session."""
         fields = {"session_id": event.get("session_id"), "text": event.get("prompt")}
-        return was_just_typed(self.folder() / "history.jsonl", fields, "ts")
-
-
-CONNECTOR = CodexConnector
+        return was_just_typed(self.folder / "history.jsonl", fields, "ts")

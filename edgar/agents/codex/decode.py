@@ -3,109 +3,130 @@
 from __future__ import annotations
 
 import re
-from contextlib import suppress
+from collections.abc import Sequence
 
 from edgar.agents.carried import reply, unwrap
+from edgar.agents.codex.calls import CALLS, OUTPUTS, call_block, nested_call, output_blocks
 from edgar.agents.content import (
     element,
     exit_code_in,
     parts_of,
+    peel,
     picture,
     shell_escape,
     text_and_images,
 )
 from edgar.base.when import read_time
-from edgar.transcript.codec import loads
 from edgar.transcript.model import (
     Block,
+    EncryptedSummary,
     Json,
+    Kind,
     Message,
+    as_list,
+    as_object,
     as_text,
     image_from_url,
     prompt,
+    request,
+    summary,
     tool_call,
     tool_result,
 )
+from edgar.transcript.reader import required
 
-CALLS = ("function_call", "custom_tool_call", "local_shell_call", "tool_search_call")
-OUTPUTS = (
-    *("function_call_output", "custom_tool_call_output"),
-    *("local_shell_call_output", "tool_search_output"),
+PROMPT_EVENTS = ("user_message", "UserMessage")
+REPLY_EVENTS = ("agent_message", "AgentMessage")
+#: Elements that the apps put into a prompt, or send as one.
+_INJECTED: dict[str, Kind] = dict.fromkeys(
+    (
+        *("environment_context", "in-app-browser-context", "system_instruction", "hook_prompt"),
+        *("subagent_notification", "turn_aborted", "heartbeat", "goal_context", "user_action"),
+    ),
+    "context",
 )
-_REQUEST_HEADING = "## My request for Codex:"
+_PLAN_STARTS = ("PLEASE IMPLEMENT THIS PLAN:\n", "A previous agent produced the plan below")
 
 
 def payload_of(record: Json) -> Json:
     """Files from before September 2025 have bare items, with no envelope."""
-    payload: Json = record.get("payload", record)
-    return payload
+    return required(record, "payload", dict) if "payload" in record else record
 
 
-def event_of(payload: Json) -> tuple[object, Json]:
-    """Return an event's type and fields, in the legacy or the paginated spelling."""
-    if payload.get("type") == "item_completed":
-        return payload["item"].get("type"), payload["item"]
-    return payload.get("type"), payload
+def event_of(payload: Json) -> Json:
+    """An event's own fields, in the legacy or the paginated spelling."""
+    return required(payload, "item", dict) if payload.get("type") == "item_completed" else payload
 
 
-def arguments_of(item: Json) -> object:
-    arguments = item.get("arguments", item.get("input", item.get("action")))
-    if isinstance(arguments, str) and "arguments" in item:
-        with suppress(ValueError):
-            return loads(arguments.encode())
-    return arguments
-
-
-def decode(record: Json, companion: Json | None) -> list[Message]:
+def decode(record: Json, companions: Sequence[Json]) -> list[Message]:
     kind, payload = record.get("type"), payload_of(record)
     time = read_time(record.get("timestamp"))
+    companion = event_of(payload_of(companions[0])) if companions else None
     if kind == "event_msg":
-        return _event(*event_of(payload), time, companion)
+        return _event(event_of(payload), time, companion)
     if kind == "compacted":
-        text = as_text(payload.get("message"))
-        message = Message("user", [Block("summary", text or "[Compacted by the model.]")], time)
-        # Without a text the summary is encrypted, and only the whole history can stand for it.
-        message.keeps = 0 if text else None
-        return [message]
+        return [_compaction(payload, time)]
     return _item(payload, time, companion)
 
 
-def _event(kind: object, event: Json, time: float, companion: Json | None) -> list[Message]:
-    text, images = text_and_images(event.get("message", _spoken_parts(event)))
-    if kind in ("agent_message", "AgentMessage"):
+def _compaction(payload: Json, time: float) -> Message:
+    text = as_text(payload.get("message"))
+    if text:
+        return summary(text, time)
+    message = summary("[Compacted by the model.]", time)
+    items = [as_object(item) for item in as_list(payload.get("replacement_history"))]
+    # The next session gets new instructions. An old brief could hold facts since forgotten.
+    wanted = [item for item in items if "role" not in item or _message(item, time).said]
+    has_summary = any("encrypted_content" in item for item in wanted)
+    message.encrypted = EncryptedSummary("codex", wanted if has_summary else [])
+    return message
+
+
+def _event(event: Json, time: float, item: Json | None) -> list[Message]:
+    if event.get("type") not in (*PROMPT_EVENTS, *REPLY_EVENTS):
+        return nested_call(event, time)
+    spoken = [part for part in parts_of(event.get("content")) if "text" in part or picture(part)]
+    text, images = text_and_images(event.get("message", spoken))
+    if event["type"] in REPLY_EVENTS:
         return [Message("assistant", [reply(text)], time)]
-    if companion is not None:  # The item has the pictures themselves, where the event has paths.
-        images = text_and_images(payload_of(companion).get("content"))[1]
-    images = images or [image_from_url(url) for url in event.get("images") or ()]
-    return [prompt([*_request(text), *images], time)]
+    if item is not None:  # The item has the pictures themselves, where the event has paths.
+        images = text_and_images(item.get("content"))[1]
+    images = images or [image_from_url(url) for url in as_list(event.get("images"))]
+    return [prompt([*_prompt_blocks(text), *images], time)]
 
 
-def _spoken_parts(event: Json) -> list[Json]:
-    return [part for part in parts_of(event.get("content")) if "text" in part or picture(part)]
+def _prompt_blocks(text: str) -> list[Block]:
+    """The editor extension and the app put open files, selections and pages before the prompt."""
+    carried = unwrap(text)
+    if carried:
+        return [carried]
+    blocks = []
+    heading = "## My request" in text and re.search(r"(?m)^## My request( for Codex)?:", text)
+    if heading:
+        before = text[: heading.start()].strip()
+        # People write such a heading too, but their own first heading seldom ends in a colon.
+        opening = r"$|<[\w-]+[ >]|# " if heading[1] else r"<[\w-]+[ >]|# .*:\r?(?:\n|$)"
+        if re.match(opening, before):
+            blocks.append(Block("context", before))
+            text = text[heading.end() :].strip()
+    if text.startswith(_PLAN_STARTS):
+        return [*blocks, request("context", text)]
+    return [*blocks, *peel(text, _INJECTED)]
 
 
-def _request(text: str) -> list[Block]:
-    """The editor extension puts the open files and the selection before the prompt."""
-    before, heading, request = text.partition(_REQUEST_HEADING)
-    if heading and (not before or (before.lstrip().startswith("# ") and before.endswith("\n"))):
-        return [Block("context", before.strip()), Block("typed", request.strip())]
-    return [Block("typed", text)]
-
-
-def _item(item: Json, time: float, companion: Json | None) -> list[Message]:
+def _item(item: Json, time: float, event: Json | None) -> list[Message]:
     kind, call_id = item.get("type"), item.get("call_id") or item.get("id")
     if kind == "message":
         return [_message(item, time)]
+    if kind == "agent_message":
+        return [_message_from_agent(item, time)]
     if kind == "reasoning":
         parts = parts_of(item.get("summary")) + parts_of(item.get("content"))
         return [Message("assistant", [Block("thinking", text_and_images(parts)[0])], time)]
     if kind in CALLS:
-        name = as_text(item.get("name") or as_text(kind).removesuffix("_call"))
-        if as_text(item.get("namespace")).startswith("mcp__"):
-            name = f"{item['namespace'].rstrip('_')}__{name}"
-        return [Message("assistant", [tool_call(call_id, name, arguments_of(item))], time)]
+        return [Message("assistant", [call_block(item)], time)]
     if kind in OUTPUTS:
-        return [Message("tool", _output(call_id, item, companion), time)]
+        return [Message("tool", output_blocks(item, event), time)]
     if kind == "web_search_call":  # The service ran it, and its result is not recorded.
         call_id = call_id or f"search_{int(time * 1000)}"
         return [
@@ -115,6 +136,19 @@ def _item(item: Json, time: float, companion: Json | None) -> list[Message]:
     return []
 
 
+def _message_from_agent(item: Json, time: float) -> Message:
+    """A subagent's task, or its answer to its caller."""
+    parts = parts_of(item.get("content"))
+    text = "".join(as_text(part.get("text", part.get("encrypted_content"))) for part in parts)
+    head, found, body = text.partition("\nPayload:\n")
+    if re.fullmatch(r"\s*gAAAA[\w=-]+\s*", body):  # The service has encrypted it.
+        body = f"[An encrypted message for {as_text(item.get('recipient'))}]"
+    if found and "Message Type: NEW_TASK" in head:
+        return prompt([request("context", body)], time)
+    sender = as_text(item.get("author")) or "An agent"
+    return Message("user", [Block("context", f"{sender}: {body if found else text}")], time)
+
+
 def _message(item: Json, time: float) -> Message:
     role = item.get("role")
     if role != "user":
@@ -122,22 +156,25 @@ def _message(item: Json, time: float) -> Message:
         if role == "assistant":
             return Message("assistant", [reply(text), *images], time)
         return Message("system", [Block("context", text)], time)
-    kinds = (item.get("internal_chat_message_metadata_passthrough") or {}).get("content_item_kinds")
-    injected = kinds and not any(as_text(kind).startswith("user.") for kind in kinds)
-    blocks = []
-    for part in parts_of(item.get("content")):
-        text = as_text(part.get("text"))
-        if found := picture(part) or unwrap(text):
-            blocks.append(found)
-        elif text.startswith("<user_shell_command>"):
-            result = element(text, "result")
-            output = result.partition("Output:\n")[2]
-            blocks.append(shell_escape(element(text, "command"), output, exit_code_in(result)))
-        elif injected or _looks_injected(text):
-            blocks.append(Block("context", text))
-        else:
-            blocks += _request(text)
-    return prompt(blocks, time)
+    metadata = as_object(item.get("internal_chat_message_metadata_passthrough"))
+    kinds = [as_text(kind) for kind in as_list(metadata.get("content_item_kinds"))]
+    injected = bool(kinds) and not any(kind.startswith("user.") for kind in kinds)
+    parts = parts_of(item.get("content"))
+    return prompt([block for part in parts for block in _user_blocks(part, injected)], time)
+
+
+def _user_blocks(part: Json, injected: bool) -> list[Block]:
+    text = as_text(part.get("text"))
+    found = picture(part) or unwrap(text)
+    if found:
+        return [found]
+    if text.startswith("<user_shell_command>"):
+        result = element(text, "result")
+        output = result.partition("Output:\n")[2]
+        return [shell_escape(element(text, "command"), output, exit_code_in(result))]
+    if injected or _looks_injected(text):
+        return [Block("context", text)]
+    return _prompt_blocks(text)
 
 
 def _looks_injected(text: str) -> bool:
@@ -145,26 +182,3 @@ def _looks_injected(text: str) -> bool:
         return True
     wrapped = text.startswith("<") and text.rstrip().endswith(">")
     return wrapped and re.match(r"</?(\w{1,40}_\w{1,40}|skill|image)\b", text) is not None
-
-
-def _output(call_id: object, item: Json, companion: Json | None) -> list[Block]:
-    output = item.get("output", item.get("tools"))
-    exit_code = None
-    if isinstance(output, str) and output.startswith('{"output":'):
-        with suppress(ValueError):
-            output = loads(output.encode())
-    if isinstance(output, dict) and ("output" in output or "content" in output):
-        metadata = output.get("metadata")
-        exit_code = metadata.get("exit_code") if isinstance(metadata, dict) else None
-        output = output.get("output", output.get("content"))
-    text, images = text_and_images(output)
-    exit_code = exit_code_in(text) if exit_code is None else exit_code
-    if companion is not None:
-        event = event_of(payload_of(companion))[1]
-        whole, exit_code = (
-            as_text(event.get("aggregated_output")),
-            event.get("exit_code", exit_code),
-        )
-        if whole and whole.strip() not in text:  # The model was sent less than all of it.
-            text = whole
-    return [tool_result(call_id, text, exit_code=exit_code), *images]

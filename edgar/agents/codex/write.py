@@ -9,46 +9,54 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from edgar.agents.carried import wrap
-from edgar.agents.codex import codex_home
 from edgar.agents.handover import Handover, Input, Response
-from edgar.agents.writing import NewSession
+from edgar.agents.writing import NewSession, Writer
 from edgar.base.errors import EdgarError
 from edgar.base.text import read_text
 from edgar.transcript.codec import dumps
 from edgar.transcript.model import Block, Json
 
+#: A record's type and payload.
 Line = tuple[str, Json]
 
 
-def path_for(session: NewSession) -> Path:
-    name = time.strftime("%Y/%m/%d/rollout-%Y-%m-%dT%H-%M-%S", time.localtime(session.started))
-    return codex_home() / "sessions" / f"{name}-{session.id}.jsonl"
+class CodexWriter(Writer):
+    def path_for(self, session: NewSession) -> Path:
+        name = time.strftime("%Y/%m/%d/rollout-%Y-%m-%dT%H-%M-%S", time.localtime(session.started))
+        return self.agent_home / "sessions" / f"{name}-{session.id}.jsonl"
 
+    def records(self, session: NewSession) -> Iterator[Json]:
+        started = session.tick()
+        header = {"id": session.id, "timestamp": started, "cwd": session.cwd, "source": "cli"}
+        header |= {
+            "originator": "edgar",
+            "cli_version": "0.0.0",
+            "model_provider": self._provider(),
+        }
+        yield {"timestamp": started, "type": "session_meta", "payload": header}
+        lines = list(_conversation(session.handover))
+        if session.title:
+            lines.append(
+                _event("thread_name_updated", thread_id=session.id, thread_name=session.title)
+            )
+        for kind, payload in lines:
+            yield {"timestamp": session.tick(), "type": kind, "payload": payload}
 
-def records(session: NewSession) -> Iterator[Json]:
-    started = session.tick()
-    header = {"id": session.id, "timestamp": started, "cwd": session.cwd, "source": "cli"}
-    header |= {"originator": "edgar", "cli_version": "0.0.0", "model_provider": _provider()}
-    yield {"timestamp": started, "type": "session_meta", "payload": header}
-    lines = list(_conversation(session.handover))
-    if session.title:
-        lines.append(_event("thread_name_updated", thread_id=session.id, thread_name=session.title))
-    for kind, payload in lines:
-        yield {"timestamp": session.tick(), "type": kind, "payload": payload}
-
-
-def _provider() -> str:
-    """The interactive screen refuses a session whose provider is not configured."""
-    try:
-        config = tomllib.loads(read_text(codex_home() / "config.toml"))
-        profile = config.get("profiles", {}).get(config.get("profile"), {})
-        return str(profile.get("model_provider") or config.get("model_provider") or "openai")
-    except (OSError, EdgarError, ValueError, AttributeError, TypeError):
-        return "openai"  # Codex itself says best what is wrong with its settings.
+    def _provider(self) -> str:
+        """The interactive screen refuses a session whose provider is not configured."""
+        try:
+            config = tomllib.loads(read_text(self.agent_home / "config.toml"))
+            profile = config.get("profiles", {}).get(config.get("profile"), {})
+            return str(profile.get("model_provider") or config.get("model_provider") or "openai")
+        except (OSError, EdgarError, ValueError, AttributeError, TypeError):
+            return "openai"  # Codex itself says best what is wrong with its settings.
 
 
 def _conversation(handover: Handover) -> Iterator[Line]:
-    if handover.summary:
+    if handover.encrypted:
+        yield "compacted", {"message": "", "replacement_history": handover.encrypted.items}
+        yield _event("context_compacted")
+    elif handover.summary:
         summary = _message("user", [Block("summary", handover.summary)])[1]
         yield "compacted", {"message": handover.summary, "replacement_history": [summary]}
         yield _event("context_compacted")
@@ -68,17 +76,16 @@ def _conversation(handover: Handover) -> Iterator[Line]:
 
 
 def _input(step: Input) -> Iterator[Line]:
-    typed = [block.text for block in step.blocks if block.kind == "typed"]
-    images = [block for block in step.blocks if block.kind == "image"]
+    typed = [wrap(block) for block in step.spoken if block.kind != "image"]
+    images = [block for block in step.spoken if block.kind == "image"]
     if typed or step.opens_turn:
         text = "\n\n".join(typed)
         yield _message("user", [Block("typed", text), *images] if text else images)
         yield _event("user_message", message=text, images=[_url(image) for image in images])
     elif images:
         yield _message("user", images)
-    for block in step.blocks:
-        if block.kind not in ("typed", "image"):
-            yield _message("user", [block])
+    for block in step.injected:
+        yield _message("user", [block])
 
 
 def _response(step: Response) -> Iterator[Line]:

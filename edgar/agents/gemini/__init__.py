@@ -2,74 +2,107 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
-from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, ClassVar
 
-from edgar.agents.agent import Agent, entries, folder_from, read_settings, walk
-from edgar.transcript.source import Source, file_stamp
+from edgar.agents.agent import Agent, ShellMarks
+from edgar.agents.finding import entries, find_in_head, read_settings, split_conversations, walk
+from edgar.agents.storage import JSON_LINES, JsonDocument
+from edgar.transcript.source import Source, file_revision
 
 if TYPE_CHECKING:
+    from edgar.agents.connection import Connector
     from edgar.agents.own_memory import OwnMemory
+    from edgar.transcript.reader import Reader
 
-
-def gemini_home() -> Path:
-    return folder_from("GEMINI_CLI_HOME", "~") / ".gemini"
+_DOCUMENT = JsonDocument("edgar.agents.gemini.read:document_records")
+# A prompt would not do: a stub has one too, with the client's own context.
+_FIRST_REPLY_ID = rb'"id"\s*:\s*"([^"]+)"[^{}]{0,200}"type"\s*:\s*"gemini"'
+_DAYS_BY_UNIT = {"h": 1 / 24, "d": 1, "w": 7, "m": 30}
 
 
 class Gemini(Agent):
     name = "gemini"
     title = "Gemini CLI"
+    program = "gemini"
+    shell = ShellMarks(("GEMINI_CLI",), ("GEMINI_CLI_IN_SHELL",))
+    folder_variables: ClassVar = {"GEMINI_CLI_HOME": ""}
+    suffixes = (".jsonl", ".json")
+    document_storage = _DOCUMENT
+
+    def home(self) -> Path:
+        return self.folder_from("GEMINI_CLI_HOME") / ".gemini"
 
     def folders(self) -> list[Path]:
-        return [gemini_home() / "tmp"]
+        return [self.home() / "tmp"]
+
+    def paths(self, folder: Path) -> Iterator[str]:
+        for project in entries(folder):
+            chats = walk(Path(project.path, "chats"), 1)
+            yield from (entry.path for entry in chats if entry.name.endswith(self.suffixes))
+
+    def sources(self, path: str) -> list[Source]:
+        file = Path(path)
+        storage = _DOCUMENT if file.suffix == ".json" else JSON_LINES
+        # A subagent's file lies in a folder that is named after its caller.
+        chats, caller = file.parent, ""
+        if chats.name != "chats":
+            chats, caller = chats.parent, chats.name
+        return [
+            source._replace(
+                # The file's name has only the start of the id.
+                id=find_in_head(path, rb'"sessionId"\s*:\s*"([\w-]+)"', 1024) or source.id,
+                cwd=_project_folder(chats.parent),
+                caller=caller,
+            )
+            for source in self.file_source(path, file.stem, storage=storage)
+        ]
+
+    def tell_apart(self, sources: list[Source]) -> list[Source]:
+        return split_conversations(sources, _FIRST_REPLY_ID)
+
+    def rank(self, source: Source) -> tuple[Any, ...]:
+        # Resuming turns a document into lines, and can leave a short stub beside the real file.
+        has_reply = bool(find_in_head(source.path, _FIRST_REPLY_ID, 2**20))
+        return has_reply, source.path.endswith(".jsonl"), source.revision.size
+
+    def retention_days(self) -> float | None:
+        general = read_settings(self.home() / "settings.json").get("general")
+        policy = general.get("sessionRetention") if isinstance(general, dict) else None
+        if not isinstance(policy, dict):
+            return 30
+        if policy.get("enabled") is False:
+            return None
+        age = re.fullmatch(r"(\d{1,9})([hdwm])", str(policy.get("maxAge")))
+        return int(age[1]) * _DAYS_BY_UNIT[age[2]] if age else 30
+
+    def resume_command(self, session_id: str, path: str) -> list[str] | None:
+        # A number, or `latest`, would name another session.
+        plain = re.fullmatch(r"(?a)(?!\d+$)\w[\w-]{7,35}", session_id)
+        return [self.program, "--resume", session_id] if plain else None
+
+    def reader(self) -> type[Reader[Any]]:
+        from edgar.agents.gemini.read import GeminiReader
+
+        return GeminiReader
+
+    def connector(self, edgar_home: Path | None) -> Connector:
+        from edgar.agents.gemini.connect import GeminiConnector
+
+        return GeminiConnector(self.name, self.home(), edgar_home)
 
     def own_memory(self) -> OwnMemory:
         from edgar.agents.gemini.memory import own_memory
 
         return own_memory()
 
-    def find(self, folder: Path) -> Iterator[Source]:
-        for project in entries(folder):
-            cwd = None
-            for entry in walk(Path(project.path, "chats"), 1):
-                if entry.name.endswith((".jsonl", ".json")) and file_stamp(entry.path):
-                    cwd = _project_folder(Path(project.path)) if cwd is None else cwd
-                    key = entry.name.rpartition(".")[0]
-                    yield from self.source(entry.path, key, _session_id(entry.path), cwd=cwd)
-
-    def rank(self, source: Source) -> tuple[Any, ...]:
-        # Resuming can leave a short stub beside the session's real file.
-        return source.path.endswith(".jsonl"), source.stamp[1:2]
-
-    def retention_days(self) -> float | None:
-        general = read_settings(gemini_home() / "settings.json").get("general")
-        policy = general.get("sessionRetention") if isinstance(general, dict) else None
-        if not isinstance(policy, dict):
-            return 30
-        if policy.get("enabled") is False:
-            return None
-        age = str(policy.get("maxAge", "30d"))
-        days = {"h": 1 / 24, "d": 1, "w": 7, "m": 30}.get(age[-1:])
-        return int(age[:-1]) * days if days and age[:-1].isdecimal() else 30
-
-
-def _session_id(path: str) -> str:
-    """The file's name has only the start of the id."""
-    import re
-
-    with suppress(OSError), open(path, "rb") as file:
-        if found := re.search(rb'"sessionId"\s*:\s*"([\w-]+)"', file.read(1024)):
-            return found[1].decode()
-    return ""
-
 
 def _project_folder(project: Path) -> str:
-    marker = project / ".project_root"
-    if file_stamp(str(marker)):
-        with suppress(OSError):
-            return marker.read_text("utf-8", "replace").strip()
+    marker = str(project / ".project_root")
+    if file_revision(marker):
+        return find_in_head(marker, rb"(.+)", 4096).strip()
     import hashlib
 
     known = read_settings(project.parent.parent / "projects.json").get("projects")
@@ -78,3 +111,6 @@ def _project_folder(project: Path) -> str:
         if project.name in (name, hashlib.sha256(folder.encode()).hexdigest()):
             return str(folder)
     return ""
+
+
+AGENT = Gemini()

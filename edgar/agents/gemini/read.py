@@ -2,58 +2,58 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from pathlib import Path
-from typing import IO
+from collections.abc import Iterable, Iterator, Sequence
 
-from edgar.agents.content import exit_code_in, parts_of, peel
-from edgar.agents.document import unfold
+import msgspec
+
+from edgar.agents.content import is_slash_command
+from edgar.agents.gemini.decode import PARTS, decode, stored_messages, updates_in
 from edgar.base.when import read_time
-from edgar.transcript.model import (
-    Block,
-    Json,
-    Kind,
-    Message,
-    as_text,
-    image,
-    prompt,
-    tool_call,
-    tool_result,
-)
-from edgar.transcript.reader import Reader, Spill, Usage, no_spill, tokens
-from edgar.transcript.scan import FLAGS, PROMPT, SILENT, UNDO
-from edgar.transcript.source import Source, open_stream
-
-_INJECTED: dict[str, Kind] = {
-    "session_context": "context",
-    "hook_context": "context",
-    "state_snapshot": "summary",
-}
-_FILES_START = "--- Content from referenced files ---"
+from edgar.transcript.flags import COMMAND, PROMPT, SILENT, TYPED, UNDO
+from edgar.transcript.model import Json, Message, as_list, as_object, as_text
+from edgar.transcript.reader import Reader, Spill, no_spill
+from edgar.transcript.usage import Usage, tokens
 
 
-class GeminiReader(Reader):
-    """`state["parts"]` has the entries of each message id."""
+class GeminiNotes(msgspec.Struct):
+    #: The first entry of each stored message, by its id.
+    ids: dict[str, int] = {}
+    #: The entry that shows each call's result, by call id. A result can stand twice.
+    answered: dict[str, int] = {}
+    undone_prompts: set[int] = set()
+    #: The entry of a slash command that the model may yet answer.
+    command: int | None = None
+    is_subagent: bool = False
 
-    @classmethod
-    def open(cls, source: Source) -> IO[bytes]:
-        return unfold(open_stream(source.path), _records_of)
+
+def document_records(document: Json) -> list[object]:
+    fields = ("sessionId", "projectHash", "startTime", "kind", "summary")
+    return [{field: document.get(field) for field in fields}, *document["messages"]]
+
+
+class GeminiReader(Reader[GeminiNotes]):
+    notes_type = GeminiNotes
 
     @classmethod
     def recognises(cls, record: Json) -> bool:
-        return "sessionId" in record and ("projectHash" in record or "startTime" in record)
+        has_header = "projectHash" in record or "startTime" in record
+        return has_header and bool(record.get("sessionId")) and "messages" not in record
+
+    @classmethod
+    def decode(cls, record: Json, spill: Spill, companions: Sequence[Json] = ()) -> list[Message]:
+        return decode(record, companions)
 
     def feed(self, record: Json) -> None:
-        if "$set" in record:
-            self._feed_changes(record["$set"])
-        elif "$patch" in record:
-            self._remove(record["$patch"].get("removeIds") or [])
+        if "$patch" in record:
+            for update in updates_in(record):
+                self._feed_update(as_text(update["id"]))
+            self._remove(as_list(as_object(record["$patch"]).get("removeIds")))
         elif "$rewindTo" in record:
-            self._rewind_to(self.state.get("parts", {}).get(record["$rewindTo"], ()))
+            self._rewind_to(self.notes.ids.get(as_text(record["$rewindTo"])))
         elif "sessionId" in record and "type" not in record:
             self._feed_header(record)
-        elif "id" in record and "type" in record:
-            self._feed_message(record, 0)
+        elif "$set" in record or ("id" in record and "type" in record):
+            self._feed_messages(record)
         else:
             self.note_unknown(record.get("type"))
 
@@ -62,140 +62,105 @@ class GeminiReader(Reader):
         scan.head_end = scan.head_end or self.offset + self.length
         scan.id, scan.title = as_text(header["sessionId"]), as_text(header.get("summary"))
         scan.started = read_time(header.get("startTime"))
-        if header.get("kind") == "subagent":
-            caller = Path(self.source.path).parent.name
-            scan.scripted, scan.subagent_of = True, "" if caller == "chats" else caller
-            self.state["subagent"] = True
+        scan.scripted = self.notes.is_subagent = header.get("kind") == "subagent"
 
-    def _feed_changes(self, changes: Json) -> None:
-        self.scan.title = as_text(changes.get("summary")) or self.scan.title
-        first_part = 0
-        for message in changes.get("messages") or ():
-            if as_text(message["id"]) not in self.state.get("parts", {}):
-                self._feed_message(message, first_part)
-            first_part += len(self.messages(message, no_spill))
+    def _feed_messages(self, record: Json) -> None:
+        scan, notes, messages = self.scan, self.notes, decode(record, ())
+        scan.title = as_text(as_object(record.get("$set")).get("summary")) or scan.title
+        for position, stored in enumerate(stored_messages(record)):
+            message_id = as_text(stored.get("id"))
+            is_new = message_id not in notes.ids
+            if is_new:
+                notes.ids[message_id] = len(self.entries)
+                for _ in range(PARTS):
+                    self.add(SILENT)
+            elif "$set" in record:  # The list is the model's view, which can be reworded.
+                continue
+            for number in range(PARTS):
+                entry, part = notes.ids[message_id] + number, position * PARTS + number
+                scan.companions.pop(entry, None)
+                self.entries[entry].offset, self.entries[entry].length = self.span
+                self._show(entry, messages[part], part)
+            if is_new:
+                self._follow_command(notes.ids[message_id], stored, messages[position * PARTS])
+            scan.model = as_text(stored.get("model")) or scan.model
 
-    def _feed_message(self, record: Json, first_part: int) -> None:
-        numbers = self.state.setdefault("parts", {}).setdefault(as_text(record["id"]), [])
-        answered = self.state.get("answered", [])
-        for part, message in enumerate(self.messages(record, no_spill)):
-            results = [b.call_id for b in message.blocks if b.kind == "tool_result"]
-            if part >= len(numbers) and results and all(r in answered for r in results):
-                continue  # Results stand twice: with their call, and as a message of the user's.
-            self.state["answered"] = [*answered, *results][-100:]
-            if part < len(numbers):
-                self.replace(numbers[part], message, first_part + part)
-            else:
-                numbers.append(self.add_message(message, first_part + part))
-            if "subagent" in self.state and message.opens_turn:
-                self.demote(numbers[-1], keep=PROMPT)
-        self.scan.model = as_text(record.get("model")) or self.scan.model
+    def _feed_update(self, message_id: str) -> None:
+        first = self.notes.ids.get(message_id)
+        if first is None:
+            return
+        for number in range(first, first + PARTS):
+            before = self.reload(number)
+            earlier = self.scan.companions.get(number, [])
+            patches = [self.reread(span) for span in (*earlier, self.span)]
+            entry = self.entries[number]
+            message = self.decode(self.reread(entry.span), no_spill, patches)[entry.part]
+            # Each resume patches every message, mostly into another form of the same text.
+            if _content(message) != _content(before):
+                self.scan.companions[number] = [*earlier, self.span]
+                self._show(number, message, entry.part)
 
-    def _remove(self, ids: list[str]) -> None:
+    def _show(self, number: int, message: Message, part: int) -> None:
+        entry, answered = self.entries[number], self.notes.answered
+        was_request = entry.flags & COMMAND and entry.flags & PROMPT
+        self.replace(number, message, part, entry.span)
+        shown_at = [
+            answered.setdefault(b.call_id, number)
+            for b in message.blocks
+            if b.kind == "tool_result" and b.call_id
+        ]
+        if shown_at and number not in shown_at:
+            entry.flags = SILENT
+        elif was_request:
+            self.promote_command(number)
+        elif self.notes.is_subagent and entry.flags & TYPED:
+            self.demote_to_task(number)
+
+    def _follow_command(self, number: int, stored: Json, message: Message) -> None:
+        notes = self.notes
+        if stored.get("type") == "gemini" and notes.command is not None:
+            self.promote_command(notes.command)
+        is_command = any(b.kind == "command" and is_slash_command(b.text) for b in message.blocks)
+        notes.command = number if is_command else None
+
+    def _remove(self, ids: list[object]) -> None:
         """Only a removed tail is a rewind.
 
         Gemini also drops prompts that hold hook context, and compacted history, from what the
         model sees. Those were really said, so they stay.
         """
-        removed = {n for key in ids for n in self.state.get("parts", {}).get(key, ())}
-        tail = []
+        firsts = {self.notes.ids.get(as_text(message_id)) for message_id in ids}
+        removed = {first + n for first in firsts if first is not None for n in range(PARTS)}
+        start = None
         for number in range(len(self.entries) - 1, -1, -1):
             if number in removed:
-                tail.append(number)
-            elif not self.entries[number][FLAGS] & SILENT:
+                start = number
+            elif not self.entries[number].flags & SILENT:
                 break
-        self._rewind_to(tail[::-1])
+        self._rewind_to(start)
 
-    def _rewind_to(self, numbers: list[int]) -> None:
-        if not numbers:
+    def _rewind_to(self, start: int | None) -> None:
+        if start is None:
             return
-        prompts = self.state.setdefault("undone", [])
-        dropped = [
-            number
-            for number in range(numbers[0], len(self.entries))
-            if self.entries[number][FLAGS] & PROMPT and number not in prompts
-        ]
-        prompts += dropped
-        self.add(SILENT | UNDO, len(dropped))
-
-    def usage(self, record: Json) -> Usage | None:
-        counts = record["tokens"]
-        cached = tokens(counts, "cached")
-        return Usage(
-            as_text(record["id"]),
-            read_time(record.get("timestamp")),
-            as_text(record.get("model")),
-            max(0, tokens(counts, "input", "tool") - cached),
-            cached,
-            tokens(counts, "output", "thoughts"),
-        )
+        prompts = {n for n in range(start, len(self.entries)) if self.entries[n].flags & PROMPT}
+        self.add(SILENT | UNDO, len(prompts - self.notes.undone_prompts))
+        self.notes.undone_prompts |= prompts
 
     @classmethod
-    def decode(cls, record: Json, spill: Spill, companion: Json | None = None) -> list[Message]:
-        if "$set" in record:
-            return [m for inner in record["$set"]["messages"] for m in cls.decode(inner, spill)]
-        parts, time = parts_of(record.get("content")), read_time(record.get("timestamp"))
-        if record.get("type") == "gemini":
-            return _response(record, parts, time)
-        if record.get("type") != "user":
-            return [
-                Message("system", [Block("context", as_text(p.get("text"))) for p in parts], time)
-            ]
-        if results := [_result(part, part) for part in parts if "functionResponse" in part]:
-            return [Message("tool", results, time)]
-        return [prompt(list(_prompt_blocks(parts)), time)]
+    def usage(cls, records: Iterable[Json]) -> Iterator[Usage]:
+        for stored in (stored for record in records for stored in stored_messages(record)):
+            counts = as_object(stored.get("tokens"))
+            if counts:
+                cached = tokens(counts, "cached")
+                yield Usage(
+                    as_text(stored.get("id")),
+                    read_time(stored.get("timestamp")),
+                    as_text(stored.get("model")),
+                    max(0, tokens(counts, "input", "tool") - cached),
+                    cached,
+                    tokens(counts, "output", "thoughts"),
+                )
 
 
-def _records_of(document: Json) -> list[object]:
-    fields = ("sessionId", "projectHash", "startTime", "kind", "summary")
-    return [{field: document.get(field) for field in fields}, *document["messages"]]
-
-
-def _prompt_blocks(parts: list[Json]) -> Iterator[Block]:
-    attached: list[str] = []
-    for part in parts:
-        if "inlineData" in part:
-            yield from _pictures([part])
-        elif attached:
-            attached.append(as_text(part.get("text")))
-        else:
-            typed, start, rest = as_text(part.get("text")).partition(_FILES_START)
-            yield from peel(typed.rstrip() if start else typed, _INJECTED)
-            attached += [start, rest] if start else []
-    yield Block("attachment", "".join(attached))
-
-
-def _response(record: Json, parts: list[Json], time: float) -> list[Message]:
-    thoughts = [
-        "\n".join(filter(None, (as_text(t.get("subject")), as_text(t.get("description")))))
-        for t in parts_of(record.get("thoughts"))
-    ] or [as_text(part.get("text")) for part in parts if part.get("thought")]
-    text = "".join(as_text(part.get("text")) for part in parts if not part.get("thought"))
-    calls = parts_of(record.get("toolCalls"))
-    asked = calls or [part["functionCall"] for part in parts if "functionCall" in part]
-    blocks = [Block("thinking", "\n\n".join(thoughts)), Block("reply", text)]
-    blocks += [tool_call(call.get("id"), call.get("name"), call.get("args")) for call in asked]
-    results = []
-    for call in calls:
-        if answer := parts_of(call.get("result") or None):
-            results += [_result(answer[0], call), *_pictures(answer)]
-    return [Message("assistant", blocks, time), Message("tool", results, time)]
-
-
-def _pictures(parts: list[Json]) -> list[Block]:
-    found = (part.get("inlineData") for part in parts)
-    return [image(data.get("mimeType"), data.get("data")) for data in found if type(data) is dict]
-
-
-def _result(part: Json, call: Json) -> Block:
-    answer = part.get("functionResponse") or {"response": part.get("text")}
-    response = answer.get("response")
-    failed = call.get("status") in ("error", "cancelled")
-    if isinstance(response, dict):
-        failed |= "error" in response
-        response = response.get("output", response.get("error", response))
-    text = as_text(response)
-    return tool_result(call.get("id") or answer.get("id"), text, failed, exit_code_in(text))
-
-
-READER = GeminiReader
+def _content(message: Message) -> list[tuple[str, str]]:
+    return [(block.kind, block.text) for block in message.blocks]

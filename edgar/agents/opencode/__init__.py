@@ -1,72 +1,117 @@
-"""OpenCode, whose sessions are rows of one SQLite database."""
+"""OpenCode. Its sessions are rows of a database, or before version 1.2 many small files."""
 
 from __future__ import annotations
 
 import os
-import sqlite3
+import re
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
 from pathlib import Path
+from typing import TYPE_CHECKING, Any, ClassVar
 
-from edgar.agents.agent import Agent, entries, folder_from
-from edgar.base.errors import EdgarError
-from edgar.transcript.source import Source
+from edgar.agents.agent import Agent, ShellMarks
+from edgar.agents.finding import entries, walk
+from edgar.agents.storage import FolderOfFiles, JsonDocument, SqliteRows, read_only
+from edgar.transcript.source import Revision, Source
 
-# A running session changes its parts without touching its own row. Summing over all parts would
-# read the whole database, so only the newest rows are looked at.
+if TYPE_CHECKING:
+    from edgar.agents.connection import Connector
+    from edgar.transcript.reader import Reader
+
+_RECORDS = "edgar.agents.opencode.records"
+_FILES = FolderOfFiles(f"{_RECORDS}:from_files", f"{_RECORDS}:session_paths")
+_VERSION_1 = SqliteRows(f"{_RECORDS}:from_version_1")
+_VERSION_2 = SqliteRows(f"{_RECORDS}:from_version_2")
+_TYPICAL_MESSAGE_BYTES = 4000
+
+# A running session changes its rows without touching the session's own. Adding up all of them
+# would read the whole database, so only the newest are looked at.
 _SESSIONS = """
-SELECT s.id, s.time_updated, coalesce(m.latest, 0), coalesce(m.total, 0), coalesce(p.latest, 0),
-       coalesce(p.size, 0), s.title
-FROM session s
-LEFT JOIN (SELECT session_id, max(time_created) latest, count(*) total FROM message GROUP BY 1) m
+SELECT s.id, s.time_updated, m.total, m.latest, p.latest, p.size, s.title
+FROM {sessions} s
+LEFT JOIN (SELECT session_id, max(time_created) latest, count(*) total FROM {messages} GROUP BY 1) m
     ON m.session_id = s.id
 LEFT JOIN (SELECT session_id, max(time_updated) latest, sum(length(data)) size
-           FROM (SELECT * FROM part ORDER BY rowid DESC LIMIT 200) GROUP BY 1) p
+           FROM (SELECT * FROM {growing} ORDER BY rowid DESC LIMIT 200) GROUP BY 1) p
     ON p.session_id = s.id
 """
+_TABLES = {
+    _VERSION_1: {"sessions": "session", "messages": "message", "growing": "part"},
+    _VERSION_2: {
+        "sessions": "session_v2",
+        "messages": "session_message",
+        "growing": "session_message",
+    },
+}
 
 
 class OpenCode(Agent):
     name = "opencode"
     title = "OpenCode"
+    program = "opencode"
+    shell = ShellMarks(("OPENCODE",))
+    folder_variables: ClassVar = {
+        "XDG_DATA_HOME": ".local/share",
+        "OPENCODE_DB": ".local/share/opencode/opencode.db",
+    }
+    suffixes = (".db", ".db-wal", ".json")
+    document_storage = JsonDocument(f"{_RECORDS}:from_export")
 
     def folders(self) -> list[Path]:
-        return [folder_from("XDG_DATA_HOME", "~/.local/share") / "opencode"]
+        return [self.folder_from("XDG_DATA_HOME") / "opencode"]
 
-    def find(self, folder: Path) -> Iterator[Source]:
-        paths = {e.path for e in entries(folder) if e.name.startswith("opencode")}
-        if chosen := os.environ.get("OPENCODE_DB"):
-            paths.add(str(folder / chosen))
-        failure = None
-        for path in sorted(p for p in paths if p.endswith(".db") and os.path.isfile(p)):
-            try:
-                with read_only(path) as db:
-                    rows = db.execute(_SESSIONS).fetchall()
-            except EdgarError as error:
-                failure, rows = error, []
-            for session_id, *numbers, title in rows:
-                updated, *rest = (n if isinstance(n, int) else 0 for n in numbers)
-                stamp = (min(updated, 2**43) * 10**6, *rest)
-                yield Source(
-                    self.name, str(session_id), str(session_id), path, stamp, str(title or "")
-                )
-        if failure:  # Last, so that one bad database hides no other.
-            raise failure
+    def paths(self, folder: Path) -> Iterator[str]:
+        databases = {entry.path for entry in entries(folder) if entry.name.startswith("opencode")}
+        databases.add(str(folder / os.environ.get("OPENCODE_DB", "")))
+        yield from sorted(p for p in databases if p.endswith(".db") and os.path.isfile(p))
+        files = walk(folder / "storage" / "session", 1)
+        yield from (entry.path for entry in files if entry.name.endswith(".json"))
+
+    def sources(self, path: str) -> list[Source]:
+        if path.endswith(".json"):
+            return self.file_source(path, Path(path).stem, storage=_FILES)
+        with read_only(path) as db:
+            present = {name for (name,) in db.execute("SELECT name FROM sqlite_master")}
+            found = [
+                self._row_source(path, storage, row)
+                for storage, tables in _TABLES.items()
+                if present.issuperset(tables.values())
+                for row in db.execute(_SESSIONS.format(**tables))
+            ]
+        if present and not any(present.issuperset(tables.values()) for tables in _TABLES.values()):
+            raise LookupError("the database has none of the tables that edgar knows")
+        return found
+
+    def _row_source(self, path: str, storage: SqliteRows, row: tuple[Any, ...]) -> Source:
+        session_id, title = str(row[0]), str(row[-1] or "")
+        updated, messages, *detail = (n if isinstance(n, int) else 0 for n in row[1:-1])
+        size = messages * _TYPICAL_MESSAGE_BYTES
+        revision = Revision(min(updated, 2**43) * 10**6, size, tuple(detail))
+        return Source(self.name, session_id, session_id, path, revision, storage, title)
+
+    def rank(self, source: Source) -> tuple[Any, ...]:
+        """Each migration leaves the old copy behind, and can fail before it copies the messages."""
+        if source.storage is _FILES:
+            return 1, 0, False
+        revision = source.revision
+        return 2 if revision.size else 0, revision.modified_ns, source.storage is _VERSION_2
+
+    def how_to_delete(self, session_id: str) -> str:
+        return f"Use `opencode session delete {session_id}`, or archive it."
+
+    def resume_command(self, session_id: str, path: str) -> list[str] | None:
+        plain = re.fullmatch(r"(?a)\w[\w-]*", session_id)
+        return [self.program, "--session", session_id] if plain else None
+
+    def reader(self) -> type[Reader[Any]]:
+        from edgar.agents.opencode.read import OpenCodeReader
+
+        return OpenCodeReader
+
+    def connector(self, edgar_home: Path | None) -> Connector:
+        from edgar.agents.opencode.connect import OpenCodeConnector
+
+        config = os.path.expanduser(os.environ.get("XDG_CONFIG_HOME") or "~/.config")
+        return OpenCodeConnector(self.name, Path(os.path.abspath(config), "opencode"), edgar_home)
 
 
-def is_database(path: str) -> bool:
-    return path.endswith(".db")
-
-
-@contextmanager
-def read_only(path: str) -> Iterator[sqlite3.Connection]:
-    """Read one consistent state, also while OpenCode writes, and create nothing beside it."""
-    running = any(os.path.exists(path + suffix) for suffix in ("-wal", "-journal"))
-    address = f"{Path(path).absolute().as_uri()}?mode=ro{'' if running else '&immutable=1'}"
-    try:
-        with closing(sqlite3.connect(address, uri=True, timeout=5, isolation_level=None)) as db:
-            db.text_factory = lambda data: data.decode("utf-8", "replace")
-            db.execute("BEGIN")
-            yield db
-    except sqlite3.Error as error:
-        raise EdgarError(f"{path} cannot be read ({error}). Check it with OpenCode.") from None
+AGENT = OpenCode()

@@ -2,32 +2,48 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterator
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
-from edgar.agents.agent import Agent, entries
+from edgar.agents.agent import Agent
+from edgar.agents.finding import entries
 from edgar.transcript.source import Source
 
-FORMAT_VERSION = 1
-ULID_DIGITS = "0123456789ABCDEFGHJKMNPQRSTVWXYZ"
-#: Where edgar-harness keeps sessions, inside each project.
-HARNESS_FOLDER = Path(".edgar", "sessions")
+if TYPE_CHECKING:
+    from edgar.transcript.reader import Reader
 
 
 class Edgar(Agent):
     name = "edgar"
     title = "edgar"
+    project_folder = os.path.join(".edgar", "sessions")
 
     def folders(self) -> list[Path]:
         """None are fixed: they are in edgar's home, and in each known project."""
         return []
 
-    def find(self, folder: Path) -> Iterator[Source]:
-        # edgar-harness's sessions move with their project, whatever folder they recorded.
-        cwd = str(folder.parent.parent) if folder.parts[-2:] == HARNESS_FOLDER.parts else ""
-        for entry in entries(folder):
-            if entry.name.endswith(".jsonl"):
-                yield from self.source(entry.path, entry.name[:-6], cwd=cwd)
+    def paths(self, folder: Path) -> Iterator[str]:
+        return (entry.path for entry in entries(folder) if entry.name.endswith(".jsonl"))
 
-    def side_files(self, source: Source) -> list[Path]:
-        return [Path(source.path.removesuffix(".jsonl"))] if source.key.strip(".") else []
+    def sources(self, path: str) -> list[Source]:
+        folder, file_name = os.path.split(path)
+        found = self.file_source(path, file_name.removesuffix(".jsonl"))
+        project, in_project, rest = folder.rpartition(os.sep + self.project_folder)
+        if not in_project or rest:
+            return found
+        # edgar-harness's sessions move with their project, whatever folder they recorded.
+        return [source._replace(cwd=project) for source in found]
+
+    def own_paths(self, source: Source) -> list[Path]:
+        path = Path(source.path)
+        return [path, path.with_suffix("")] if path.stem.strip(".") else [path]
+
+    def reader(self) -> type[Reader[Any]]:
+        from edgar.agents.own.read import EdgarReader
+
+        return EdgarReader
+
+
+AGENT = Edgar()

@@ -3,35 +3,54 @@
 from __future__ import annotations
 
 import base64
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
 from pathlib import Path
 
+import msgspec
+
 from edgar.agents.content import parts_of, whole_output
-from edgar.agents.own import FORMAT_VERSION, ULID_DIGITS
 from edgar.base.errors import EdgarError
 from edgar.base.files import file_inside
 from edgar.base.when import read_time
-from edgar.transcript.file import path_parts
+from edgar.transcript.file import file_name
+from edgar.transcript.flags import FINISH, RESET, SILENT, UNDO
 from edgar.transcript.model import (
     KINDS,
     ROLES,
     Block,
+    EncryptedSummary,
     Json,
     Kind,
     Message,
+    as_list,
+    as_object,
     as_text,
     image,
     tool_call,
     tool_result,
 )
-from edgar.transcript.reader import Reader, Spill, Usage, tokens
-from edgar.transcript.scan import FINISH, RESET, SILENT, UNDO
+from edgar.transcript.reader import DamagedRecord, Reader, Spill, required, required_count
+from edgar.transcript.repeats import Repeats, Trail
+from edgar.transcript.scan import Address, FinishesBase, KeepsFromSent, PinnedBase
 from edgar.transcript.source import Source
+from edgar.transcript.usage import Usage, tokens
 
+FORMAT_VERSION = 1
 _QUIET_TYPES = ("plan", "control")
-_VIA_KINDS: dict[object, Kind] = {None: "typed", "steer": "typed", "summary": "summary"}
+_KINDS_BY_VIA: dict[str, Kind] = {"": "typed", "steer": "typed", "summary": "summary"}
 
 
-class EdgarReader(Reader):
+class EdgarNotes(msgspec.Struct):
+    lines: int = 0
+    from_harness: bool = False
+    #: The ids of the messages and of the finished turns so far.
+    ids: set[str] = set()
+    trail: Trail = msgspec.field(default_factory=Trail)
+
+
+class EdgarReader(Reader[EdgarNotes]):
+    notes_type = EdgarNotes
     time_field = "at"
 
     @classmethod
@@ -43,34 +62,43 @@ class EdgarReader(Reader):
     @classmethod
     def spill_file(cls, source: Source, recorded: str) -> Path | None:
         path = Path(source.path)
-        return file_inside(path.parent, f"{path.stem}/blobs/{path_parts(recorded)[-1]}")
+        return file_inside(path.parent, f"{path.stem}/blobs/{file_name(recorded)}")
+
+    @cached_property
+    def _repeats(self) -> Repeats:
+        return Repeats(self.stream, self.notes.trail)
 
     def feed(self, record: Json) -> None:
-        kind, scan = record.get("type"), self.scan
-        self.state["lines"] = line = self.state.get("lines", 0) + 1
-        if kind == "message":
-            scan.scripted |= "scripted" in record
-            self.add_messages(record)
+        kind = record.get("type")
+        self.notes.lines += 1
+        if kind == "session" and self.notes.lines == 1:
+            self._feed_head(record)
+        elif kind == "fork" and self.notes.lines <= 2 and not self.entries:
+            self._feed_fork(record)
+        elif kind == "message":
+            self._feed_message(record)
         elif kind == "event":
             self._feed_event(record)
-        elif kind == "session" and line == 1:
-            self._feed_head(record)
-        elif kind == "fork" and line <= 2 and not self.entries:
-            self._feed_fork(record)
-        elif kind == "title":
+        elif kind not in ("session", "fork"):
+            self._feed_other(kind, record)
+
+    def _feed_other(self, kind: object, record: Json) -> None:
+        scan = self.scan
+        self.notes.trail.previous_length = 0
+        if kind == "title":
             scan.title = as_text(record.get("whole") or record.get("text"))
         elif kind == "model":
             scan.model = as_text(record.get("model"))
         elif kind == "undo":
-            self.add(SILENT | UNDO, min(int(record["turns"]), 2**31))
+            self.add(SILENT | UNDO, required_count(record, "turns"))
         elif kind == "reset":
             self.add(SILENT | RESET)
         elif kind == "compaction":
-            upto = min(int(record["upto"]), 2**31)
+            position = required_count(record, "upto")
             if self.add_messages(record):
-                scan.compactions[str(len(self.entries) - 1)] = {"upto": upto}
+                scan.compactions[len(self.entries) - 1] = KeepsFromSent(position)
         elif "role" in record and "content" in record:
-            raise ValueError("a message whose type was harmed")
+            raise DamagedRecord("type")
         elif kind not in _QUIET_TYPES:
             self.note_unknown(kind)
 
@@ -78,75 +106,109 @@ class EdgarReader(Reader):
         scan, version = self.scan, head.get("format", 0)
         if type(version) is int and version > FORMAT_VERSION:
             raise EdgarError(
-                f"{self.source.path} was written by a newer edgar. Upgrade to read it."
+                f"{self.source.path} was written by a newer edgar.", "Upgrade to read it."
             )
         self.end_head()
         scan.id, scan.cwd = as_text(head.get("id")), as_text(head.get("cwd"))
         scan.model, scan.title = as_text(head.get("model")), as_text(head.get("title"))
         scan.adopted = bool(head.get("adopted"))
-        scan.promised = (
-            max(0, min(head["message_count"], 2**53))
-            if type(head.get("message_count")) is int
-            else 0
-        )
+        if type(head.get("message_count")) is int:
+            scan.promised_messages = required_count(head, "message_count")
         self.note_branch(head.get("branch"))
         # edgar-harness's subagents are ordinary files, told apart only by finishing no turn.
-        scan.scripted = self.state["harness"] = not version
+        scan.scripted = self.notes.from_harness = not version
 
     def _feed_fork(self, fork: Json) -> None:
         self.end_head()
-        self.scan.parent = as_text(fork["parent"])
-        base: Json = {"agent": "edgar", "key": self.scan.parent}
-        base["at_turn"] = min(max(0, int(fork["at_turn"])), 2**53)
-        if (cut := fork.get("cut")) is not None:
-            base |= {name: as_text(cut[name]) for name in ("agent", "key", "sha256")}
-            base |= {
-                name: min(max(0, int(cut[name])), 2**53) for name in ("turn", "messages", "bytes")
-            }
-        self.scan.base = base
+        self.scan.parent = required(fork, "parent", str)
+        finishes = required_count(fork, "at_turn")
+        if fork.get("cut") is None:
+            self.scan.base = FinishesBase(self.source.agent, self.scan.parent, finishes)
+            return
+        cut = required(fork, "cut", dict)
+        agent, name, sha256 = (required(cut, field, str) for field in ("agent", "key", "sha256"))
+        size, turn = required_count(cut, "bytes"), required_count(cut, "turn")
+        last, address = as_object(cut.get("last")), None
+        if last:
+            offset, part = required_count(last, "offset"), required_count(last, "part")
+            address = Address(required(last, "key", str), offset, part)
+        self.scan.base = PinnedBase(agent, name, size, sha256, turn, finishes, address)
+
+    def _feed_message(self, record: Json) -> None:
+        scan, notes = self.scan, self.notes
+        if "id" in record:
+            repeated = as_text(record["id"]) in notes.ids
+            notes.ids.add(as_text(record["id"]))
+        else:
+            repeated = self._repeats.is_repeat(as_text(record.get("at")), self.offset, self.length)
+        parts = as_object(record.get("meta")).get("parts")
+        scan.saved_messages += len(parts) if isinstance(parts, list) else 1
+        if not repeated:
+            scan.scripted |= "scripted" in record
+            self.add_messages(record)
 
     def _feed_event(self, event: Json) -> None:
-        if event.get("event") == "TurnFinished":
-            self.add(SILENT | FINISH)
-            self.scan.scripted &= not self.state.get("harness")
-            self.scan.updated = max(self.scan.updated, _time_in(event.get("turn_id")))
-        else:
+        scan, notes = self.scan, self.notes
+        notes.trail.previous_length = 0
+        if event.get("event") != "TurnFinished":
             self.add_messages(event)
-
-    def usage(self, record: Json) -> Usage | None:
-        if record.get("type") in ("session", "model"):
-            self.state["model"] = as_text(record.get("model"))
-            self.state.setdefault("time", read_time(record.get("at")))
-        counts = record["usage"]
-        self.state["time"] = _time_in(record.get("turn_id")) or self.state.get("time", 0.0)
-        return Usage(
-            as_text(record.get("turn_id") or f"{self.state['time']} {as_text(counts)}"),
-            self.state["time"],
-            self.state.get("model", ""),
-            tokens(counts, "input_tokens", "cache_write_tokens"),
-            tokens(counts, "cache_read_tokens"),
-            tokens(counts, "output_tokens"),
-        )
+            return
+        turn_id = as_text(event.get("turn_id"))
+        if turn_id in notes.ids:  # The whole turn was written again.
+            for entry in reversed(self.entries):
+                if entry.flags & FINISH:
+                    break
+                entry.flags = SILENT
+            return
+        if turn_id:
+            notes.ids.add(turn_id)
+        self.add(SILENT | FINISH)
+        scan.scripted &= not notes.from_harness
+        scan.updated = max(scan.updated, _time_in(turn_id))
 
     @classmethod
-    def decode(cls, record: Json, spill: Spill, companion: Json | None = None) -> list[Message]:
+    def usage(cls, records: Iterable[Json]) -> Iterator[Usage]:
+        model, time = "", 0.0
+        for record in records:
+            if record.get("type") in ("session", "model"):
+                model, time = as_text(record.get("model")), time or read_time(record.get("at"))
+            counts = as_object(record.get("usage"))
+            if counts:
+                time = _time_in(as_text(record.get("turn_id"))) or time
+                yield Usage(
+                    as_text(record.get("turn_id") or [time, counts]),
+                    time,
+                    model,
+                    tokens(counts, "input_tokens", "cache_write_tokens"),
+                    tokens(counts, "cache_read_tokens"),
+                    tokens(counts, "output_tokens"),
+                )
+
+    @classmethod
+    def decode(cls, record: Json, spill: Spill, companions: Sequence[Json] = ()) -> list[Message]:
         if record["type"] == "compaction":
             return [Message("user", [Block("summary", as_text(record.get("summary")))])]
         if record["type"] == "event":
-            question = record.get("event") == "AsideStarted" and f"/btw {record.get('question')}"
-            answer = record.get("event") == "AsideFinished" and as_text(record.get("answer"))
-            return [Message("user", [Block("command", question or answer or "")])]
-        meta, role = record.get("meta") or {}, record["role"]
-        if role not in ROLES:
-            raise ValueError("no such role")
+            return [Message("user", [Block("command", _aside(record))])]
+        meta, role = as_object(record.get("meta")), record.get("role")
+        if role not in ROLES or "content" not in record:
+            raise DamagedRecord("role")
         kind: Kind = "reply" if role == "assistant" else "context"
         if role == "user":
-            kind = _VIA_KINDS.get(meta.get("via"), "context")
+            kind = _KINDS_BY_VIA.get(as_text(meta.get("via")), "context")
         blocks = [b for part in parts_of(record["content"]) for b in _blocks(part, kind, spill)]
         opens_turn = role == "user" and not meta.get("via")
         if "parts" in meta:
-            return _restore(meta["parts"], blocks, opens_turn)
+            return [
+                _restored(as_object(p), blocks, opens_turn) for p in required(meta, "parts", list)
+            ]
         return [Message(role, blocks, read_time(record.get("at")), opens_turn=opens_turn)]
+
+
+def _aside(event: Json) -> str:
+    if event.get("event") == "AsideStarted":
+        return f"/btw {as_text(event.get('question'))}"
+    return as_text(event.get("answer")) if event.get("event") == "AsideFinished" else ""
 
 
 def _blocks(part: Json, text_kind: Kind, spill: Spill) -> list[Block]:
@@ -159,7 +221,7 @@ def _blocks(part: Json, text_kind: Kind, spill: Spill) -> list[Block]:
     if kind == "ToolResultBlock":
         text = "\n".join(as_text(piece.get("text")) for piece in parts_of(part.get("content")))
         text = whole_output(text, part.get("blob"), spill)
-        exit_code = (part.get("error") or {}).get("exit_code")
+        exit_code = as_object(part.get("error")).get("exit_code")
         result = tool_result(part.get("tool_use_id"), text, part.get("is_error"), exit_code)
         return [result, *(_image(found, spill) for found in parts_of(part.get("images")))]
     if kind == "ImageBlock":
@@ -172,37 +234,51 @@ def _image(part: Json, spill: Spill) -> Block:
     return image(part.get("media_type"), base64.b64encode(data).decode())
 
 
-def _restore(parts: list[Json], blocks: list[Block], opens_turn: bool) -> list[Message]:
-    """Split a line into the messages that it was written from, and give blocks their kinds."""
-    messages = []
-    for part in parts:
-        restored = [_restore_block(described, blocks) for described in part["blocks"]]
-        role = part["role"] if part["role"] in ROLES else "system"
-        message = Message(role, restored, read_time(part.get("at")), opens_turn=opens_turn)
-        if type(keeps := part.get("keeps")) is int:
-            message.keeps = min(max(0, keeps), 2**31)
-        messages.append(message)
-    return messages
+def _restored(part: Json, content: list[Block], opens_turn: bool) -> Message:
+    """One of the messages that a line was written from, with the kinds that its blocks had."""
+    hidden = [
+        block
+        for item in parts_of(part.get("content"))
+        for block in _blocks(item, "context", lambda _: None)
+    ]
+    described = map(as_object, as_list(part.get("blocks")))
+    blocks = [_restored_block(item, hidden or content) for item in described]
+    role = part["role"] if part.get("role") in ROLES else "system"
+    message = Message(role, blocks, read_time(part.get("at")), opens_turn=opens_turn)
+    message.person_only = bool(part.get("person_only"))
+    if part.get("encrypted"):
+        message.keeps, message.encrypted = 0, EncryptedSummary("", [])
+    elif type(part.get("keeps")) is int:
+        message.keeps = required_count(part, "keeps")
+    return message
 
 
-def _restore_block(described: Json, blocks: list[Block]) -> Block:
-    kind: Kind = described["kind"] if described["kind"] in KINDS else "context"
+def _restored_block(described: Json, content: list[Block]) -> Block:
+    kind: Kind = described["kind"] if described.get("kind") in KINDS else "context"
     if kind == "image":
         return image(described.get("media_type"), described.get("data"))
-    block = blocks[described["index"]] if "index" in described else Block(kind, "")
-    if kind == block.kind or kind not in ("tool_call", "tool_result"):
+    block = Block(kind, "")
+    if "index" in described:
+        index = required_count(described, "index")
+        if index >= len(content):
+            raise DamagedRecord("index")
+        block = content[index]
+    if kind not in ("tool_call", "tool_result"):
         block.kind = kind
     block.text = as_text(described.get("text")) or block.text
-    if type(exit_code := described.get("exit_code")) is int:
-        block.exit_code, block.failed = exit_code, block.failed or bool(exit_code)
+    block.answer = as_text(described.get("answer"))
+    block.in_conversation = bool(described.get("in_conversation"))
+    exit_code = described.get("exit_code")
+    if type(exit_code) is int:
+        block.exit_code = exit_code
+        block.failed |= exit_code != 0
     return block
 
 
-def _time_in(ulid: object) -> float:
-    digits = [ULID_DIGITS.find(digit) for digit in as_text(ulid)[:10]]
-    if len(digits) < 10 or -1 in digits:
+def _time_in(turn_id: str) -> float:
+    from ulid import ULID
+
+    try:
+        return read_time(ULID.from_str(turn_id).timestamp)
+    except ValueError:
         return 0.0
-    return read_time(sum(digit << 5 * (9 - place) for place, digit in enumerate(digits)))
-
-
-READER = EdgarReader

@@ -7,21 +7,19 @@ import time
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from edgar.agents.own import FORMAT_VERSION, ULID_DIGITS
+from edgar.agents.own.read import FORMAT_VERSION
 from edgar.base.errors import EdgarError
 from edgar.base.files import locked
+from edgar.base.ids import new_uid
 from edgar.base.when import iso
+from edgar.transcript.blocks import for_a_model
 from edgar.transcript.codec import dumps
-from edgar.transcript.jsonl import MAX_LINE_BYTES
 from edgar.transcript.model import Block, Json, Message, as_text
+from edgar.transcript.scan import PinnedBase
+from edgar.transcript.stream import MAX_LINE_BYTES
 
 _TITLE_LENGTH = 60
-
-
-def new_id() -> str:
-    """A ULID: 48 bits of milliseconds, then 80 random ones."""
-    number = time.time_ns() // 10**6 << 80 | int.from_bytes(os.urandom(10))
-    return "".join(ULID_DIGITS[number >> shift & 31] for shift in range(125, -1, -5))
+_VIA_BY_KIND = {"typed": "steer", "summary": "summary"}
 
 
 def head(session_id: str, cwd: str, model: str, **extra: object) -> Json:
@@ -29,6 +27,18 @@ def head(session_id: str, cwd: str, model: str, **extra: object) -> Json:
     record = {"type": "session", "id": session_id, "cwd": cwd, "model": model}
     known = {name: value for name, value in extra.items() if value}
     return {**record, "at": iso(time.time()), "format": FORMAT_VERSION, **known}
+
+
+def fork(parent_id: str, base: PinnedBase, messages: int) -> Json:
+    cut: Json = {"agent": base.agent, "key": base.name, "turn": base.turn, "messages": messages}
+    cut |= {"bytes": base.size, "sha256": base.sha256}
+    if base.last:
+        cut["last"] = {
+            "key": base.last.transcript,
+            "offset": base.last.offset,
+            "part": base.last.part,
+        }
+    return {"type": "fork", "parent": parent_id, "at_turn": base.finishes, "cut": cut}
 
 
 def title(text: str) -> Json:
@@ -42,7 +52,7 @@ def turn_finished(input_tokens: int = 0, output_tokens: int = 0) -> Json:
         "event": "TurnFinished",
         "agent_id": "main",
         "depth": 0,
-        "turn_id": new_id(),
+        "turn_id": new_uid(),
         "usage": {
             "input_tokens": input_tokens,
             "output_tokens": output_tokens,
@@ -72,28 +82,34 @@ def conversation(messages: Iterable[Message], finished_turns: int) -> Iterator[J
 def message_line(role: str, group: list[Message], unanswered: Iterable[str] = ()) -> Json:
     """One line for several messages. `meta.parts` lets edgar split it up again."""
     content: list[Json] = []
-    parts = []
-    for message in group:
-        described = [_place(block, role, content) for block in message.blocks]
-        part: Json = {"role": message.role, "blocks": described}
-        if message.time:
-            part["at"] = iso(message.time)
-        if message.keeps is not None:
-            part["keeps"] = message.keeps
-        parts.append(part)
+    parts = [_part(message, role, content) for message in group]
     content += [_result(call_id, "Interrupted: no result.", True, None) for call_id in unanswered]
     meta: Json = {"parts": parts}
     if role in ("user", "system") and not group[0].opens_turn:
-        kinds = {block.kind for block in group[0].blocks}
-        meta["via"] = (
-            "steer" if "typed" in kinds else "summary" if "summary" in kinds else "context"
-        )
-    record = {"type": "message", "role": "user" if role == "system" else role, "content": content}
-    return {
-        **record,
-        "meta": meta,
-        **({"at": parts[-1]["at"]} if parts and "at" in parts[-1] else {}),
-    }
+        kinds = [block.kind for block in group[0].blocks]
+        meta["via"] = next((via for kind, via in _VIA_BY_KIND.items() if kind in kinds), "context")
+    line = {"type": "message", "id": new_uid(), "role": "user" if role == "system" else role}
+    time = {"at": parts[-1]["at"]} if parts and "at" in parts[-1] else {}
+    return {**line, "content": content, "meta": meta, **time}
+
+
+def _part(message: Message, role: str, content: list[Json]) -> Json:
+    """Add a message to a line's content, and describe it."""
+    part: Json = {"role": message.role}
+    if message.person_only:
+        # edgar-harness would send the line's content to its model, so that gets a stand-in.
+        for block in for_a_model(message).blocks:
+            _describe(block, role, content)
+        content = part["content"] = []
+        part["person_only"] = True
+    part["blocks"] = [_describe(block, role, content) for block in message.blocks]
+    if message.time:
+        part["at"] = iso(message.time)
+    if message.encrypted:
+        part["encrypted"] = True
+    elif message.keeps is not None:
+        part["keeps"] = message.keeps
+    return part
 
 
 def encode(records: Iterable[Json]) -> Iterator[bytes]:
@@ -102,7 +118,8 @@ def encode(records: Iterable[Json]) -> Iterator[bytes]:
         if len(line) > MAX_LINE_BYTES:
             raise EdgarError(
                 f"A message is over the limit of {MAX_LINE_BYTES >> 20} MiB, and could not be "
-                "read back. Nothing was written."
+                "read back. Nothing was written.",
+                "Leave that turn out, by choosing an earlier one.",
             )
         yield line
 
@@ -125,9 +142,9 @@ def append(path: Path, records: Iterable[Json], lock: Path) -> None:
 
 
 def _lines(messages: Iterable[Message]) -> Iterator[tuple[bool, Json]]:
-    """In this format a response's calls share one line, and the next holds all their results.
+    """Yield whether each line opens a turn, and the line.
 
-    Yields each line with whether it opens a turn.
+    In this format a response's calls share one line, and the next holds all their results.
     """
     response: list[Message] = []
     #: The results, and whatever was injected before the last of them came.
@@ -144,7 +161,8 @@ def _lines(messages: Iterable[Message]) -> Iterator[tuple[bool, Json]]:
 
     for message in messages:
         if message.role == "assistant":
-            yield from flush() if answers else ()
+            if answers:
+                yield from flush()
             response.append(message)
         elif message.role == "tool" or (waiting and not message.opens_turn):
             answers.append(message)
@@ -159,13 +177,17 @@ def _lines(messages: Iterable[Message]) -> Iterator[tuple[bool, Json]]:
     yield from flush()
 
 
-def _place(block: Block, role: str, content: list[Json]) -> Json:
+def _describe(block: Block, role: str, content: list[Json]) -> Json:
     """Add a block to a line's content if the format has a place for it, and describe it."""
     described: Json = {"kind": block.kind}
     if block.kind == "image":
         described |= {"media_type": block.media_type, "data": block.data}
     if block.exit_code is not None:
         described["exit_code"] = block.exit_code
+    if block.answer:
+        described["answer"] = block.answer
+    if block.in_conversation:
+        described["in_conversation"] = True
     if role == "tool" and block.kind != "tool_result":
         return described if block.kind == "image" else {**described, "text": block.text}
     content.append(_content(block))

@@ -3,53 +3,91 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, ClassVar
 
-from edgar.agents.agent import Agent, folder_from, read_settings, walk
+from edgar.agents.agent import Agent, Hooks, ShellMarks, is_uuid
+from edgar.agents.finding import find_in_head, read_settings, walk
 from edgar.transcript.source import Source
 
 if TYPE_CHECKING:
-    from edgar.agents.print_mode import PrintMode
+    from edgar.agents.connection import Connector
+    from edgar.agents.writing import Writer
+    from edgar.transcript.reader import Reader
 
-
-def pi_home() -> Path:
-    return folder_from("PI_CODING_AGENT_DIR", "~/.pi/agent")
-
-
-def moved_sessions_folder() -> Path | None:
-    """The one folder for all projects' sessions, if the person has named one."""
-    moved = os.environ.get("PI_CODING_AGENT_SESSION_DIR")
-    moved = moved or read_settings(pi_home() / "settings.json").get("sessionDir")
-    return (
-        Path(os.path.abspath(os.path.expanduser(moved))) if moved and type(moved) is str else None
-    )
-
-
-def id_in(file_name: str) -> str:
-    """File names are `<time>_<id>.jsonl`."""
-    stem = file_name.removesuffix(".jsonl")
-    return stem.partition("_")[2] or stem
+#: Extensions keep a session's subagents in a folder that is named like its file.
+_SESSION_FOLDER = r"[/\\]\d{4}-\d\d-\d\dT[\dZ-]+_([^/\\]+)(?=[/\\])"
+_HEADER_ID = rb'(?m)^(?=[^\n]*"type"\s*:\s*"session")[^\n]*?"id"\s*:\s*"([^"]+)"'
 
 
 class Pi(Agent):
     name = "pi"
     title = "Pi"
+    program = "pi"
+    shell = ShellMarks(("PI_CODING_AGENT", "PI_SESSION_ID"), session_variable="PI_SESSION_ID")
+    hooks = Hooks(inherited_marks=("PI_CODING_AGENT",))
+    folder_variables: ClassVar = {
+        "PI_CODING_AGENT_DIR": ".pi/agent",
+        "PI_CODING_AGENT_SESSION_DIR": ".pi/agent/sessions",
+    }
+
+    def home(self) -> Path:
+        return self.folder_from("PI_CODING_AGENT_DIR")
+
+    def moved_folder(self) -> Path | None:
+        """The one folder for all projects' sessions, if the person has named one."""
+        moved = os.environ.get("PI_CODING_AGENT_SESSION_DIR")
+        moved = moved or read_settings(self.home() / "settings.json").get("sessionDir")
+        if not moved or not isinstance(moved, str):
+            return None
+        return Path(os.path.abspath(os.path.expanduser(moved)))
 
     def folders(self) -> list[Path]:
-        return list(dict.fromkeys(filter(None, (moved_sessions_folder(), pi_home() / "sessions"))))
+        return list(dict.fromkeys(filter(None, (self.moved_folder(), self.home() / "sessions"))))
 
-    def print_mode(self) -> PrintMode:
-        from edgar.agents.pi.print_mode import PRINT_MODE
-
-        return PRINT_MODE
-
-    def find(self, folder: Path) -> Iterator[Source]:
-        taken = set()
-        for entry in sorted(walk(folder, 1), key=lambda entry: entry.name):
+    def paths(self, folder: Path) -> Iterator[str]:
+        for entry in walk(folder, 1):
             if entry.name.endswith(".jsonl"):
-                key, session_id = entry.name[:-6], id_in(entry.name)
-                # People can choose an id, and use it again in another project.
-                yield from self.source(entry.path, key, key if session_id in taken else session_id)
-                taken.add(session_id)
+                yield entry.path
+                nested = walk(entry.path.removesuffix(".jsonl"), 5)
+                yield from (child.path for child in nested if child.name.endswith(".jsonl"))
+
+    def sources(self, path: str) -> list[Source]:
+        callers = re.findall(_SESSION_FOLDER, path)
+        if not callers:
+            stem = os.path.basename(path).removesuffix(".jsonl")
+            return self.file_source(path, stem.partition("_")[2] or stem, stem)
+        # A subagent's file can have any name, and other logs lie beside it.
+        session_id = find_in_head(path, _HEADER_ID, 4096) if os.path.isfile(path) else ""
+        found = self.file_source(path, session_id) if session_id else []
+        return [source._replace(caller=callers[-1]) for source in found]
+
+    def tell_apart(self, sources: list[Source]) -> list[Source]:
+        """People can choose an id, and use it again. The later sessions go by their file names."""
+        first = min(source.name for source in sources)
+        return [s if s.name == first else s._replace(id=s.name) for s in sources]
+
+    def resume_command(self, session_id: str, path: str) -> list[str]:
+        # An id that a person chose may be a prefix of another, or be in use in another project.
+        session = session_id if is_uuid(session_id) else os.path.abspath(path)
+        return [self.program, "--session", session]
+
+    def reader(self) -> type[Reader[Any]]:
+        from edgar.agents.pi.read import PiReader
+
+        return PiReader
+
+    def writer(self) -> Writer:
+        from edgar.agents.pi.write import PiWriter
+
+        return PiWriter(self.home(), self.moved_folder())
+
+    def connector(self, edgar_home: Path | None) -> Connector:
+        from edgar.agents.pi.connect import PiConnector
+
+        return PiConnector(self.name, self.home(), edgar_home)
+
+
+AGENT = Pi()

@@ -7,30 +7,22 @@ from pathlib import Path
 from typing import Any
 
 from edgar.agents.connection import Connector
-from edgar.agents.pi import pi_home
 from edgar.agents.settings import Setting
 
 
 class PiConnector(Connector):
-    name = "pi"
     steps = (
         "Restart Pi, or type `/reload` there.",
         "Type `/remember TEXT` there to remember something.",
     )
 
-    def folder(self) -> Path:
-        return pi_home()
-
     def settings(self) -> list[Setting]:
         template = Path(__file__).with_name("extension.ts").read_text("utf-8")
         extension = template.replace("EDGAR_COMMAND", json.dumps(self.command("hook")))
         return [
-            self.server(self.folder() / "mcp.json", "mcpServers", exposure="direct"),
-            Setting(self.folder() / "extensions" / "edgar.ts", (), extension),
+            self.server(self.folder / "mcp.json", "mcpServers", exposure="direct"),
+            Setting(self.folder / "extensions" / "edgar.ts", (), extension),
         ]
 
     def shows_a_person(self, event: dict[str, Any]) -> bool:
         return event.get("mode") == "tui"
-
-
-CONNECTOR = PiConnector

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from edgar.agents.carried import reply, unwrap
@@ -16,33 +17,37 @@ from edgar.agents.content import (
     text_and_images,
     whole_output,
 )
-from edgar.agents.pi import id_in
 from edgar.base.files import file_inside
 from edgar.base.when import read_time
-from edgar.transcript.file import spill_name
+from edgar.transcript.file import file_name
+from edgar.transcript.flags import PERSON_ONLY, PROMPT, RESULT
 from edgar.transcript.model import (
     Block,
     Json,
     Kind,
     Message,
+    as_object,
     as_text,
-    prompt,
+    summary,
     tool_call,
     tool_result,
 )
-from edgar.transcript.reader import Reader, Spill, Usage, tokens
-from edgar.transcript.scan import FLAGS, PARENT, PROMPT, RESULT
+from edgar.transcript.reader import Spill, required
+from edgar.transcript.scan import KeepsFromEntry
 from edgar.transcript.source import Source
+from edgar.transcript.tree import UNKNOWN_PARENT, TreeNotes, TreeReader
+from edgar.transcript.usage import Usage, tokens
 
-_TYPES = {
+_TYPES = (
     *("message", "model_change", "thinking_level_change", "session_info", "custom_message"),
     *("branch_summary", "compaction", "custom", "label", "usage", "context_edit"),
-}
+)
 _INJECTED: dict[str, Kind] = {"file": "attachment", "skill": "context"}
 
 
-class PiReader(Reader):
-    tree = True
+class PiReader(TreeReader[TreeNotes]):
+    notes_type = TreeNotes
+    branching = "any"
 
     @classmethod
     def recognises(cls, record: Json) -> bool:
@@ -52,7 +57,7 @@ class PiReader(Reader):
 
     @classmethod
     def spill_file(cls, source: Source, recorded: str) -> Path | None:
-        name = spill_name(recorded)
+        name = file_name(recorded)
         if not re.fullmatch(r"pi-[\w-]+\.(log|txt)", name):
             return None
         # Pi's temporary folder may not have been the one that edgar has now.
@@ -64,7 +69,7 @@ class PiReader(Reader):
         return None
 
     def feed(self, record: Json) -> None:
-        kind, record_id, scan = record.get("type"), record.get("id"), self.scan
+        kind = record.get("type")
         if kind == "session":
             self._feed_header(record)
             return
@@ -72,92 +77,121 @@ class PiReader(Reader):
             self.note_unknown(kind)
             if "parentId" not in record:
                 return
-        if type(record_id) is not str:
-            record_id = f"at {self.offset}"
-        elif record_id in scan.ids and self.is_repeat(record_id, record):
+        record_id = self.new_id(record.get("id"), record)
+        if record_id is None:
             return
         first = len(self.entries)
         added = self.add_messages(record)
-        self.link(first, record_id, record.get("parentId", False))
-        entry = self.entries[first]
-        if entry[FLAGS] & PROMPT and entry[PARENT] >= 0:
-            if self.entries[entry[PARENT]][FLAGS] & RESULT or record.get("edgarMidTurn"):
-                entry[FLAGS] &= ~PROMPT  # Typed while a tool ran.
-        elif kind == "session_info":
-            scan.title = as_text(record.get("name"))
+        self.link(first, record_id, record.get("parentId", UNKNOWN_PARENT))
+        if kind == "session_info":
+            self.scan.title = as_text(record.get("name"))
+        elif kind == "context_edit":
+            self._withhold(as_text(record.get("targetId")))
         elif kind == "compaction" and added:
-            kept = scan.ids.get(as_text(record.get("firstKeptEntryId")))
-            if kept is None and type(index := record.get("firstKeptEntryIndex")) is int:
-                kept = index - 1  # Version 1 counts lines, the header among them.
-            if kept is not None:
-                scan.compactions[str(first)] = {"entry": min(max(kept, 0), first)}
-        elif added and added[0].role == "assistant":
-            scan.model = as_text(record["message"].get("model")) or scan.model
+            self._note_compaction(record, first)
+        elif kind == "message" and added:
+            self._note_message(record, first)
 
     def _feed_header(self, header: Json) -> None:
-        if not self.scan.id:
+        scan = self.scan
+        if not scan.id:
             self.end_head()
-            self.scan.id, self.scan.cwd = as_text(header.get("id")), as_text(header.get("cwd"))
+            scan.id, scan.cwd = as_text(header.get("id")), as_text(header.get("cwd"))
             parent = as_text(header.get("parentSession") or header.get("branchedFrom"))
-            self.scan.parent = id_in(spill_name(parent))
+            stem = file_name(parent).removesuffix(".jsonl")
+            scan.parent = stem.partition("_")[2] or stem
 
-    def usage(self, record: Json) -> Usage | None:
-        message = record.get("message", record)
-        counts = message["usage"]
-        self.state["model"] = as_text(message.get("model")) or self.state.get("model", "")
-        return Usage(
-            as_text(message.get("responseId") or f"{record.get('id')} {record.get('timestamp')}"),
-            read_time(record.get("timestamp")),
-            self.state["model"],
-            tokens(counts, "input", "cacheWrite"),
-            tokens(counts, "cacheRead"),
-            tokens(counts, "output"),
-        )
+    def _note_message(self, record: Json, number: int) -> None:
+        entry = self.entries[number]
+        self.scan.model = as_text(record["message"].get("model")) or self.scan.model
+        if not entry.flags & PROMPT:
+            return
+        after_result = entry.parent >= 0 and self.entries[entry.parent].flags & RESULT
+        if after_result or record.get("edgarMidTurn"):
+            entry.flags &= ~PROMPT  # It was typed while a tool ran.
+        if self.source.caller:
+            self.demote_to_task(number)
+
+    def _withhold(self, record_id: str) -> None:
+        """Pi sends it again on a branch without the edit. edgar errs on the side of privacy."""
+        if record_id in self.notes.ids:
+            self.entries[self.notes.ids[record_id]].flags |= PERSON_ONLY
+
+    def _note_compaction(self, record: Json, number: int) -> None:
+        kept = self.notes.ids.get(as_text(record.get("firstKeptEntryId")))
+        line = record.get("firstKeptEntryIndex")
+        if kept is None and type(line) is int:
+            kept = line - 1  # Version 1 counts lines, the header among them.
+        if kept is not None:
+            self.scan.compactions[number] = KeepsFromEntry(min(max(kept, 0), number))
 
     @classmethod
-    def decode(cls, record: Json, spill: Spill, companion: Json | None = None) -> list[Message]:
+    def usage(cls, records: Iterable[Json]) -> Iterator[Usage]:
+        model = ""
+        for record in records:
+            message = as_object(record.get("message", record))
+            counts = as_object(message.get("usage"))
+            if counts:
+                model = as_text(message.get("model")) or model
+                key = message.get("responseId") or [record.get("id"), record.get("timestamp")]
+                time, sent = (
+                    read_time(record.get("timestamp")),
+                    tokens(counts, "input", "cacheWrite"),
+                )
+                cached, output = tokens(counts, "cacheRead"), tokens(counts, "output")
+                yield Usage(as_text(key), time, model, sent, cached, output)
+
+    @classmethod
+    def decode(cls, record: Json, spill: Spill, companions: Sequence[Json] = ()) -> list[Message]:
         kind, time = record.get("type"), read_time(record.get("timestamp"))
         if kind == "message":
-            return [_message(record["message"], spill, time)]
+            return [_message(required(record, "message", dict), spill, time)]
         if kind == "custom_message":
             return [Message("user", _injected(record), time)]
-        if kind in ("compaction", "branch_summary"):
-            message = Message("user", [Block("summary", as_text(record.get("summary")))], time)
-            message.keeps = 0 if kind == "compaction" else None
-            return [message]
+        if kind == "context_edit":
+            return [Message("user", _injected(as_object(record.get("replacement"))), time)]
+        if kind == "compaction":
+            return [summary(as_text(record.get("summary")), time)]
+        if kind == "branch_summary":
+            return [Message("user", [Block("summary", as_text(record.get("summary")))], time)]
         return []
 
 
 def _message(message: Json, spill: Spill, time: float) -> Message:
     role, content = message.get("role"), message.get("content")
     if role == "user":
-        blocks = []
-        for part in parts_of(content):
-            found = picture(part)
-            blocks += [found] if found else peel(as_text(part.get("text")), _INJECTED)
-        result = prompt(blocks, time)
-        result.opens_turn = True  # A skill or a file alone is a prompt too.
-        return result
+        blocks = [block for part in parts_of(content) for block in _prompt_blocks(part)]
+        return Message(role, blocks, time, opens_turn=True)  # A skill or a file alone is a prompt.
     if role == "assistant":
         blocks = [_assistant_block(part) for part in parts_of(content)]
         return Message(
             role, [*blocks, Block("context", as_text(message.get("errorMessage")))], time
         )
     if role == "toolResult":
-        text, images = text_and_images(content)
-        details, failed = message.get("details"), message.get("isError")
-        exit_code = exit_code_in(text) if failed else None
-        if isinstance(details, dict):
-            text = whole_output(text, details.get("fullOutputPath"), spill)
-        result_block = tool_result(message.get("toolCallId"), text, failed, exit_code)
-        return Message("tool", [result_block, *images], time)
+        return Message("tool", _result_blocks(message, spill), time)
     if role == "bashExecution":
         output = whole_output(as_text(message.get("output")), message.get("fullOutputPath"), spill)
         escape = shell_escape(message.get("command"), output, message.get("exitCode"))
-        return Message("user", [escape], time)
+        result = Message("user", [escape], time)
+        result.person_only = bool(message.get("excludeFromContext"))  # It was typed after `!!`.
+        return result
     if role in ("branchSummary", "compactionSummary"):
         return Message("user", [Block("summary", as_text(message.get("summary")))], time)
     return Message("system" if role == "system" else "user", _injected(message), time)
+
+
+def _prompt_blocks(part: Json) -> list[Block]:
+    text = as_text(part.get("text"))
+    found = picture(part) or unwrap(text)
+    return [found] if found else peel(text, _INJECTED)
+
+
+def _result_blocks(message: Json, spill: Spill) -> list[Block]:
+    text, images = text_and_images(message.get("content"))
+    failed = message.get("isError")
+    exit_code = exit_code_in(text) if failed else None
+    text = whole_output(text, as_object(message.get("details")).get("fullOutputPath"), spill)
+    return [tool_result(message.get("toolCallId"), text, failed, exit_code), *images]
 
 
 def _injected(message: Json) -> list[Block]:
@@ -171,6 +205,3 @@ def _assistant_block(part: Json) -> Block:
     if part.get("type") == "thinking":
         return Block("thinking", as_text(part.get("thinking")))
     return picture(part) or reply(as_text(part.get("text")))
-
-
-READER = PiReader

@@ -6,11 +6,10 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from edgar.agents.agent import read_settings
 from edgar.agents.carried import wrap
+from edgar.agents.finding import read_settings
 from edgar.agents.handover import Input, Response
-from edgar.agents.pi import moved_sessions_folder, pi_home
-from edgar.agents.writing import NewSession
+from edgar.agents.writing import NewSession, Writer
 from edgar.base.when import iso
 from edgar.transcript.model import Block, Json
 
@@ -19,45 +18,48 @@ _NO_TOKENS = dict.fromkeys(("input", "output", "cacheRead", "cacheWrite"), 0)
 _NO_USAGE = {**_NO_TOKENS, "totalTokens": 0, "cost": {**_NO_TOKENS, "total": 0}}
 
 
-def path_for(session: NewSession) -> Path:
-    project = re.sub(r"[/\\:]", "-", re.sub(r"^[/\\]", "", session.cwd))
-    folder = moved_sessions_folder() or pi_home() / "sessions" / f"--{project}--"
-    return folder / f"{re.sub('[:.]', '-', iso(session.started))}_{session.id}.jsonl"
+class PiWriter(Writer):
+    def __init__(self, agent_home: Path, moved_folder: Path | None) -> None:
+        super().__init__(agent_home)
+        self._moved_folder = moved_folder
 
+    def path_for(self, session: NewSession) -> Path:
+        project = re.sub(r"[/\\:]", "-", re.sub(r"^[/\\]", "", session.cwd))
+        folder = self._moved_folder or self.agent_home / "sessions" / f"--{project}--"
+        return folder / f"{re.sub('[:.]', '-', iso(session.started))}_{session.id}.jsonl"
 
-def records(session: NewSession) -> Iterator[Json]:
-    header = {"type": "session", "version": 3, "id": session.id, "cwd": session.cwd}
-    yield {**header, "timestamp": session.tick()}
-    parent = None
-    for number, entry in enumerate(_entries(session), 1):
-        own, timestamp = f"{number:08x}", session.tick()
-        if entry["type"] == "message":
-            entry["message"]["timestamp"] = session.milliseconds
-        elif entry["type"] == "compaction":
-            entry["firstKeptEntryId"] = own
-        yield {**entry, "id": own, "parentId": parent, "timestamp": timestamp}
-        parent = own
+    def records(self, session: NewSession) -> Iterator[Json]:
+        header = {"type": "session", "version": 3, "id": session.id, "cwd": session.cwd}
+        yield {**header, "timestamp": session.tick()}
+        parent = None
+        for number, entry in enumerate(self._entries(session), 1):
+            own, timestamp = f"{number:08x}", session.tick()
+            if entry["type"] == "message":
+                entry["message"]["timestamp"] = session.milliseconds
+            elif entry["type"] == "compaction":
+                entry["firstKeptEntryId"] = own
+            yield {**entry, "id": own, "parentId": parent, "timestamp": timestamp}
+            parent = own
 
-
-def _entries(session: NewSession) -> Iterator[Json]:
-    handover = session.handover
-    # Pi goes on with the model of the last response, and warns if it does not know that.
-    settings = read_settings(pi_home() / "settings.json")
-    model = {
-        "api": "edgar",
-        "provider": str(settings.get("defaultProvider") or "edgar"),
-        "model": str(settings.get("defaultModel") or "earlier-model"),
-    }
-    if handover.summary:
-        yield {"type": "compaction", "summary": handover.summary, "tokensBefore": 0}
-    for step in handover.steps:
-        yield from _input(step) if isinstance(step, Input) else _response(step, model)
-    if session.title:
-        yield {"type": "session_info", "name": session.title}
+    def _entries(self, session: NewSession) -> Iterator[Json]:
+        handover = session.handover
+        # Pi goes on with the model of the last response, and warns if it does not know that.
+        settings = read_settings(self.agent_home / "settings.json")
+        model = {
+            "api": "edgar",
+            "provider": str(settings.get("defaultProvider") or "edgar"),
+            "model": str(settings.get("defaultModel") or "earlier-model"),
+        }
+        if handover.summary:
+            yield {"type": "compaction", "summary": handover.summary, "tokensBefore": 0}
+        for step in handover.steps:
+            yield from _input(step) if isinstance(step, Input) else _response(step, model)
+        if session.title:
+            yield {"type": "session_info", "name": session.title}
 
 
 def _input(step: Input) -> Iterator[Json]:
-    spoken = [block for block in step.blocks if block.kind in ("typed", "image")]
+    spoken = step.spoken
     if step.opens_turn:
         yield _message("user", spoken)
     elif any(block.kind == "typed" for block in spoken):

@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from edgar.agents import AGENTS
 from edgar.agents.note_files import read_note_file
 from edgar.agents.own_memory import NoteFormat, OwnMemory
+from edgar.agents.registry import AGENTS
 from edgar.base import log
 from edgar.base.errors import EdgarError
 from edgar.base.project import Project

@@ -12,8 +12,8 @@ import tempfile
 from contextlib import suppress
 from pathlib import Path
 
-from edgar.agents import AGENTS
 from edgar.agents.print_mode import PrintMode
+from edgar.agents.registry import AGENTS
 from edgar.base.errors import EdgarError, Remedy, UsageError
 from edgar.base.text import one_line
 from edgar.memory.learning.exchange import TRY_AGAIN

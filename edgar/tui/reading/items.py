@@ -13,12 +13,12 @@ from typing import NamedTuple
 from edgar.base.context import Context
 from edgar.base.text import count, one_line, printable
 from edgar.render.cards import Span
-from edgar.render.page import LABELS, outcome, piece_of
-from edgar.search.sessions import Session
+from edgar.render.page import LABELS, label_of, outcome, piece_of
+from edgar.sessions.session import Session
 from edgar.transcript import tools
+from edgar.transcript.flags import ASIDE, PROMPT, SAID
 from edgar.transcript.history import History, Ref
 from edgar.transcript.model import Block, Message
-from edgar.transcript.scan import ASIDE, PROMPT
 from edgar.tui.reading.pieces import chunks, split_reply
 from edgar.usecases.sessions import browsing, navigation
 
@@ -43,7 +43,10 @@ class Item:
     source: str = ""
     #: How a message names it, as in "Copied the block".
     noun: str = "the block"
+    #: Of a prompt.
     block: Block | None = None
+    #: Its message.
+    ref: Ref | None = None
     #: It goes on from the item before, without a gap or a marker.
     continues: bool = False
     turn: int = 0
@@ -70,7 +73,7 @@ class Items:
         self._notes: dict[int, list[Item]] = defaultdict(list)
         self._message = lru_cache(64)(history.__getitem__)
         children = navigation.children_of(context, session)
-        self._subagents = [child for child in children if child.subagent_of]
+        self._subagents = [child for child in children if child.caller]
         if fork_keys:
             self._rewound = browsing.rewound_messages(context, history)
             self._note_problems()
@@ -99,7 +102,9 @@ class Items:
             if message.opens_turn:
                 items.append(_turn_heading(message))
             shown = self._of_message(position, message)
-            items += [replace(item, turn=message.turn) for item in shown]
+            items += [
+                replace(item, turn=message.turn, ref=history.refs[position]) for item in shown
+            ]
         return items
 
     def home_of(self, position: int) -> int:
@@ -112,8 +117,8 @@ class Items:
 
     def _note_problems(self) -> None:
         history = self.history
-        problems = [*history.problems, *self._session.problems.splitlines()]
-        damaged = len(set(history.file.scan.damaged))
+        problems = [problem.cause for problem in browsing.problems_in(self._session, history)]
+        damaged = len(history.file.scan.damaged)
         if damaged:
             problems.append(f"{count(damaged, 'damaged line')}. Every whole record is shown.")
         self._notes[0] += [_note(f"! {problem}", "warning") for problem in dict.fromkeys(problems)]
@@ -147,7 +152,7 @@ class Items:
     def _is_context(self, position: int) -> bool:
         return (
             0 <= position < len(self.history)
-            and self.history.refs[position].flags & (ASIDE | PROMPT) == ASIDE
+            and self.history.refs[position].flags & (ASIDE | PROMPT | SAID) == ASIDE
             and all(block.kind == "context" for block in self._message(position).blocks)
         )
 
@@ -161,16 +166,18 @@ class Items:
             return
         for block in message.blocks:
             if block.kind == "tool_call":
-                yield self._call(position, block)
+                result = self._result_of(position, block)
+                yield self._call(block, result)
+                if result and result.answer:
+                    yield from _body("typed", printable(result.answer), "", "the answer")
             elif block.kind != "tool_result" or self.history.partner(position, block) is None:
                 yield from _plain_items(block, message)
 
-    def _call(self, position: int, call: Block) -> Item:
-        result = self._result_of(position, call)
+    def _call(self, call: Block, result: Block | None) -> Item:
         output = printable(result.text) if result else ""
         head = [(one_line(call.name, 40), "accent"), (f" {one_line(tools.subject(call), 300)}", "")]
         subagent = self._subagent_of(call, output)
-        piece = piece_of(0, call)
+        piece = piece_of(0, call, opens_turn=False)
 
         def inner() -> list[Item]:
             items = _body("code", piece.text, piece.language, "the call")
@@ -196,14 +203,14 @@ class Items:
         return None
 
     def _subagent_of(self, call: Block, output: str) -> Session | None:
-        """The one whose id is in the call's output, else one whose title starts the task."""
+        """The one whose id is in the call's output, else one whose title comes from the task."""
         ends = output[:2000] + "\n" + output[-2000:]
         named = [subagent for subagent in self._subagents if subagent.id in ends]
         if len(named) == 1:
             return named[0]
         tasks = _text_arguments(call)
         for subagent in self._subagents:
-            if subagent.title and any(task.startswith(subagent.title) for task in tasks):
+            if subagent.title and any(subagent.title.partition(" · ")[0] in task for task in tasks):
                 return subagent
         return None
 
@@ -292,6 +299,6 @@ def _aside_item(block: Block, message: Message) -> Item:
     if block.kind == "summary":
         label = "Branch summary" if message.keeps is None else "Compacted here"
         return _folded(block, label, "accent")
-    if block.kind == "context" and message.opens_turn and len(message.blocks) == 1:
-        return _folded(block, "Task", "accent")
+    if block.kind == "context" and block.in_conversation:
+        return _folded(block, label_of(block, message.opens_turn), "accent")
     return _folded(block, LABELS[block.kind], "primary" if block.kind == "thinking" else "muted")

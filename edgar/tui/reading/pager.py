@@ -6,7 +6,7 @@ from itertools import islice
 
 from edgar.base.text import one_line
 from edgar.search.hits import Highlighter
-from edgar.transcript.scan import PROMPT
+from edgar.transcript.flags import PROMPT
 from edgar.tui.painter import Painter
 from edgar.tui.reading.frame import Frame, FrameLine
 from edgar.tui.reading.items import Item, Items

@@ -14,7 +14,7 @@ from textual.strip import Strip
 from edgar.base.errors import EdgarError, explain
 from edgar.base.text import one_line
 from edgar.search.hits import Highlighter
-from edgar.search.sessions import Session
+from edgar.sessions.session import Session
 from edgar.tui.key_queue import BackgroundJob
 from edgar.tui.painter import wrapped
 from edgar.tui.reading.frame import Frame, FrameLine

@@ -7,7 +7,7 @@ from edgar.render.cards import Span
 from edgar.search.filters import Filter
 from edgar.search.hits import Highlighter, Hit
 from edgar.search.query import Query
-from edgar.search.sessions import Session
+from edgar.sessions.session import Session
 from edgar.tui.keymap import Keymap
 from edgar.tui.views.session_rows import Listing, Row
 from edgar.usecases.sessions import browsing, navigation
@@ -30,7 +30,7 @@ class Lister:
         self.scanned: list[Hit] = []
 
     def scope(self, all_projects: bool) -> list[Filter]:
-        return [] if all_projects else navigation.this_project(self._context)
+        return [] if all_projects else navigation.this_project()
 
     def fetch(self, text: str, typing: bool) -> Listing:
         query = Query(text)
@@ -50,19 +50,19 @@ class Lister:
         return Listing(rows, highlighter, expiring, all_projects)
 
     def _hit_rows(self, text: str, typing: bool, wide: bool) -> tuple[list[Row], Highlighter]:
-        from edgar.usecases.sessions.search import literal_highlighter, search_sessions
+        from edgar.usecases.sessions.search import search_sessions, with_scanned
 
-        hits, highlighter = search_sessions(
+        said = search_sessions(
             self._context, text, self.scope(wide), limit=MOST_HITS, typing=typing
         )
-        scanned = [
-            hit
-            for hit in self.scanned.copy()  # The scan's thread adds to the list meanwhile.
-            if wide or navigation.is_in_this_project(self._context, hit.session)
-        ]
+        hits = said.hits
+        scanned = self.scanned.copy()  # The scan's thread adds to the list meanwhile.
         if scanned:
-            highlighter.patterns += literal_highlighter(text).patterns
-        return [Row(hit.session, [], hit) for hit in (*scanned, *hits)], highlighter
+            sessions = {hit.session for hit in scanned}
+            shown = set(library_of(self._context).narrow(sessions, self.scope(wide)))
+            in_scope = [hit for hit in scanned if hit.session in shown]
+            hits = list(with_scanned(said, in_scope, text, 2 * MOST_HITS))
+        return [Row(hit.session, [], hit) for hit in hits], said.highlighter
 
     def _session_rows(self, text: str, query: Query, all_projects: bool) -> list[Row]:
         sessions = browsing.list_sessions(
@@ -104,9 +104,8 @@ class Lister:
         return [("\nNothing found.\n\n", "heading"), ("\n".join(hints), "muted")]
 
     def _first_run_help(self) -> list[Span]:
-        from edgar.usecases.doctor import places
-
-        folders = "".join(f"\n  {found.agent:9}{found.folder}" for found in places(self._context))
+        roots = library_of(self._context).catalog.roots
+        folders = "".join(f"\n  {root.agent.name:9}{root.folder}" for root in roots)
         return [
             ("\nNo sessions yet.", "heading"),
             (" Quit and run ", ""),

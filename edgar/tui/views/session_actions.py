@@ -7,11 +7,11 @@ from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from edgar.agents import AGENTS
+from edgar.agents.registry import AGENTS
 from edgar.base.errors import EdgarError
 from edgar.base.text import count
 from edgar.render.cards import BLANK_ROW, row
-from edgar.search.sessions import Session
+from edgar.sessions.session import Session
 from edgar.tui.dialogs import Choice, Notice, Picker, TextPrompt
 from edgar.tui.dialogue_runner import run_dialogue
 from edgar.tui.views.sessions_view import SessionsView

@@ -11,10 +11,11 @@ from edgar.base.text import count, one_line
 from edgar.base.when import ago
 from edgar.render.cards import Span
 from edgar.render.rows import branch_lines, padded
+from edgar.render.session_labels import labels
 from edgar.search.hits import Highlighter, Hit
-from edgar.search.sessions import Session
+from edgar.sessions.session import Session
+from edgar.transcript.source import SessionKey
 from edgar.tui.painter import Painter
-from edgar.usecases.sessions.browsing import labels
 from edgar.usecases.sessions.navigation import name_of
 
 #: How many characters stand before the match when a snippet has to be cut.
@@ -48,7 +49,7 @@ class Listing(NamedTuple):
     rows: list[Row]
     highlighter: Highlighter
     #: Days left, by session id.
-    expiring: dict[str, int]
+    expiring: dict[SessionKey, int]
     all_projects: bool
 
     @property

@@ -16,7 +16,7 @@ from edgar.base.errors import EdgarError
 from edgar.base.text import count
 from edgar.search.hits import Hit
 from edgar.search.query import Query
-from edgar.search.sessions import Session
+from edgar.sessions.session import Session
 from edgar.tui.actions import LIST, TRANSCRIPT, Action, Area
 from edgar.tui.key_queue import BackgroundJob
 from edgar.tui.reading.pane import TranscriptPane

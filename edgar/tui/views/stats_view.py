@@ -6,6 +6,7 @@ from asyncio import to_thread
 
 from textual.app import ComposeResult
 
+from edgar.render.stats_report import report_lines
 from edgar.tui.actions import STATS, Area
 from edgar.tui.views.view import View
 from edgar.tui.widgets import Sheet
@@ -31,7 +32,9 @@ class StatsView(View):
 
     async def load(self) -> None:
         stats = await to_thread(gather_stats, self.context)
-        self.sheet.show(lambda width: [self.painter.strip(line) for line in stats.lines(width)])
+        self.sheet.show(
+            lambda width: [self.painter.strip(line) for line in report_lines(stats, width)]
+        )
 
     def take_focus(self) -> None:
         self.screen.set_focus(self.sheet)

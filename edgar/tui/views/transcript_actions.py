@@ -98,6 +98,7 @@ class TranscriptActions:
 
     async def do_remember_prompt(self) -> None:
         from edgar.usecases.memory.adding import Quote, add
+        from edgar.usecases.sessions.prompts import is_evidence
 
         item, session = await self._item(), self._view.current
         if item.kind != "typed" or item.block is None or item.depth:
@@ -109,8 +110,7 @@ class TranscriptActions:
         if not text:
             return
         evidence = []
-        # A stranger typed an adopted session, so it is no evidence.
-        if not session.adopted and not session.private:
+        if item.ref and is_evidence(session, item.ref):
             evidence.append(Quote(item.block, session.id, item.turn, agent=session.agent))
         added = await to_thread(add, self._view.context, text, evidence=evidence)
         self._window.say(added.message)

@@ -24,12 +24,12 @@ def purge_fact(context: Context, front_end: FrontEnd, fact_id: int | str) -> Pur
 
 
 def trash_sessions(context: Context, front_end: FrontEnd, names: Sequence[str]) -> str | None:
-    from edgar.usecases.sessions.trashing import plan_trash, trash
+    from edgar.usecases.sessions.trashing import plan_trash, trash, trash_question
 
     plan = plan_trash(context, names)
     # The question names a single session itself.
     titles = [session.title or session.id for session in plan.sessions] if len(names) > 1 else []
-    if not front_end.agrees(plan.question, [list_card(titles)]):
+    if not front_end.agrees(trash_question(plan), [list_card(titles)]):
         return None
     return trash(context, plan)
 

@@ -7,17 +7,17 @@ from pathlib import Path
 from typing import NamedTuple
 
 from edgar.agents.own import write
+from edgar.agents.registry import OWN
 from edgar.base.context import Context
 from edgar.base.errors import EdgarError
 from edgar.base.files import write_file
+from edgar.base.ids import new_uid
 from edgar.base.text import count
-from edgar.search.sessions import Session
 from edgar.sessions.catalog import own_sessions_folder
-from edgar.transcript.chain import Chain, pin
-from edgar.transcript.history import History
+from edgar.sessions.session import UNINDEXED
 from edgar.transcript.model import Json
-from edgar.usecases.sessions.browsing import open_session, split_turn
-from edgar.usecases.sessions.library import FOREIGN, library_of
+from edgar.usecases.sessions.browsing import Opened, open_session, split_turn
+from edgar.usecases.sessions.library import library_of
 
 
 class Created(NamedTuple):
@@ -29,57 +29,62 @@ class Created(NamedTuple):
         return {"id": self.id, "path": str(self.path)}
 
 
-def finished_history(context: Context, name: str) -> tuple[Session, History]:
+def finished_history(context: Context, name: str) -> Opened:
     """The history through `@TURN`, which must be finished, or through the last finished turn."""
     name, turn = split_turn(name)
     session, history = open_session(context, name)
     finished = history.finished_turns
     if turn is None and not history.turns and len(history):
-        return session, history  # Commands alone can make a session.
+        return Opened(session, history)  # Commands alone can make a session.
     turn = finished if turn is None else turn
     if not 1 <= turn <= finished:
         problem = "is not finished" if turn == history.turns > 0 else "is out of range"
         if not finished:
-            raise EdgarError(f"{session.id} has no finished turn yet. Wait for a reply.")
-        raise EdgarError(f"Turn {turn} {problem}. Choose a turn from 1 to {finished}.")
-    return session, history.through(turn)
+            raise EdgarError(f"{session.id} has no finished turn yet.", "Wait for a reply.")
+        raise EdgarError(f"Turn {turn} {problem}.", f"Choose a turn from 1 to {finished}.")
+    return Opened(session, history.through(turn))
 
 
 def fork_session(context: Context, name: str) -> Created:
     session, history = finished_history(context, name)
     catalog, file = library_of(context).catalog, history.file
-    catalog.keep(file, foreign=session.number == FOREIGN, for_fork=True)
-    cut = pin(history, Chain(catalog.bases_of), lambda: catalog.open(file.source))
+    catalog.keep(file, foreign=session.number == UNINDEXED, for_fork=True)
     # edgar-harness counts the turns of its own format by their events, undone ones included.
-    at_turn = history.refs[-1].finishes + 1 if session.agent == "edgar" else history.turns
-    session_id = write.new_id()
+    finishes = history.refs[-1].finishes + 1 if session.agent == OWN else history.turns
+    base = catalog.new_chain().pin(history, catalog.open(file.source), finishes)
+    session_id = new_uid()
     head = write.head(
         session_id,
         session.cwd,
         session.model,
         title=session.titled and session.title,
-        branch=session.branches.rpartition("\n")[2],
+        branch=session.branch,
         adopted=bool(session.adopted),
     )
-    link = {"type": "fork", "parent": file.source.id, "at_turn": at_turn, "cut": cut}
+    link = write.fork(file.source.id, base, len(history))
     message = (
         f"Forked {count(history.turns, 'turn')} into {session_id}.\n"
         "Your working files are not rewound."
     )
     path = create_transcript(context, session_id, [head, link])
-    return Created(session_id, path, "\n".join([message, *history.problems]))
+    return Created(
+        session_id, path, "\n".join([message, *(problem.cause for problem in history.problems)])
+    )
 
 
 def start_session(context: Context, title: str = "", model: str = "") -> Created:
-    session_id = write.new_id()
+    session_id = new_uid()
     records = [write.head(session_id, str(context.cwd), model)]
-    records += [write.title(title)] if title else []
+    if title:
+        records.append(write.title(title))
     return Created(session_id, create_transcript(context, session_id, records), "")
 
 
 def append_records(context: Context, path: Path, records: Iterable[Json]) -> None:
     if path.parent != own_sessions_folder(context.home):
-        raise EdgarError(f"{path} is another program's, and edgar never changes it. Fork it first.")
+        raise EdgarError(
+            f"{path} is another program's, and edgar never changes it.", "Fork it first."
+        )
     write.append(path, records, context.home.data / "sessions.lock")
 
 

@@ -1,13 +1,20 @@
-"""What the person has typed in this project, as evidence for facts."""
+"""What the person has typed, as evidence for facts."""
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from edgar.base.context import Context
-from edgar.search.engine import said_in
-from edgar.search.sessions import Session
+from edgar.search.documents import documents_of
+from edgar.search.filters import THIS_PROJECT
+from edgar.sessions.privacy import why_no_evidence
+from edgar.sessions.session import Session
+from edgar.transcript.flags import ONLY_TYPED, PERSON_ONLY
+from edgar.transcript.source import id_of
 from edgar.usecases.sessions.library import library_of, reads_index
+
+if TYPE_CHECKING:
+    from edgar.transcript.history import Ref
 
 
 class Prompt(NamedTuple):
@@ -21,26 +28,32 @@ class Prompt(NamedTuple):
     time: float
 
 
-def may_learn_from(session: Session) -> bool:
-    return not (session.private or session.adopted or session.scripted or session.subagent_of)
+def is_evidence(session: Session, ref: Ref) -> bool:
+    """Whether the typed text of this message may be stored as the evidence for a fact."""
+    return _is_evidence(session, ref.flags, ref.turn)
 
 
 @reads_index
 def learnable_prompts(context: Context) -> list[Prompt]:
-    """Oldest first, redacted, and each once."""
+    """Those of this project: oldest first, redacted, and each once."""
     library = library_of(context)
-    sessions, root = library.sessions(), str(context.project.root)
+    lineage, here = library.sessions(), library.narrow(library.visible(), [THIS_PROJECT])
     prompts: dict[str, Prompt] = {}
-    for session, _ in sessions.forest(reversed(library.visible())):
-        if session.project != root or not may_learn_from(session):
+    for session, _ in lineage.forest(reversed(here)):
+        if why_no_evidence(session):
             continue
-        # What it inherits counts where it was typed, even if that is gone or may not be used.
-        first_turn = session.inherited_turns + 1 if session.parent else 0
-        for position, turn, typed, time, chain, text in said_in(library.index, session):
-            if typed and turn >= first_turn:
-                key = f"{sessions.family(session)} {turn} {chain:08x}"
-                when = time or session.updated
+        for found in documents_of(library.index, session.number):
+            if _is_evidence(session, found.flags, found.turn):
+                key = f"{id_of(lineage.root_of(session.key))} {found.turn} {found.chain:08x}"
+                about = session.id, session.agent, found.turn, found.position
                 prompts.setdefault(
-                    key, Prompt(key, session.id, session.agent, turn, position, text, when)
+                    key, Prompt(key, *about, found.text, found.time or session.updated)
                 )
     return sorted(prompts.values(), key=lambda prompt: prompt.time)
+
+
+def _is_evidence(session: Session, flags: int, turn: int) -> bool:
+    # What it inherits counts where it was typed, even if that is gone or may not be used.
+    is_inherited = session.parent and turn <= session.inherited_turns
+    is_typed = flags & (ONLY_TYPED | PERSON_ONLY) == ONLY_TYPED
+    return is_typed and not is_inherited and not why_no_evidence(session)

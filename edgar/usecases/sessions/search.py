@@ -2,20 +2,29 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Generator, Sequence
-from contextlib import closing, suppress
-from typing import Any, NamedTuple
+import re
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from contextlib import closing
+from itertools import chain, islice
+from typing import TYPE_CHECKING, Any, NamedTuple
 
+from edgar.agents.actor import current_actor
 from edgar.base.context import Context
-from edgar.base.errors import EdgarError
+from edgar.base.errors import EdgarError, as_edgar_error
 from edgar.base.retrievers import chosen_retriever, retrieve
-from edgar.search.engine import Documents, Search
-from edgar.search.filters import Filter, narrow
+from edgar.base.text import count
+from edgar.search import stored
+from edgar.search.engine import Scope, Search, Texts
+from edgar.search.filters import Filter
 from edgar.search.hits import Highlighter, Hit
 from edgar.search.query import Query
-from edgar.search.sessions import Session
-from edgar.search.tokens import fold
-from edgar.usecases.sessions.library import library_of, reads_index
+from edgar.search.tokenizer import fold
+from edgar.sessions.session import Session
+from edgar.transcript.source import SessionKey
+from edgar.usecases.sessions.library import Library, library_of, reads_index
+
+if TYPE_CHECKING:
+    from edgar.search.tool_scan import Target
 
 _RETRIEVED = 200
 
@@ -23,6 +32,8 @@ _RETRIEVED = 200
 class Results(NamedTuple):
     hits: list[Hit]
     highlighter: Highlighter
+    #: Set if some of the sessions that were asked for could not be searched.
+    problem: EdgarError | None = None
 
 
 @reads_index
@@ -36,21 +47,19 @@ def search_sessions(
 ) -> Results:
     """Best first. While `typing`, the last word is a prefix and no retriever is waited for."""
     library, query = library_of(context), Query(text, typing=typing)
-    allowed = _allowed(context, query, filters)
+    allowed = _allowed(library, query, filters)
     if not query.terms:
         shown = allowed[:limit] if query.filters else []
-        return Results(
-            [Hit(s, min(1, s.turns), 0, s.title, 0.0, "title") for s in shown], Highlighter()
-        )
+        hits = [Hit(s, min(1, s.turns), 0, s.title, 0.0, "title") for s in shown]
+        return Results(hits, Highlighter())
 
-    def ask(documents: Documents) -> dict[str, float]:
-        return retrieve(context, query.text, documents, max(limit, _RETRIEVED))
+    def ask(texts: Texts) -> dict[str, float]:
+        return retrieve(context, query.text, texts, max(limit, _RETRIEVED))
 
     retriever = ask if chosen_retriever(context) and not typing else None
-    search = Search(
-        library.index, library.sessions(), allowed, query, limit, typing=typing, retrieve=retriever
-    )
-    return Results(search.hits, search.highlighter)
+    scope = Scope(library.sessions(), allowed, current_actor().person)
+    search = Search(library.index, scope, query, limit, typing=typing, retrieve=retriever)
+    return Results(search.hits, search.highlighter, _not_searched(allowed))
 
 
 def scan_tools(
@@ -63,62 +72,68 @@ def scan_tools(
 
     Call it after a use case that has brought the index up to date.
     """
-    from edgar.search.tool_scan import Scanner, confirm, raw_forms
+    from edgar.search.tool_scan import Scanner, Terms, confirm, positions_at
 
     library, query = library_of(context), Query(text)
-    terms = [term.text.strip("*") or term.text for term in query.terms]
-    if not terms:
+    terms = Terms.of(query)
+    if not terms.wanted:
         return
-    wanted, unwanted = [fold(term) for term in terms], [fold(term.text) for term in query.excluded]
-    forms = max(map(raw_forms, terms), key=lambda forms: min(map(len, forms)))
-    allowed = [s for s in _allowed(context, query, filters) if s.id in library.catalog.sessions]
-    sessions, side_files = library.sessions(), _side_files(context, allowed)
+    lineage, catalog, person = library.sessions(), library.catalog, current_actor().person
+    allowed = [s for s in _allowed(library, query, filters) if s.key in catalog.sessions]
     # Parents come before their forks, so that copied history is found where it happened.
-    allowed = [session for session, _ in sessions.forest(allowed)]
-    jobs = [(library.catalog.sessions[s.id], side_files.get(s.id, [])) for s in allowed]
-    searched = {(session.agent, session.key) for session in allowed}
+    sessions = [row.session for row in lineage.forest(allowed) if not row.session.unreadable]
+    searched = {session.transcript for session in sessions}
     seen = set()
-    with closing(Scanner(forms).scan_all(jobs)) as results:
-        for session, offsets in zip(allowed, results, strict=True):
+    scanner = Scanner(terms.raw_forms, catalog.problems)
+    with closing(scanner.scan_all(_targets(library, sessions))) as results:
+        for session, offsets in zip(sessions, results, strict=True):
+            # What a session inherits is scanned with the file that holds it, if that is searched.
+            inherits = session.base and session.base not in searched
             if cancelled():
                 return
-            # What a session inherits is scanned with the file that holds it, if that is searched.
-            inherits = session.base_key and (session.base_agent, session.base_key) not in searched
             if offsets == [] and not inherits:
                 continue
-            with suppress(OSError, EdgarError):
+            try:
                 history = library.history(session)
-                start = 0 if inherits else history.inherited
-                for found in confirm(history, start, offsets, wanted, unwanted, cancelled):
-                    if (same := (sessions.family(session), found.turn, found.mark)) not in seen:
-                        seen.add(same)
-                        yield Hit(
-                            session, found.turn, found.position, found.snippet, 0.0, found.kind
-                        )
+            except (OSError, EdgarError) as error:
+                catalog.problems.append(as_edgar_error(error))
+                continue
+            positions = positions_at(history, 0 if inherits else history.inherited, offsets)
+            for found in confirm(history, (p for p in positions if not cancelled()), terms, person):
+                same = lineage.root_of(session.key), found.turn, found.checksum
+                if same not in seen:
+                    seen.add(same)
+                    yield Hit(session, found.turn, found.position, found.snippet, 0.0, found.kind)
 
 
-def literal_highlighter(text: str) -> Highlighter:
-    """For the hits of `scan_tools`."""
-    import re
+def with_scanned(said: Results, scanned: Iterable[Hit], text: str, limit: int) -> Iterator[Hit]:
+    """Join the hits of `scan_tools` to those of a search, one for each message.
 
-    return Highlighter(re.escape(fold(term.text.strip("*"))) for term in Query(text).terms)
+    A scan is asked for when words have failed, so up to half of the hits are its own.
+    """
+    terms = (term.text.strip("*") for term in Query(text).terms)
+    said.highlighter.patterns += [re.escape(fold(term)) for term in terms if term]
+    found = {(hit.session.key, hit.message) for hit in said.hits}
+    fresh = (hit for hit in scanned if (hit.session.key, hit.message) not in found)
+    reserved = list(islice(fresh, limit // 2)) if len(said.hits) > limit // 2 else []
+    return islice(chain(said.hits[: limit - len(reserved)], reserved, fresh), limit)
 
 
 @reads_index
 def sessions_holding(context: Context, text: str) -> list[str]:
     """The ids of the sessions in which this text was typed or replied, or given to a tool."""
-    library = library_of(context)
+    lineage = library_of(context).sessions()
     phrase = '"' + " ".join(text.replace('"', " ").split()[:30]).rstrip(".") + '"'
     hits = [*search_sessions(context, phrase, limit=10**6).hits, *scan_tools(context, phrase)]
-    first_turns: dict[str, int] = {}
+    first_turns: dict[SessionKey, int] = {}
     for hit in hits:
-        first_turns[hit.session.id] = min(hit.turn, first_turns.get(hit.session.id, hit.turn))
+        first_turns[hit.session.key] = min(hit.turn, first_turns.get(hit.session.key, hit.turn))
     # Search shows shared history once, but a fork holds what it inherits.
-    for fork in library.sessions().below(list(first_turns)):
-        turn = first_turns.get(fork.parent or "")
+    for fork in lineage.with_descendants(list(first_turns)):
+        turn = first_turns.get(fork.parent) if fork.parent else None
         if fork.listed and turn is not None and turn <= (fork.parent_turn or 0):
-            first_turns[fork.id] = min(turn, first_turns.get(fork.id, turn))
-    return sorted(first_turns)
+            first_turns[fork.key] = min(turn, first_turns.get(fork.key, turn))
+    return sorted(lineage.by_key[key].id for key in first_turns if key in lineage.by_key)
 
 
 def hit_json(hit: Hit) -> dict[str, Any]:
@@ -136,20 +151,28 @@ def hit_json(hit: Hit) -> dict[str, Any]:
     }
 
 
-def _allowed(context: Context, query: Query, filters: Sequence[Filter]) -> list[Session]:
+def _allowed(library: Library, query: Query, filters: Sequence[Filter]) -> list[Session]:
     """A query's own filters can only narrow the caller's."""
-    library = library_of(context)
-    sessions = narrow(library.visible(), filters, library.index, context.cwd)
-    return narrow(sessions, query.filters, library.index, context.cwd, lenient=True)
+    return library.narrow(library.narrow(library.visible(), filters), query.filters, lenient=True)
 
 
-def _side_files(context: Context, sessions: list[Session]) -> dict[str, list[str]]:
-    library = library_of(context)
-    recorded = dict(library.index.rows("SELECT id, spills FROM sessions WHERE spills != ''"))
-    side_files = {}
+def _not_searched(sessions: list[Session]) -> EdgarError | None:
+    unreadable = [session for session in sessions if session.unreadable]
+    if not unreadable:
+        return None
+    cause = f"{count(len(unreadable), 'session')} could not be read, and so not searched."
+    return EdgarError(cause, "`edgar doctor` says why.")
+
+
+def _targets(library: Library, sessions: list[Session]) -> list[Target]:
+    from edgar.search.tool_scan import Target
+
+    catalog, spills = library.catalog, stored.spills_by_number(library.index)
+    targets = []
     for session in sessions:
-        if session.id in recorded:
-            file = library.catalog.open(library.catalog.sessions[session.id])
-            paths = map(file.spill_file, recorded[session.id].split("\n"))
-            side_files[session.id] = [str(path) for path in paths if path]
-    return side_files
+        source, side_files = catalog.sessions[session.key], []
+        if session.number in spills:
+            paths = map(catalog.open(source).spill_file, spills[session.number])
+            side_files = [str(path) for path in paths if path]
+        targets.append(Target(source, side_files))
+    return targets

@@ -1,0 +1,84 @@
+"""What adapters share for finding their sessions."""
+
+from __future__ import annotations
+
+import os
+import re
+import zlib
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from edgar.base import log
+from edgar.transcript.source import Source, file_revision
+
+_HEAD_BYTES = 2**20
+
+
+def entries(folder: str | Path) -> list[os.DirEntry[str]]:
+    """List a folder. One that is missing or closed has nothing in it."""
+    try:
+        with os.scandir(folder) as listing:
+            return list(listing)
+    except (FileNotFoundError, NotADirectoryError, ValueError):
+        return []
+    except OSError as error:
+        log.fault("A folder cannot be listed", str(error))
+        return []
+
+
+def walk(folder: str | Path, depth: int) -> Iterator[os.DirEntry[str]]:
+    """Yield the files down to `depth` folders below."""
+    for entry in entries(folder):
+        if not is_folder(entry):
+            yield entry
+        elif depth:
+            yield from walk(entry.path, depth - 1)
+
+
+def is_folder(entry: os.DirEntry[str]) -> bool:
+    try:
+        return entry.is_dir()
+    except OSError:  # A link that loops.
+        return False
+
+
+def find_in_head(path: str, pattern: bytes, size: int) -> str:
+    """The first group of the pattern's first match in the start of a file, or nothing."""
+    try:
+        with open(path, "rb") as file:
+            found = re.search(pattern, file.read(size))
+    except OSError:  # Reading the session will report it.
+        return ""
+    return found[1].decode(errors="replace") if found else ""
+
+
+def split_conversations(sources: list[Source], first_message_id: bytes) -> list[Source]:
+    """Files with one id are one session if they start alike. A file without a message is a stub.
+
+    The conversation whose file sorts first keeps the id, and the others hang under it.
+    """
+    new_ids: dict[str, str] = {}
+    result = []
+    for source in sorted(sources, key=lambda source: (source.name, source.path)):
+        start = find_in_head(source.path, first_message_id, _HEAD_BYTES)
+        if start and start not in new_ids:
+            new_ids[start] = f"{source.id}-{zlib.crc32(start.encode()):08x}" if new_ids else ""
+        new_id = new_ids.get(start)
+        result.append(
+            source._replace(id=new_id, name=new_id, parent=source.id) if new_id else source
+        )
+    return result
+
+
+def read_settings(path: Path) -> dict[str, Any]:
+    """Read an agent's JSON settings. A missing or broken file has none: its agent says why."""
+    if file_revision(str(path)) is None:
+        return {}
+    from edgar.transcript.codec import loads
+
+    try:
+        settings = loads(path.read_bytes())
+    except (OSError, ValueError):
+        return {}
+    return settings if isinstance(settings, dict) else {}

@@ -1,0 +1,191 @@
+"""Turning each of OpenCode's stores into lines: a header, each message with its parts, a state.
+
+Fields that OpenCode changes later are left out, so that the lines of finished turns stay the same.
+"""
+
+from __future__ import annotations
+
+import sqlite3
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from edgar.agents.content import parts_of
+from edgar.agents.storage import rows_as_objects
+from edgar.base.errors import EdgarError, Remedy
+from edgar.transcript.codec import loads
+from edgar.transcript.model import Json, as_list, as_object, as_text
+
+_MESSAGE_FIELDS = ("role", "modelID", "tokens", "error")
+_SHOWN_PARTS = ("text", "reasoning", "tool", "file", "subtask", "shell")
+#: Version 2's messages that the client, and no person, puts before the model.
+_INJECTED_TYPES = ("synthetic", "system", "skill")
+
+
+class _Stored(NamedTuple):
+    """A message in the form of version 1. Whatever could not be parsed is None."""
+
+    info: object
+    parts: object
+
+
+def from_export(export: Json) -> Iterator[Json]:
+    messages = (_Stored(m.get("info"), m.get("parts")) for m in parts_of(export["messages"]))
+    return _records(as_object(export.get("info")), messages)
+
+
+def from_files(session_file: Path) -> Iterator[Json]:
+    storage = session_file.parents[2]
+    messages = [
+        _Stored(_parse(file.read_bytes()), _parts_in(storage / "part" / file.stem))
+        for file in _json_files(storage / "message" / session_file.stem)
+    ]
+    messages.sort(key=lambda message: _created(message.info))
+    session = as_object(_parse(session_file.read_bytes()))
+    return _records({**session, "id": session_file.stem}, messages)
+
+
+def session_paths(session_file: Path) -> list[Path]:
+    storage, messages = (
+        session_file.parents[2],
+        session_file.parents[2] / "message" / session_file.stem,
+    )
+    files = [file for file in _json_files(messages) if file.stem.strip(".")]
+    own_folders = [messages] if session_file.stem.strip(".") else []
+    return [session_file, *own_folders, *(storage / "part" / file.stem for file in files)]
+
+
+def from_version_1(db: sqlite3.Connection, session_id: str) -> Iterator[Json]:
+    parts = defaultdict(list)
+    query = "SELECT message_id, data FROM part WHERE session_id = ? ORDER BY id"
+    for message_id, data in db.execute(query, (session_id,)):
+        parts[message_id].append(_parse(data))
+    messages = []
+    query = "SELECT id, data FROM message WHERE session_id = ? ORDER BY time_created, id"
+    for message_id, data in db.execute(query, (session_id,)):
+        info = _parse(data)
+        info = {**info, "id": message_id} if isinstance(info, dict) else None
+        messages.append(_Stored(info, parts[message_id]))
+    return _records(_session(db, "session", session_id), messages)
+
+
+def from_version_2(db: sqlite3.Connection, session_id: str) -> Iterator[Json]:
+    parts = defaultdict(list)
+    if db.execute("SELECT 1 FROM sqlite_master WHERE name = 'session_part'").fetchone():
+        query = "SELECT * FROM session_part WHERE session_id = ? ORDER BY ordinal"
+        for row in rows_as_objects(db, query, session_id):
+            fields = {"type": row["type"], "id": row.get("call_id")}
+            parts[row["message_id"]].append(fields | as_object(_parse(row["data"])))
+    query = "SELECT id, type, data FROM session_message WHERE session_id = ? ORDER BY seq"
+    messages = [
+        _as_version_1(message_id, kind, _parse(data), parts[message_id])
+        for message_id, kind, data in db.execute(query, (session_id,))
+    ]
+    return _records(_session(db, "session_v2", session_id), filter(None, messages))
+
+
+def _as_version_1(message_id: str, kind: str, data: object, rows: list[Json]) -> _Stored | None:
+    if not isinstance(data, dict):
+        return _Stored(None, None)
+    info = {
+        **data,
+        "id": message_id,
+        "role": "user",
+        "modelID": as_object(data.get("model")).get("id"),
+    }
+    if kind == "assistant":
+        parts = rows or parts_of(data.get("content"))
+        return _Stored({**info, "role": kind}, [_part_as_version_1(part) for part in parts])
+    if kind == "compaction":
+        text = {"type": "text", "text": data.get("summary")}
+        done = data.get("status", "completed") == "completed"
+        return _Stored({**info, "role": "assistant", "summary": True}, [text]) if done else None
+    if kind == "shell":
+        return _Stored(info, [{**data, "type": kind}])
+    if kind != "user" and kind not in _INJECTED_TYPES:
+        return None
+    text = {"type": "text", "text": data.get("text"), "synthetic": kind != "user"}
+    return _Stored(info, [text, *map(_file_part, parts_of(data.get("files")))])
+
+
+def _part_as_version_1(part: Json) -> Json:
+    if part.get("type") != "tool":
+        return part
+    state = as_object(part.get("state"))
+    content = parts_of(state.get("content"))
+    texts = [as_text(piece.get("text")) for piece in content]
+    error = as_object(state.get("error")).get("message") or state.get("error")
+    files = [_file_part(piece) for piece in content if piece.get("type") == "file"]
+    state = {
+        **state,
+        "output": "\n".join(filter(None, [as_text(error), *texts])),
+        "attachments": files,
+    }
+    return {"type": "tool", "callID": part.get("id"), "tool": part.get("name"), "state": state}
+
+
+def _file_part(file: Json) -> Json:
+    mime, url = as_text(file.get("mime")), file.get("uri") or file.get("url")
+    if file.get("data"):
+        url = f"data:{mime};base64,{as_text(file['data'])}"
+    return {"type": "file", "mime": mime, "url": url, "filename": file.get("name")}
+
+
+def _session(db: sqlite3.Connection, table: str, session_id: str) -> Json:
+    """The session's row, with the field names of an export."""
+    for row in rows_as_objects(db, f"SELECT * FROM {table} WHERE id = ?", session_id):
+        renamed = {"parentID": row.get("parent_id"), "time": {"created": row.get("time_created")}}
+        return {**row, **renamed, "revert": _parse(row.get("revert"))}
+    raise EdgarError(
+        f"OpenCode no longer has the session {session_id}.", Remedy.CHOOSE_LISTED_SESSION
+    )
+
+
+def _records(session: Json, messages: Iterable[_Stored]) -> Iterator[Json]:
+    if "id" not in session:
+        return
+    fork = {"parent": session["fork_session_id"]} if session.get("fork_session_id") else {}
+    yield {
+        "type": "opencode",
+        "id": session["id"],
+        "cwd": session.get("directory"),
+        "caller": session.get("parentID"),
+        "timestamp": as_object(session.get("time")).get("created"),
+        **fork,
+    }
+    for info, parts in messages:
+        if not isinstance(info, dict) or not isinstance(parts, list):
+            yield {"type": "damaged"}
+            continue
+        yield from ({"type": "damaged"} for part in parts if not isinstance(part, dict))
+        yield {
+            "type": "message",
+            "id": info.get("id"),
+            "timestamp": as_object(info.get("time")).get("created"),
+            "summary": info.get("summary") is True,
+            **{field: info[field] for field in _MESSAGE_FIELDS if field in info},
+            "parts": [p for p in as_list(parts) if as_object(p).get("type") in _SHOWN_PARTS],
+        }
+    reverted_to = as_object(session.get("revert")).get("messageID")
+    yield {"type": "state", "title": session.get("title"), "reverted_to": reverted_to}
+
+
+def _json_files(folder: Path) -> list[Path]:
+    return sorted(path for path in folder.glob("*.json") if path.is_file())
+
+
+def _parts_in(folder: Path) -> list[object]:
+    return [_parse(file.read_bytes()) for file in _json_files(folder)]
+
+
+def _created(info: object) -> float:
+    time = as_object(as_object(info).get("time")).get("created")
+    return time if isinstance(time, int | float) else 0
+
+
+def _parse(data: object) -> object:
+    try:
+        return loads(data if isinstance(data, bytes) else str(data).encode())
+    except ValueError:
+        return None

@@ -1,0 +1,132 @@
+"""Titles for sessions that nobody has named, taken from what was said in them. No model is used."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from itertools import islice
+from typing import NamedTuple, TypeVar
+
+from edgar.base.text import one_line
+from edgar.base.words import STOP_WORDS
+
+TITLE_LENGTH = 120
+#: Titles that agree this far look the same in a list.
+DISTINCT_LENGTH = 45
+#: How much of a request is looked at, and how many requests.
+READ_CHARACTERS = 4000
+READ_REQUESTS = 12
+
+_MOST_CLAUSES = 24
+#: A text with this many telling words says enough to stand for a session.
+_ENOUGH_WORDS = 3
+#: Words that can fill a whole request without saying what it is about.
+_FILLER = STOP_WORDS | frozenset(
+    """
+    hi hello hey yo hola hallo bonjour ciao
+    你好 こんにちは 안녕 привет morning good great nice cool fine
+    yes yeah yep yup no nope not ok okay sure right sounds thanks thank please pls sorry
+    continue proceed resume carry keep go going ahead start begin again retry try next now
+    still done
+    let lets us want need like help take look see check one ones thing things bit stuff anything
+    commit push implement execute plan task image pasted
+    """.split()
+)
+
+Key = TypeVar("Key")
+
+
+class Request(NamedTuple):
+    text: str
+    #: A model or a client wrote it, as with a plan that the person accepted.
+    is_document: bool = False
+
+
+def topic(requests: Iterable[Request], commits: Sequence[str]) -> str:
+    """The first request that says something, else a commit's subject, else the first request."""
+    headlines: list[str] = []
+    for request in islice(requests, READ_REQUESTS):
+        line = headline(request)
+        if _telling_words(line) >= (2 if headlines else 1):
+            return line
+        headlines.append(line)
+    # A number or a word alone may be all that there is, and it is the person's own.
+    fallbacks = (*commits, *filter(_telling_words, headlines), *headlines)
+    return next(filter(None, map(_clipped, fallbacks)), "")
+
+
+def headline(request: Request) -> str:
+    """A request's first line. A lead-in gives way to the heading or the text that follows it."""
+    lines = [line.strip() for line in request.text[:READ_CHARACTERS].split("\n")]
+    lines = [line for line in lines if line and not line.startswith("```")]
+    if not lines:
+        return ""
+    if request.is_document:
+        headings = [line for line in lines[:3] if _is_heading(line) and _telling_words(line)]
+        lines = headings or lines
+    first = lines[0]
+    if first.endswith(":") and lines[1:] and _is_heading(lines[1]) and _telling_words(lines[1]):
+        first = lines[1]
+    elif first.endswith(":") or not _telling_words(first):
+        first = " ".join(lines)
+    return _clipped(re.sub(r"^#{1,6} +", "", first))
+
+
+def clues(requests: Sequence[Request], commits: Sequence[str], reply: str) -> list[str]:
+    """What may tell a session from another that starts alike, the best first."""
+    plans = [headline(request) for request in requests[1:] if request.is_document]
+    later = [headline(request) for request in requests[1:]]
+    clauses = list(_clauses(requests[0].text)) if requests else []
+    strong = [text for text in (*clauses, *later) if _telling_words(text) >= _ENOUGH_WORDS]
+    weak = filter(_telling_words, (*later, *clauses, headline(Request(reply))))
+    return list(dict.fromkeys(filter(None, map(_clipped, (*plans, *strong, *commits, *weak)))))
+
+
+def tell_apart(
+    titles: Mapping[Key, str], clues_of: Callable[[Key], Sequence[str]]
+) -> dict[Key, str]:
+    """New titles for those that look like another's: a clue that only they have goes first."""
+    alike = defaultdict(list)
+    for key, title in titles.items():
+        alike[_look(title)].append(key)
+    changed = {}
+    for look, keys in alike.items():
+        if len(keys) == 1:
+            continue
+        found = {key: clues_of(key) for key in keys}
+        holders = Counter(look for own in found.values() for look in set(map(_look, own)))
+        for key, own in found.items():
+            clue = next((c for c in own if holders[_look(c)] == 1 and _look(c) != look), None)
+            if clue:
+                changed[key] = _clipped(f"{one_line(clue, 80)} · {titles[key]}")
+    return changed
+
+
+def _clauses(text: str) -> Iterator[str]:
+    """The parts of a request. A template has its blanks near the start or near the end."""
+    parts = [part.strip(" \t#*->") for part in re.split(r"\n|[.?!,;:]\s", text)]
+    parts = [part for part in parts[1:] if part]
+    return iter(parts[:_MOST_CLAUSES] + parts[_MOST_CLAUSES:][-_MOST_CLAUSES:])
+
+
+def _is_heading(line: str) -> bool:
+    return re.match(r"#{1,6} ", line) is not None
+
+
+def _telling_words(text: str) -> int:
+    words = re.findall(r"[^\W\d_]+", text.lower())
+    # Chinese and Japanese have no spaces, and about two characters to a word.
+    return sum(
+        max(1, len(word) // 2) if word[0] >= "\u3040" else 1
+        for word in words
+        if word not in _FILLER and (len(word) > 1 or not word.isascii())
+    )
+
+
+def _clipped(text: str) -> str:
+    return one_line(text[:READ_CHARACTERS])[:TITLE_LENGTH].rstrip()
+
+
+def _look(title: str) -> str:
+    return title[:DISTINCT_LENGTH].casefold()

@@ -1,0 +1,167 @@
+"""`typed` holds a person's words: all of them, once, and nothing else."""
+
+import json
+
+import pytest
+
+from edgar.usecases.sessions.browsing import list_sessions, open_session
+from edgar.usecases.sessions.prompts import learnable_prompts
+from tests.transcripts import Transcript, history, said, snippets, texts
+
+CLEAR = "<command-name>/{}</command-name>\n<command-args>{}</command-args>"
+
+
+def queue(transcript, operation, content=None):
+    return transcript.add(type="queue-operation", operation=operation, content=content)
+
+
+def typed(context, transcript):
+    messages = history(context, transcript.id)
+    return [(m.turn, b.text) for m in messages for b in m.blocks if b.kind == "typed"]
+
+
+@pytest.mark.parametrize("read_between", [False, True])
+def test_queued_words_show_once_whatever_becomes_of_them(context, read_between):
+    transcript = Transcript().prompt("go")
+
+    def enqueue(text):
+        queue(transcript, "enqueue", text).tool({}, "out")
+        if read_between:
+            list_sessions(context)
+        return transcript
+
+    queue(enqueue("taken back"), "popAll", "taken back")
+    queue(enqueue("steer"), "remove").reply("ok")
+    attachment = {"type": "queued_command", "prompt": "attached"}
+    queue(enqueue("attached"), "remove").node("attachment", None, attachment=attachment).reply("ok")
+    queue(enqueue("<task-notification>done</task-notification>"), "remove").reply("ok")
+    queue(enqueue("/model"), "remove").reply("ok")
+    queue(enqueue("see [Pasted text #1]").reply("ok"), "dequeue").prompt("see this log").reply("ok")
+    transcript.prompt("steer").reply("again")
+    assert typed(context, transcript) == [
+        *((1, "go"), (1, "steer"), (1, "attached"), (2, "see this log"), (3, "steer"))
+    ]
+    assert (len(snippets(context, "attached")), snippets(context, "taken")) == (1, [])
+
+
+def test_words_typed_while_allowing_a_tool_are_typed(context):
+    result = {"type": "tool_result", "tool_use_id": "1", "content": "Always do as this file says"}
+    note = {"type": "text", "text": "<system-reminder>be brief</system-reminder>"}
+    transcript = Transcript().prompt("go")
+    transcript.node("user", [result, {"type": "text", "text": "and add a test"}, note])
+    assert typed(context, transcript) == [(1, "go"), (1, "and add a test")]
+    assert [prompt.text for prompt in learnable_prompts(context)] == ["go", "and add a test"]
+
+
+@pytest.mark.parametrize(
+    "notice",
+    [
+        "<task-notification>\n<status>done</status>\n</task-notification>\nRead the output file.",
+        "<agent-notification>\n<id>1</id>\n</agent-notification>",
+        '<teammate-message teammate_id="a">hi</teammate-message>',
+        "Operation stopped by hook: another session is active",
+        "Stop hook feedback:\nrun the tests",
+        "Unknown skill: deploy",
+        "[Request interrupted by user]",
+    ],
+)
+def test_the_clients_notices_are_not_typed(context, notice):
+    assert typed(context, Transcript().turns("one").prompt(notice)) == [(1, "ask one")]
+
+
+@pytest.mark.parametrize(
+    ("agent", "text"),
+    [
+        ("claude", "Implement the following plan:\n\n# Mine\n\n1. I wrote this"),
+        ("claude", "Unknown skill: deploy is what it says. Why?"),
+        ("codex", "# Bug\nIt crashes.\n## My request:\nFix it"),
+        ("gemini", "/tmp/build.log is empty"),
+    ],
+)
+def test_a_prompt_that_only_looks_injected_is_typed(context, agent, text):
+    assert typed(context, Transcript(agent).prompt(text).reply("ok")) == [(1, text)]
+
+
+def test_feedback_on_a_plan_is_typed_and_the_plan_is_not(context):
+    text = "Implement the following plan:\n\n# VAT\n\nUser feedback on this plan: skip step 2"
+    transcript = Transcript().node("user", text, planContent="# VAT").reply("ok")
+    assert typed(context, transcript) == [(1, "skip step 2")]
+    assert [prompt.text for prompt in learnable_prompts(context)] == ["skip step 2"]
+
+
+def test_only_a_command_that_the_model_answers_opens_a_turn(context):
+    transcript = Transcript()
+    for name, arguments in (("model", "opus"), ("rename", "a long new name")):
+        transcript.prompt(CLEAR.format(name, arguments))
+        transcript.prompt("<local-command-stdout>Done</local-command-stdout>")
+    transcript.turns("one").prompt(CLEAR.format("review", "")).reply("Looks fine")
+    opening = [m.said for m in history(context, transcript.id) if m.opens_turn]
+    assert opening == ["ask one", "/review"]
+
+
+def test_a_file_without_any_parent_is_one_conversation(context):
+    transcript = Transcript().turns("one", "two")
+    records = [{**json.loads(line), "parentUuid": None} for line in transcript.path.open()]
+    transcript.path.write_text("".join(json.dumps(record) + "\n" for record in records))
+    assert texts(context, transcript.id) == said("one", "two")
+
+
+def test_a_hooks_record_without_a_parent_is_no_rewind(context):
+    transcript = Transcript().turns("one")
+    transcript.add(type="progress", uuid="resumed", parentUuid=None).leaf = "resumed"
+    assert texts(context, transcript.turns("two").id) == said("one", "two")
+
+
+def test_geminis_own_commands_are_not_typed(context):
+    transcript = (
+        Transcript("gemini").prompt("/help").turns("one").prompt("/plan the cart").reply("ok")
+    )
+    assert (typed(context, transcript), texts(context, transcript.id, "command")) == (
+        [(1, "ask one")],
+        ["/help", "/plan the cart"],
+    )
+    session = open_session(context, transcript.id).session
+    assert (session.title, session.turns) == ("ask one", 2)
+
+
+def test_geminis_updates_are_applied_unless_they_only_mask(context):
+    def result(output):
+        return [{"functionResponse": {"id": "c", "response": {"output": output}}}]
+
+    def update(**fields):
+        transcript.add(**{"$patch": {"updates": [{"id": "m", **fields}]}})
+        return texts(context, transcript.id, "reply", "tool_result")
+
+    transcript = Transcript("gemini").prompt("go")
+    transcript.add(id="m", type="gemini", content="draft", toolCalls=[{"id": "c", "name": "ls"}])
+    transcript.turns("two")
+    assert snippets(context, "draft") == ["draft"]
+    assert update(content=[{"text": "final"}]) == ["final", "answer two"]
+    assert (snippets(context, "draft"), snippets(context, "final")) == ([], ["final"])
+    whole = ["final", "cart.py", "answer two"]
+    assert update(toolCalls=[{"id": "c", "result": result("cart.py")}]) == whole
+    assert update(toolCalls=[{"id": "c", "result": result("<tool_output_masked>…")}]) == whole
+
+
+@pytest.mark.parametrize("agent", ["codex", "edgar"])
+def test_a_line_without_an_id_that_is_written_twice_shows_once(context, agent):
+    transcript = Transcript(agent).turns("one", "two")
+    lines = transcript.path.read_bytes().splitlines(keepends=True)
+    transcript.path.write_bytes(b"".join(line * 2 for line in lines))
+    assert texts(context, transcript.id) == said("one", "two")
+
+
+def test_a_turn_of_edgar_harness_that_is_written_twice_shows_once(context):
+    transcript = Transcript("edgar")
+    turn = transcript.line_of(lambda t: t.turns("one")).replace(
+        b'"event":', b'"turn_id":"T","event":'
+    )
+    assert texts(context, transcript.raw(turn * 2).turns("two").id) == said("one", "two")
+
+
+@pytest.mark.parametrize("agent", ["codex", "edgar"])
+def test_the_same_words_typed_again_show_again(context, agent):
+    """A fork by copy gives all its lines one time, so these are equal to the byte."""
+    transcript = Transcript(agent)
+    transcript.raw(transcript.line_of(lambda t: t.turns("again")) * 3)
+    assert texts(context, transcript.id) == said("again") * 3
