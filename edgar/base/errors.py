@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import errno
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from enum import StrEnum
 
 
@@ -23,6 +23,7 @@ class Remedy(StrEnum):
 
     # Memory.
     LIST_ALL_FACTS = "Choose one from the list of facts."
+    UNDO = "An undo takes that back."
     SEE_WHOLE_LOG = "Change the fact directly."
     PROMOTE_AS_PORTABLE = "Make it a lesson or a preference first."
     RESUME_DRAFT = "Resume the edit to open them again."
@@ -38,6 +39,11 @@ class Remedy(StrEnum):
 
 #: A front end's own words for some remedies.
 Wording = Mapping[str, str]
+
+
+def with_hints(message: str, hints: Iterable[Remedy], wording: Wording) -> str:
+    """Follow a message with what the person might do next."""
+    return "\n".join([message, *(wording.get(hint, hint) for hint in hints)])
 
 
 class EdgarError(Exception):

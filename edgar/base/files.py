@@ -10,16 +10,9 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from edgar.base.errors import EdgarError
+from edgar.base.folders import make_folder
 
 LOCK_WAIT_SECONDS = 600
-
-
-def make_folder(folder: Path) -> Path:
-    """Create a folder, and those above it, for this user alone."""
-    if not folder.is_dir():
-        make_folder(folder.parent)
-        folder.mkdir(mode=0o700, exist_ok=True)
-    return folder
 
 
 def touch_private(path: Path) -> None:

@@ -7,6 +7,8 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
+from edgar.base.folders import make_folder
+
 _MAX_BYTES = 2**20
 
 _path: Path | None = None
@@ -24,8 +26,6 @@ def path() -> Path | None:
 
 def fault(what_failed: str, error: BaseException | str) -> None:
     """Add an entry. `error` is the exception, or its `details` if another process caught it."""
-    from edgar.base.files import make_folder
-
     if _path is None:
         return
     text = error if isinstance(error, str) else details(error)

@@ -10,12 +10,6 @@ from edgar.base.errors import EdgarError
 
 MAX_TEXT_FILE_BYTES = 64 * 2**20
 
-_BOMS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
 _ESCAPES = (
     # Strings such as titles, links and clipboard writes. One that never ends loses only its opener.
     r"(?:\x1b[\]PX^_]|[\x90\x98\x9d-\x9f])[^\x07\x1b\x90\x98\x9c-\x9f\n]*+(?:\x07|\x1b\\|\x9c)"
@@ -24,18 +18,6 @@ _ESCAPES = (
     # Other controls, and the overrides that reorder what is shown.
     r"|[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]"
 )
-
-
-def wide_encoding(start: bytes) -> str | None:
-    """Name the encoding of a file that starts so, if it is UTF-16 or UTF-32."""
-    for mark, encoding in _BOMS:
-        if start.startswith(mark):
-            return encoding
-    if len(start) >= 4 and start[0] and start[2] and not start[1] and not start[3]:
-        return "utf-16-le"
-    if len(start) >= 4 and start[1] and start[3] and not start[0] and not start[2]:
-        return "utf-16-be"
-    return None
 
 
 def encoding_of(data: bytes) -> str:

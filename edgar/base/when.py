@@ -50,7 +50,7 @@ def read_time(value: object) -> float:
         except (ValueError, OverflowError, OSError):
             return 0.0
     elif isinstance(value, int | float) and 0 < value < _LATEST * 1000:
-        seconds = value / 1000 if value > _LATEST else value
+        seconds = value / 1000 if value > _LATEST else float(value)
     return seconds if 0 < seconds < _LATEST else 0.0
 
 

@@ -1,7 +1,5 @@
 """Remedies in the words of the command line."""
 
-from collections.abc import Iterable
-
 from edgar.base.errors import Remedy, Wording
 
 WORDING: Wording = {
@@ -12,6 +10,7 @@ WORDING: Wording = {
     Remedy.REPLACE_FILE: "Pass --force to replace it, or name another.",
     Remedy.SKIP_DAMAGED: "Get another copy, or pass --skip-damaged to take the rest.",
     Remedy.LIST_ALL_FACTS: "See `edgar memory list --status all`.",
+    Remedy.UNDO: "`edgar memory undo` takes that back.",
     Remedy.SEE_WHOLE_LOG: "See `edgar memory log --all`, and change the fact directly.",
     Remedy.PROMOTE_AS_PORTABLE: "Add `--to lesson` or `--to preference`.",
     Remedy.RESUME_DRAFT: "`edgar memory edit --resume` opens them again.",
@@ -24,7 +23,3 @@ WORDING: Wording = {
     Remedy.ALLOW_MORE_TIME: "Raise --timeout and try again.",
     Remedy.WRITABLE_FOLDER: "Choose a folder that can be written to (for edgar's own: --home).",
 }
-
-
-def with_hints(message: str, hints: Iterable[Remedy]) -> str:
-    return "\n".join([message, *(WORDING.get(hint, hint) for hint in hints)])

@@ -83,6 +83,10 @@ def stored_at(db: sqlite3.Connection, root: Path) -> list[int]:
     return _at(_rows(db), root)
 
 
+def missing_roots(db: sqlite3.Connection) -> list[str]:
+    return sorted({row.root for row in _rows(db).values() if not os.path.isdir(row.root)})
+
+
 def _at(rows: dict[int, Row], root: Path) -> list[int]:
     key = path_key(str(root))
     return [number for number, row in rows.items() if path_key(row.root) == key]

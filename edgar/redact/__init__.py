@@ -1,6 +1,6 @@
 """Removing secrets from text. The name of a secret stays, and its value becomes `[redacted]`.
 
-The rules load when a function is first imported, so that the constants cost next to nothing.
+The rules load when a function is first imported, so that `VERSION` costs next to nothing.
 """
 
 from importlib import import_module
@@ -10,12 +10,10 @@ if TYPE_CHECKING:
     from edgar.redact.json_values import redact_value
     from edgar.redact.strings import redact, redact_all
 
-__all__ = ["REDACTED", "VERSION", "redact", "redact_all", "redact_value"]
-
-REDACTED = "[redacted]"
+__all__ = ["VERSION", "redact", "redact_all", "redact_value"]
 
 #: A checksum of the rules, which a test keeps true. Caches of redacted text are rebuilt by it.
-VERSION = 973746008
+VERSION = 444420369
 
 _MODULES = {"redact": "strings", "redact_all": "strings", "redact_value": "json_values"}
 

@@ -6,7 +6,7 @@ from collections import Counter
 from itertools import pairwise
 from typing import Any
 
-from edgar.redact import REDACTED
+from edgar.redact.mark import REDACTED
 from edgar.redact.names import kind_of_value
 from edgar.redact.phrases import find_phrases
 from edgar.redact.spans import Span

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections import Counter
 
-from edgar.redact import REDACTED
 from edgar.redact.assignments import find_assignments
+from edgar.redact.mark import REDACTED
 from edgar.redact.phrases import find_phrases
 from edgar.redact.spans import Span
 from edgar.redact.tokens import find_tokens

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from edgar.redact import REDACTED
+from edgar.redact.mark import REDACTED
 from edgar.redact.spans import compiled
 
 #: Only this much of a value is judged, which keeps time linear.

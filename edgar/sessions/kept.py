@@ -15,7 +15,8 @@ from typing import IO, TYPE_CHECKING, NamedTuple
 
 from edgar.agents.finding import entries
 from edgar.agents.storage import JSON_LINES
-from edgar.base.files import locked, make_folder, partial_name, touch_private, write_file
+from edgar.base.files import locked, partial_name, touch_private, write_file
+from edgar.base.folders import make_folder
 from edgar.base.home import Home
 from edgar.base.versioned import read_versioned, write_versioned
 from edgar.transcript.source import (

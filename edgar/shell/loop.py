@@ -10,7 +10,7 @@ from prompt_toolkit.history import FileHistory, History, InMemoryHistory
 
 from edgar.base import log
 from edgar.base.context import Context
-from edgar.base.errors import as_edgar_error
+from edgar.base.errors import as_edgar_error, with_hints
 from edgar.base.files import touch_private
 from edgar.base.text import count, one_line
 from edgar.base.when import ago
@@ -21,7 +21,6 @@ from edgar.shell.wording import WORDING
 from edgar.usecases import slash
 from edgar.usecases.sessions import browsing
 from edgar.usecases.sessions.navigation import name_of, this_project
-from edgar.usecases.slash_wording import with_hints
 
 _SESSIONS_SHOWN = 15
 _HITS_SHOWN = 7

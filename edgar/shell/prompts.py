@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TextIO
 
-from edgar.base.errors import EdgarError, Wording
+from edgar.base.errors import EdgarError, Remedy, Wording, with_hints
 from edgar.base.text import printable
 from edgar.render.cards import Card, CardRow, row
 from edgar.usecases.dialogues.front_end import QUIT, Option, legend, option_for
@@ -36,9 +36,10 @@ class Prompts:
     def is_interactive(self) -> bool:
         return sys.stdin.isatty()
 
-    def say(self, message: str) -> None:
+    def say(self, message: str, hints: Sequence[Remedy] = ()) -> None:
         if message:
-            print(printable(message), file=self._output, flush=True)
+            text = with_hints(message, hints, self._wording)
+            print(printable(text), file=self._output, flush=True)
 
     def complain(self, error: EdgarError) -> None:
         print(f"edgar: {printable(error.worded(self._wording))}", file=sys.stderr)

@@ -8,6 +8,7 @@ WORDING: Wording = {
     Remedy.CHOOSE_LISTED_SESSION: "/sessions shows the ids.",
     Remedy.CHOOSE_AGENT: "Choose another agent, with /resume AGENT.",
     Remedy.LIST_ALL_FACTS: "/memory shows the numbers.",
+    Remedy.UNDO: "/undo takes that back.",
     Remedy.PROMOTE_AS_PORTABLE: "Change its kind first: `edgar memory promote ID --to lesson`.",
     Remedy.TAKE_IMPORT_TOGETHER: (
         "To take them together: `edgar memory review --from import --take-all`."

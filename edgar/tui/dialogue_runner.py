@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Concatenate, ParamSpec, TypeVar
 
 from edgar.base.context import Context
-from edgar.base.errors import EdgarError
+from edgar.base.errors import EdgarError, Remedy
 from edgar.render.cards import BLANK_ROW, Card, row
 from edgar.tui.dialogs import Notice, TextPrompt
 from edgar.tui.window import Window, question_row
@@ -53,8 +53,8 @@ class _BrowserFrontEnd:
         """The browser is closing. Python waits for the thread, so no question may stay open."""
         self._closed.set()
 
-    def say(self, message: str) -> None:
-        self._call(partial(self._window.say, message))
+    def say(self, message: str, hints: Sequence[Remedy] = ()) -> None:
+        self._call(partial(self._window.report, message, hints))
 
     def complain(self, error: EdgarError) -> None:
         # The status line would not do: the dialogue's next message replaces what is there.

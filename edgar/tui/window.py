@@ -13,7 +13,7 @@ from textual.message_pump import MessagePump
 
 from edgar.base import log
 from edgar.base.context import Context
-from edgar.base.errors import EdgarError, Remedy, explain
+from edgar.base.errors import EdgarError, Remedy, explain, with_hints
 from edgar.render.cards import CardRow, row
 from edgar.render.themes import load_themes
 from edgar.tui.bar import Bar
@@ -23,7 +23,6 @@ from edgar.tui.key_queue import KeyQueue
 from edgar.tui.keymap import Keymap
 from edgar.tui.widgets import ThemedApp
 from edgar.tui.wording import wording_for
-from edgar.usecases.slash_wording import with_hints
 
 Result = TypeVar("Result")
 

@@ -14,6 +14,7 @@ def wording_for(keymap: Keymap) -> Wording:
         Remedy.LIST_ALL_FACTS: (
             f"Memory ({key('memory')}) shows the numbers; {key('show_past')} adds the past facts."
         ),
+        Remedy.UNDO: f"{key('undo')} takes that back.",
         Remedy.PROMOTE_AS_PORTABLE: f"Make it a lesson or a preference, with {key('promote')}.",
         Remedy.TAKE_IMPORT_TOGETHER: (
             f"In Review ({key('review')}), {key('take_all')} takes them together."

@@ -42,7 +42,7 @@ def _slot(context: Context, client: int) -> Path:
 
 
 def _note_session(context: Context, agent: str, client: int, session: str) -> None:
-    from edgar.base.files import make_folder
+    from edgar.base.folders import make_folder
 
     make_folder((path := _slot(context, client)).parent)
     with open(path, "wb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:

@@ -1,7 +1,5 @@
 """The remedies that the browser and the shell word alike, because both have slash commands."""
 
-from collections.abc import Iterable
-
 from edgar.base.errors import Remedy, Wording
 
 SLASH_WORDING: Wording = {
@@ -20,8 +18,3 @@ SLASH_WORDING: Wording = {
         "Choose a folder that can be written to (for edgar's own: set EDGAR_HOME and start again)."
     ),
 }
-
-
-def with_hints(message: str, hints: Iterable[Remedy], wording: Wording) -> str:
-    """Follow a message with what the person might do next."""
-    return "\n".join([message, *(wording.get(hint, hint) for hint in hints)])

@@ -69,7 +69,7 @@ def test_every_block_keeps_its_kind_through_two_agents(context, home, first, sec
     session, history = browsing.open_session(context, once.id)
     assert (session.agent, session.parent_id, session.parent_turn) == (first, source, 4)
     assert session.inherited_turns == session.turns == 3
-    assert history[0].keeps == 0 and not session.damaged and not session.unknown
+    assert history[0].keeps == 0 and not session.damaged and not history.file.scan.unknown_types
 
 
 @pytest.mark.parametrize("agent", WRITABLE)

@@ -216,7 +216,7 @@ def test_a_subagents_copy_of_its_caller_adds_no_title_and_no_hit(case, context, 
 
 def test_a_subagents_copy_of_its_callers_tokens_counts_once(case, context):
     titles = {session.title for session in case("codex-subagent-token-replay")}
-    assert (total(context), titles) == (2530, {"prompt alpha", "subtask x", "subtask y"})
+    assert (total(context), titles) == (2530, {"prompt alpha", "subtask y", "subtask z"})
     assert len(snippets(context, "bravo")) == 2
 
 

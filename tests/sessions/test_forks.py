@@ -171,7 +171,7 @@ def test_a_copy_catches_up_where_no_link_works(context, monkeypatch):
 def test_keep_all_and_pins_outlive_the_clean_up(context, cli):
     pinned, old = Transcript().turns("pinned").age(29), Transcript().turns("old").age(26.5)
     mark_sessions(context, [pinned.id], pinned=True)
-    assert days_left(list_sessions(context)) == {old.id: 3}
+    assert days_left(list_sessions(context)) == {f"{old.agent}:{old.id}": 3}
     cli("keep", "--always")
     new = Transcript().turns("new")
     cli("index")

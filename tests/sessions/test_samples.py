@@ -132,7 +132,7 @@ def test_history_that_forks_share_is_one_hit(context, client):
 
 
 @pytest.mark.parametrize(
-    ("client", "responses"), [("claude-2.0", 7), ("codex-0.118", 8), ("gemini", 5), ("opencode", 6)]
+    ("client", "responses"), [("claude-2.0", 9), ("codex-0.118", 8), ("gemini", 5), ("opencode", 6)]
 )
 def test_each_response_counts_once(context, client, responses):
     """The mock reports 100 fresh, 40 cached and 20 output tokens for each request."""

@@ -1,6 +1,7 @@
 """`typed` holds a person's words: all of them, once, and nothing else."""
 
 import json
+import re
 
 import pytest
 
@@ -163,5 +164,7 @@ def test_a_turn_of_edgar_harness_that_is_written_twice_shows_once(context):
 def test_the_same_words_typed_again_show_again(context, agent):
     """A fork by copy gives all its lines one time, so these are equal to the byte."""
     transcript = Transcript(agent)
-    transcript.raw(transcript.line_of(lambda t: t.turns("again")) * 3)
+    turn = transcript.line_of(lambda t: t.turns("again"))
+    turn = re.sub(rb'"timestamp": ?"[^"]*"', b'"timestamp":"2026-01-01T00:00:00Z"', turn)
+    transcript.raw(turn * 3)
     assert texts(context, transcript.id) == said("again") * 3

@@ -53,7 +53,7 @@ def review(
     elif batch:
         items = reviewing.review_batch(context, only)
         outcome = review_together(context, CommandLine(as_json=False), items, take=batch == "take")
-        say(outcome.message)
+        print_outcome(False, outcome)
     else:
         say(review_each(context, CommandLine(as_json=False), only))
 

@@ -6,9 +6,10 @@ import shutil
 import sys
 from collections.abc import Iterator, Sequence
 
+from edgar.base.errors import with_hints
 from edgar.base.text import one_line
 from edgar.cli.common import page, print_json, report, say, styled
-from edgar.cli.wording import with_hints
+from edgar.cli.wording import WORDING
 from edgar.memory.model import Fact
 from edgar.usecases.memory.outcome import Outcome, labels
 
@@ -31,7 +32,9 @@ def print_outcome(as_json: bool, outcome: Outcome, *, one: bool = False) -> None
     facts = [fact.as_json() for fact in outcome.facts]
     value = facts[0] if one else {"facts": facts}
     report(
-        as_json, {**value, "message": outcome.message}, with_hints(outcome.message, outcome.hints)
+        as_json,
+        {**value, "message": outcome.message},
+        with_hints(outcome.message, outcome.hints, WORDING),
     )
 
 

@@ -5,8 +5,9 @@ from __future__ import annotations
 import click
 
 from edgar.base.context import Context
+from edgar.base.errors import with_hints
 from edgar.cli.common import json_option, report, with_context
-from edgar.cli.wording import with_hints
+from edgar.cli.wording import WORDING
 
 
 @click.command()
@@ -60,4 +61,4 @@ def import_(
         report(as_json, [source._asdict() for source in found], message)
     else:
         imported = import_path(context, path, everywhere=everywhere, any_project=any_project)
-        report(as_json, imported.as_json(), with_hints(imported.message, imported.hints))
+        report(as_json, imported.as_json(), with_hints(imported.message, imported.hints, WORDING))

@@ -13,7 +13,7 @@ import onnxruntime
 from tokenizers import Tokenizer
 
 from edgar.base.errors import EdgarError
-from edgar.base.files import make_folder
+from edgar.base.folders import make_folder
 from edgar.base.text import one_line, well_formed
 
 NAME = "Xenova/all-MiniLM-L6-v2"

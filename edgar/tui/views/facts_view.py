@@ -14,12 +14,13 @@ from edgar.base.errors import EdgarError
 from edgar.base.text import one_line
 from edgar.memory.model import Evidence, Fact
 from edgar.render.cards import Card, Span
+from edgar.transcript.source import session_key
 from edgar.tui.dialogs import Choice, Picker
 from edgar.tui.views.view import View
 from edgar.tui.widgets import Rows, Sheet
 from edgar.tui.window import Window
 from edgar.usecases.memory import finding, history
-from edgar.usecases.memory.outcome import UNDO_HINT, Outcome
+from edgar.usecases.memory.outcome import Outcome
 
 #: A card shows this much of a fact's text. Wrapping more would hold up the cursor.
 MOST_CHARACTERS = 6000
@@ -143,9 +144,8 @@ class FactsView(View):
             await self.reload.now()
         self.window.header.pending = (await to_thread(finding.pulse, self.context)).pending
         if outcome:
-            by_key = f"{self.window.keymap.key('undo')} takes that back."
             hints = outcome.hints if isinstance(outcome, Outcome) else ()
-            self.window.report(outcome.message.replace(UNDO_HINT, by_key), hints)
+            self.window.report(outcome.message, hints)
 
     async def do_undo(self) -> None:
         await self.change(history.undo)
@@ -160,7 +160,9 @@ class FactsView(View):
     async def do_evidence(self) -> None:
         fact = self.current
         if self.evidence:
-            await self.window.open_session(self.evidence[0].session, self.evidence[0].turn)
+            first = self.evidence[0]
+            name = session_key(first.agent, first.session) if first.agent else first.session
+            await self.window.open_session(name, first.turn)
         elif fact.session:
             await self.window.open_session(fact.session)
         else:

@@ -12,6 +12,7 @@ from edgar.base.errors import EdgarError
 from edgar.base.text import count
 from edgar.render.cards import BLANK_ROW, row
 from edgar.sessions.session import Session
+from edgar.transcript.source import session_key
 from edgar.tui.dialogs import Choice, Notice, Picker, TextPrompt
 from edgar.tui.dialogue_runner import run_dialogue
 from edgar.tui.views.sessions_view import SessionsView
@@ -90,7 +91,7 @@ class SessionActions:
         else:
             code = window.run_suspended(partial(launch, resume))
             outcome = f"{title} ended with exit code {code}." if code else f"Back from {title}."
-        await window.open_session(resume.id)
+        await window.open_session(session_key(resume.agent, resume.id))
         window.say(outcome)
 
     async def do_save(self) -> None:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
-from edgar.base.errors import EdgarError
+from edgar.base.errors import EdgarError, Remedy
 from edgar.render.cards import Card
 
 
@@ -39,7 +39,7 @@ class FrontEnd(Protocol):
     def is_interactive(self) -> bool:
         """False when the answers come from a pipe."""
 
-    def say(self, message: str) -> None: ...
+    def say(self, message: str, hints: Sequence[Remedy] = ()) -> None: ...
 
     def complain(self, error: EdgarError) -> None:
         """Report a failure that the dialogue goes on from."""

@@ -106,7 +106,8 @@ def _ask_and_decide(context: Context, front_end: FrontEnd, item: ReviewItem, car
         if answer in (SKIP, QUIT):
             return answer
         if answer is not EDIT:
-            front_end.say(reviewing.decide(context, item, _DECISIONS[answer]).message)
+            outcome = reviewing.decide(context, item, _DECISIONS[answer])
+            front_end.say(outcome.message, outcome.hints)
             return answer
         text = front_end.reword(draft)
         if text is None:

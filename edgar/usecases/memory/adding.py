@@ -13,7 +13,7 @@ from edgar.memory.boundary import Proposal, Quote, Removal, fact_text
 from edgar.memory.brief import SMALLEST_AGENT_LIMIT, identity_is_cut
 from edgar.memory.model import Fact
 from edgar.memory.operation import BATCHES, Operation, changing, require_person
-from edgar.redact import REDACTED
+from edgar.redact.mark import REDACTED
 from edgar.usecases.memory.outcome import NEXT_START, Outcome, fact_id, listed, mention
 
 __all__ = [

@@ -123,8 +123,7 @@ def relink(context: Context, old_folder: str | os.PathLike[str]) -> Outcome:
         if not found and old.is_dir():
             found = projects.known_as(operation.db, find_project(old, context.home))
         if not found and not session_folders:
-            roots = operation.db.execute("SELECT DISTINCT root FROM projects ORDER BY root")
-            gone = ", ".join(root for (root,) in roots if not os.path.isdir(root)) or "none"
+            gone = ", ".join(projects.missing_roots(operation.db)) or "none"
             raise EdgarError(
                 f"No fact or session belongs to {old}.", f"Known folders that are gone: {gone}."
             )

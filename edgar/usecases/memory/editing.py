@@ -14,7 +14,7 @@ from edgar.memory.model import Fact
 from edgar.memory.operation import changing, require_person
 from edgar.memory.store import reading
 from edgar.usecases.memory.changing import warnings
-from edgar.usecases.memory.outcome import NEXT_START, UNDO_HINT, Outcome, mention
+from edgar.usecases.memory.outcome import NEXT_START, Outcome, mention
 
 FORGET_WITHOUT_ASKING = 5
 _PROBLEMS_SHOWN = 10
@@ -101,7 +101,8 @@ def apply_edit(context: Context, plan: Plan) -> Outcome:
         cause = f"{failure.cause} Your edits are kept in {plan.draft.path}."
         raise EdgarError(cause, failure.remedy) from error
     drafts.discard(plan.draft.path)
-    return Outcome("\n".join([_describe_applied(done), *notes]), facts)
+    hints = [Remedy.UNDO] if done.forgotten else []
+    return Outcome("\n".join([_describe_applied(done), *notes]), facts, hints)
 
 
 def abandon_edit(draft: Draft) -> Outcome:
@@ -130,4 +131,4 @@ def _describe_applied(done: editing.Applied) -> str:
     lines += [f"Pending, see `edgar memory review`: {mention(f, 40)}" for f in done.pending]
     lines += [f"Already known ({f.state}): {mention(f, 50)}" for f in done.repeats]
     lines += [f"Left alone, as it changed meanwhile: {mention(f, 40)}" for f in done.left_alone]
-    return "\n".join([*lines, UNDO_HINT] if done.forgotten else lines)
+    return "\n".join(lines)

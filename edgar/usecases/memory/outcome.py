@@ -9,7 +9,6 @@ from edgar.base.text import one_line
 from edgar.memory.model import Fact, Request
 
 NEXT_START = "Agents get it at their next start."
-UNDO_HINT = "`edgar memory undo` takes that back."
 
 
 class Outcome(NamedTuple):

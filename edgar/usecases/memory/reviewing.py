@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
 from edgar.base.context import Context
-from edgar.base.errors import EdgarError
+from edgar.base.errors import EdgarError, Remedy
 from edgar.base.text import count
 from edgar.memory import near, review
 from edgar.memory.boundary import fact_text
@@ -15,7 +15,7 @@ from edgar.memory.operation import Operation, changing
 from edgar.memory.review import ReviewItem
 from edgar.memory.store import Store, reading
 from edgar.usecases.memory.changing import describe_accepted, describe_refused
-from edgar.usecases.memory.outcome import UNDO_HINT, Outcome, mention
+from edgar.usecases.memory.outcome import Outcome, mention
 
 __all__ = [
     "Decision",
@@ -86,8 +86,7 @@ def decide(
             raise Outdated(f"Memory changed while fact {item.fact.id} was shown.", "Look again.")
         if decision == "no":
             review.refuse(operation, now.fact)
-            message = f"{describe_refused(now.fact)} {UNDO_HINT}"
-            return Outcome(message, [operation.get(now.fact.id)])
+            return Outcome(describe_refused(now.fact), [operation.get(now.fact.id)], [Remedy.UNDO])
         return _agree(operation, now, decision, text)
 
 
@@ -109,8 +108,8 @@ def decide_batch(context: Context, items: Iterable[ReviewItem], take: bool) -> O
                 continue
             done.append(now.fact.id)
         said = f"{'Took' if take else 'Rejected'} {count(len(done), 'proposal')}."
-        lines = [f"{said} {UNDO_HINT}" if done else said, *notes]
-        return Outcome("\n".join(lines), operation.by_ids(done))
+        hints = [Remedy.UNDO] if done else []
+        return Outcome("\n".join([said, *notes]), operation.by_ids(done), hints)
 
 
 def _agree(operation: Operation, item: ReviewItem, decision: Decision, text: str | None) -> Outcome:
