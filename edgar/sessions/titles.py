@@ -48,29 +48,51 @@ def topic(requests: Iterable[Request], commits: Sequence[str]) -> str:
     headlines: list[str] = []
     for request in islice(requests, READ_REQUESTS):
         line = headline(request)
-        if _telling_words(line) >= (2 if headlines else 1):
-            return line
+        if not _is_opener(line) and _telling_words(line) >= (2 if headlines else 1):
+            return _after_opener(line, headlines)
         headlines.append(line)
+    if commits:
+        return _after_opener(_clipped(commits[0]), headlines)
     # A number or a word alone may be all that there is, and it is the person's own.
-    fallbacks = (*commits, *filter(_telling_words, headlines), *headlines)
-    return next(filter(None, map(_clipped, fallbacks)), "")
+    return next(filter(None, (*filter(_telling_words, headlines), *headlines)), "")
+
+
+def _is_opener(line: str) -> bool:
+    """A bare command such as `/review`, or a lead-in to nothing, leaves the subject open."""
+    return line.endswith(":") or re.fullmatch(r"/[\w:.-]+", line) is not None
+
+
+def _after_opener(subject: str, earlier: Sequence[str]) -> str:
+    opener = next(filter(_is_opener, earlier), None)
+    if opener is None or subject.startswith(opener):
+        return subject
+    return _joined(subject, opener)
+
+
+def _joined(first: str, second: str) -> str:
+    return _clipped(f"{one_line(first, 80)} · {second}")
 
 
 def headline(request: Request) -> str:
     """A request's first line. A lead-in gives way to the heading or the text that follows it."""
     lines = [line.strip() for line in request.text[:READ_CHARACTERS].split("\n")]
     lines = [line for line in lines if line and not line.startswith("```")]
-    if not lines:
-        return ""
     if request.is_document:
-        headings = [line for line in lines[:3] if _is_heading(line) and _telling_words(line)]
-        lines = headings or lines
+        lines = list(filter(_is_telling_heading, lines[:3])) or lines
+    return _clipped(re.sub(r"^#{1,6} +", "", _opening(lines))) if lines else ""
+
+
+def _opening(lines: list[str]) -> str:
     first = lines[0]
-    if first.endswith(":") and lines[1:] and _is_heading(lines[1]) and _telling_words(lines[1]):
-        first = lines[1]
-    elif first.endswith(":") or not _telling_words(first):
-        first = " ".join(lines)
-    return _clipped(re.sub(r"^#{1,6} +", "", first))
+    if _is_telling_heading(first):
+        return first
+    if first.endswith(":") and lines[1:] and _is_telling_heading(lines[1]):
+        return lines[1]
+    telling = _telling_words(first)
+    is_label = max(len(first.split()), telling) < _ENOUGH_WORDS
+    if first.endswith(":") or is_label or not telling:
+        return " ".join(lines)
+    return first
 
 
 def clues(requests: Sequence[Request], commits: Sequence[str], reply: str) -> list[str]:
@@ -99,7 +121,7 @@ def tell_apart(
         for key, own in found.items():
             clue = next((c for c in own if holders[_look(c)] == 1 and _look(c) != look), None)
             if clue:
-                changed[key] = _clipped(f"{one_line(clue, 80)} · {titles[key]}")
+                changed[key] = _joined(clue, titles[key])
     return changed
 
 
@@ -110,8 +132,8 @@ def _clauses(text: str) -> Iterator[str]:
     return iter(parts[:_MOST_CLAUSES] + parts[_MOST_CLAUSES:][-_MOST_CLAUSES:])
 
 
-def _is_heading(line: str) -> bool:
-    return re.match(r"#{1,6} ", line) is not None
+def _is_telling_heading(line: str) -> bool:
+    return re.match(r"#{1,6} ", line) is not None and _telling_words(line) > 0
 
 
 def _telling_words(text: str) -> int:

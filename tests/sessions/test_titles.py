@@ -36,6 +36,11 @@ def committing(transcript, subject):
         (["when running:\n```\nmake test\n```\nit hangs"], "when running: make test it hangs"),
         (["Do this:\n\n# Split the invoice module\n\nSteps"], "Split the invoice module"),
         (["hey,\nthe deploy is stuck"], "hey, the deploy is stuck"),
+        (["High priority\nThe cache leaks"], "High priority The cache leaks"),
+        (["/audit", "2", "Why is the cache slow?"], "Why is the cache slow? · /audit"),
+        (["/audit", "/audit the cache layer"], "/audit the cache layer"),
+        (["/audit"], "/audit"),
+        (["Some feedback:", "The cache leaks"], "The cache leaks · Some feedback:"),
         (["你好", "修复购物车的舍入错误"], "修复购物车的舍入错误"),
     ],
 )

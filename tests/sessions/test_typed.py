@@ -165,6 +165,15 @@ def test_the_same_words_typed_again_show_again(context, agent):
     """A fork by copy gives all its lines one time, so these are equal to the byte."""
     transcript = Transcript(agent)
     turn = transcript.line_of(lambda t: t.turns("again"))
-    turn = re.sub(rb'"timestamp": ?"[^"]*"', b'"timestamp":"2026-01-01T00:00:00Z"', turn)
+    turn = re.sub(rb'"timestamp": ?"[^"]*"', b'"timestamp":"2099-01-01T00:00:00Z"', turn)
     transcript.raw(turn * 3)
     assert texts(context, transcript.id) == said("again") * 3
+
+
+@pytest.mark.parametrize("command", ["<bash-input>ls</bash-input>", CLEAR.format("cost", "")])
+def test_a_command_under_a_caveat_that_was_written_once_rewinds_nothing(context, command):
+    transcript = Transcript().node("user", "Caveat: The messages below were…", isMeta=True)
+    caveat = transcript.leaf
+    transcript.node("user", CLEAR.format("clear", "")).turns("one")
+    transcript.node("user", command, parentUuid=caveat).turns("two")
+    assert typed(context, transcript) == [(1, "ask one"), (2, "ask two")]

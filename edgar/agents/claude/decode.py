@@ -102,6 +102,11 @@ def is_filler(record: Json) -> bool:
     return model == "<synthetic>" or bool(record.get("isApiErrorMessage"))
 
 
+def is_caveat(record: Json) -> bool:
+    content = as_object(record.get("message")).get("content")
+    return isinstance(content, str) and content.startswith("Caveat: The messages below")
+
+
 def invokes_command(record: Json) -> bool:
     """Whether this user's record is a slash command itself, and not one's output."""
     parts = parts_of(record["message"].get("content"))

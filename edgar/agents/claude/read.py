@@ -8,7 +8,7 @@ from pathlib import Path
 
 import msgspec
 
-from edgar.agents.claude.decode import decode, invokes_command, is_filler, spilled_to
+from edgar.agents.claude.decode import decode, invokes_command, is_caveat, is_filler, spilled_to
 from edgar.agents.claude.queue import Queue, Waiting
 from edgar.agents.claude.usage import usage
 from edgar.base.files import file_inside
@@ -46,6 +46,8 @@ class ClaudeNotes(TreeNotes):
     has_links: bool = False
     #: The entry of a slash command that the model may yet answer.
     command: int | None = None
+    #: The id of the latest record that warns the model of local commands.
+    caveat: str | None = None
     queued: list[Waiting] = msgspec.field(default_factory=list)
     #: The first entry that the compaction in progress keeps.
     first_kept: int | None = None
@@ -113,7 +115,9 @@ class ClaudeReader(TreeReader[ClaudeNotes]):
         elif kind == "assistant" and (notes.command is not None or notes.queued):
             self._note_response(record)
         parent_id = record.get("parentUuid", UNKNOWN_PARENT)
-        if type(parent_id) is not str or record.get("isSidechain"):
+        if record.get("isMeta") and is_caveat(record):
+            notes.caveat = record_id
+        if type(parent_id) is not str or record.get("isSidechain") or parent_id == notes.caveat:
             parent_id = self._doubtful_parent(record, first)
         else:
             notes.has_links = True
@@ -124,12 +128,17 @@ class ClaudeReader(TreeReader[ClaudeNotes]):
         if record.get("isSidechain") and not self.scan.caller:
             return UNKNOWN_PARENT  # Early versions wrote subagents into their caller's file.
         if isinstance(parent_id, str):
-            return parent_id
+            # Version 1 writes its caveat once, and names it as the parent of every later command.
+            is_reused = parent_id == self.notes.caveat and self._is_command(first)
+            return UNKNOWN_PARENT if is_reused else parent_id
         if record.get("subtype") == "compact_boundary":
             return record.get("logicalParentUuid") or UNKNOWN_PARENT
         # Rewinding to the very start gives a prompt without a parent. Any other is just a gap.
         is_prompt = any(entry.flags & PROMPT for entry in self.entries[first:])
         return None if parent_id is None and is_prompt and self.notes.has_links else UNKNOWN_PARENT
+
+    def _is_command(self, first: int) -> bool:
+        return any(entry.flags & COMMAND for entry in self.entries[first:])
 
     def _add_single_block(self, record: Json) -> bool:
         """Nine records in ten are one call, result or reply, which need no decoding here."""
