@@ -54,30 +54,37 @@ class Ranking:
         return [{*match.exact, *match.loose} for match in self._matches]
 
     def _candidates(self) -> set[int]:
+        order = self._sessions_to_search()
+        required = [self._held[n] for n, match in enumerate(self._matches) if match.required]
+        lists = (
+            [sorted(set.intersection(*required) - self._excluded)] if required else self._lists()
+        )
+        share = MOST_CANDIDATES if len(lists) <= 2 else 2 * MOST_CANDIDATES // len(lists) + 200
+        share = max(share, 2 * self._limit)
+        candidates = {key for documents in lists for key in _newest(documents, order, share)}
+        if sum(len(documents) > share for documents in lists) > 1:
+            # Wherever they are, the documents with most of the words must not be missed.
+            candidates.update(_newest(self._with_most_terms(), order, share))
+        return candidates
+
+    def _sessions_to_search(self) -> list[int]:
         sessions = set(self._sizes)
         if not self._is_question:
             # Where no session has all the words, any of them will do.
             sessions = sessions.intersection(*self._in_sessions) or sessions
-        order = [number for number in self._sizes if number in sessions]
-        required = [self._held[n] for n, match in enumerate(self._matches) if match.required]
-        if required:
-            lists = [sorted(set.intersection(*required) - self._excluded)]
-        else:
-            lists = [
-                documents for match in self._matches for documents in (match.exact, match.loose)
-            ]
-            if self._excluded:
-                lists = [[key for key in keys if key not in self._excluded] for keys in lists]
-        share = MOST_CANDIDATES if len(lists) <= 2 else 2 * MOST_CANDIDATES // len(lists) + 200
-        share = max(share, 2 * self._limit)
-        candidates = {key for documents in lists for key in _newest(documents, order, share)}
-        if not required and sum(len(documents) > share for documents in lists) > 1:
-            # Wherever they are, the documents with most of the words must not be missed.
-            common: set[int] = set()
-            for held in sorted(filter(None, self._held), key=len):
-                common = (common & held) or common or held
-            candidates.update(_newest(sorted(common - self._excluded), order, share))
-        return candidates
+        return [number for number in self._sizes if number in sessions]
+
+    def _lists(self) -> list[list[int]]:
+        lists = [documents for match in self._matches for documents in (match.exact, match.loose)]
+        if self._excluded:
+            return [[key for key in keys if key not in self._excluded] for keys in lists]
+        return lists
+
+    def _with_most_terms(self) -> list[int]:
+        common: set[int] = set()
+        for held in sorted(filter(None, self._held), key=len):
+            common = (common & held) or common or held
+        return sorted(common - self._excluded)
 
     def _score(self, candidates: set[int]) -> None:
         total = sum(self._sizes.values()) + 1

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from itertools import islice
 
 from edgar.agents.registry import OWN
 from edgar.base.errors import EdgarError
@@ -142,7 +143,7 @@ def _has_content(history: History) -> bool:
 
 def _topic(history: History) -> str:
     topic = titles.topic(_requests(history, PROMPT), commit_subjects(history))
-    return topic or titles.topic(_requests(history, SAID | COMMAND), ())
+    return topic or titles.topic(islice(_requests(history, SAID | COMMAND), 1), ())
 
 
 def _requests(history: History, wanted: int) -> Iterator[titles.Request]:

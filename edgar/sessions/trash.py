@@ -30,15 +30,11 @@ class TrashPlan(NamedTuple):
 def plan(catalog: Catalog, lineage: Lineage, sessions: list[Session]) -> TrashPlan:
     going = {member.key for session in sessions for member in lineage.with_subagents(session)}
     sources = [source for source in catalog.sources() if source.session in going]
-    owners = {
-        key: session_key(agent_of(key), catalog.kept.note(key).id) for key in catalog.kept.keys
-    }
-    owners |= {source.key: source.session for source in sources}
-    # For each session that stays: the session whose transcript it continues.
-    bases = {s.key: owners[s.base] for s in lineage if s.base in owners and s.key not in going}
-    forks = [lineage.by_key[key] for key, base in bases.items() if base in going]
+    owners = _owners(catalog, sources)
+    staying = [session for session in lineage if session.key not in going]
+    forks = _continuing(staying, going, owners)
     _refuse_to_break(forks, catalog)
-    needed = _needed_by([lineage.by_key[key] for key in bases], lineage, owners)
+    needed = _needed_by(staying, lineage, owners)
     # What was retained for a fork that goes can go too.
     unneeded = (going | catalog.retained) - needed
     return TrashPlan(
@@ -49,6 +45,18 @@ def plan(catalog: Catalog, lineage: Lineage, sessions: list[Session]) -> TrashPl
         forks=[fork for fork in forks if fork.listed or fork.key in needed],
         copies=_copies_of(going, lineage),
     )
+
+
+def _owners(catalog: Catalog, sources: list[Source]) -> dict[TranscriptKey, SessionKey]:
+    """The session of each kept transcript, and of each of the sources."""
+    kept = {key: session_key(agent_of(key), catalog.kept.note(key).id) for key in catalog.kept.keys}
+    return kept | {source.key: source.session for source in sources}
+
+
+def _continuing(
+    sessions: list[Session], parents: set[SessionKey], owners: dict[TranscriptKey, SessionKey]
+) -> list[Session]:
+    return [s for s in sessions if s.base is not None and owners.get(s.base) in parents]
 
 
 def paths_to_trash(catalog: Catalog, plan: TrashPlan) -> list[Path]:

@@ -130,13 +130,7 @@ def _carry_out(
 
 def _write(context: Context, ledger: dict[str, Any], files: Ledger, change: Change) -> None:
     changed = [files.opened[path] for path in change.files]
-    for file in changed:
-        if file.original is not None and not os.access(file.path, os.W_OK):
-            raise EdgarError(f"{file.path} is read-only, so nothing was changed.", "Allow writing.")
-    for file in changed:
-        if file.original is not None:
-            change.backups.append(_back_up(context, change.agent, file.path, file.original))
-            files.entries[str(file.path)].setdefault("backup", str(change.backups[-1]))
+    _back_up_all(context, files, changed, change)
     emptied = {name: entry for name, entry in files.entries.items() if not entry["made"]}
     # What is added is noted before it is written, and what is removed after, so that
     # `disconnect` can finish whatever was cut short.
@@ -153,6 +147,18 @@ def _write(context: Context, ledger: dict[str, Any], files: Ledger, change: Chan
     for name in emptied:
         del files.entries[name]
     write_versioned(_ledger_path(context), FORMAT_VERSION, {"agents": ledger})
+
+
+def _back_up_all(
+    context: Context, files: Ledger, changed: list[SettingsFile], change: Change
+) -> None:
+    for file in changed:
+        if file.original is not None and not os.access(file.path, os.W_OK):
+            raise EdgarError(f"{file.path} is read-only, so nothing was changed.", "Allow writing.")
+    for file in changed:
+        if file.original is not None:
+            change.backups.append(_back_up(context, change.agent, file.path, file.original))
+            files.entries[str(file.path)].setdefault("backup", str(change.backups[-1]))
 
 
 def _restore_layout(file: SettingsFile, entry: dict[str, Any] | None) -> None:

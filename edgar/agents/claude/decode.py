@@ -149,17 +149,25 @@ def _user_messages(record: Json, spill: Spill, time: float) -> list[Message]:
     if record.get("isCompactSummary") or flagless_summary:
         return [summary(text_and_images(parts)[0], time)]
     if _is_plan(record, opening):
-        plan, _, feedback = opening.partition(_PLAN_FEEDBACK)
-        typed = [Block("typed", feedback), *_prompt_blocks(parts[1:])]
-        return [prompt([request("context", plan)], time), Message("user", typed, time)]
+        return _plan_messages(opening, parts[1:], time)
     blocks = _prompt_blocks([part for part in parts if part.get("type") != "tool_result"])
     injected = record.get("isMeta") or not _from_a_person(record)
     if injected:
         blocks = _as_context(blocks)
     if not results:
         return [Message("user", blocks, time) if injected else prompt(blocks, time)]
-    # What the person types while allowing a tool stands beside its result, as a text of its own.
     outputs = [b for part in results for b in _result_blocks(record, part, spill, len(results))]
+    return _tool_messages(outputs, blocks, time)
+
+
+def _plan_messages(text: str, other_parts: list[Json], time: float) -> list[Message]:
+    plan, _, feedback = text.partition(_PLAN_FEEDBACK)
+    typed = [Block("typed", feedback), *_prompt_blocks(other_parts)]
+    return [prompt([request("context", plan)], time), Message("user", typed, time)]
+
+
+def _tool_messages(outputs: list[Block], blocks: list[Block], time: float) -> list[Message]:
+    """What the person types while allowing a tool stands beside its result."""
     return [
         Message("tool", [*outputs, *(b for b in blocks if b.kind != "typed")], time),
         Message("user", [block for block in blocks if block.kind == "typed"], time),

@@ -173,9 +173,7 @@ class ClaudeReader(TreeReader[ClaudeNotes]):
     def _add_anything(self, record: Json) -> None:
         messages = self.add_messages(record)
         if record.get("subtype") == "compact_boundary":
-            kept = as_object(as_object(record.get("compactMetadata")).get("preservedMessages"))
-            numbers = (self.notes.ids.get(as_text(key)) for key in as_list(kept.get("uuids")))
-            self.notes.first_kept = min((n for n in numbers if n is not None), default=None)
+            self._note_compaction(record)
         if not messages:
             if record["type"] == "user":  # A command's output can be empty.
                 self._note_command_output()
@@ -193,6 +191,11 @@ class ClaudeReader(TreeReader[ClaudeNotes]):
             self._queue.prompt_came(message.said)
         if record["type"] == "user" and not record.get("isSidechain"):
             self._follow_command(record, number, message)
+
+    def _note_compaction(self, record: Json) -> None:
+        kept = as_object(as_object(record.get("compactMetadata")).get("preservedMessages"))
+        numbers = (self.notes.ids.get(as_text(key)) for key in as_list(kept.get("uuids")))
+        self.notes.first_kept = min((n for n in numbers if n is not None), default=None)
 
     def _follow_command(self, record: Json, number: int, message: Message) -> None:
         """Work out whether a slash command is a request for the model, or the client's own."""
