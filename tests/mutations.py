@@ -5,6 +5,7 @@ import json
 import random
 from functools import cache
 from pathlib import Path
+from unittest import mock
 
 from edgar.agents.handover import hand_over
 from edgar.agents.own import write
@@ -71,6 +72,11 @@ def opened(agent, path, scan=None):
     return file
 
 
+def scan_without_skimming(agent, path):
+    with mock.patch.object(AGENTS[agent].reader(), "skimmed", None):
+        return opened(agent, path).scan
+
+
 def check(seed, path):
     agent, lines = mutated(seed)
     path.write_bytes(b"".join(lines[: len(lines) // 2]))
@@ -86,6 +92,9 @@ def check(seed, path):
         return
     assert file.scan.reader_faults == 0, seed
     assert in_two_passes.scan.entries == file.scan.entries, seed
+    # The two parsers differ on a number over 64 bits, which one of them rounds.
+    if str(2**70) not in path.read_text():
+        assert scan_without_skimming(agent, path) == file.scan, seed
     history = History(file).extend()
     assert decode_scan(extract(history, "").scan).entries == file.scan.entries
     messages = [redacted(message) for message in history]

@@ -80,3 +80,11 @@ def test_a_search_of_a_current_index_loads_no_reader(cli):
         re.findall(r"msgspec|textual|edgar\.transcript\.reader|edgar\.agents\.\w+\.read", loaded)
         == []
     )
+
+
+def test_every_module_is_used():
+    """Packages, commands and a storage's converters are loaded by name."""
+    used = {name for tree in MODULES.values() for name in imports_of(tree)}
+    packages = {name.rpartition(".")[0] for name in MODULES}
+    unused = MODULES.keys() - used - packages - {"edgar.__main__", "edgar.agents.opencode.records"}
+    assert [name for name in unused if not name.startswith("edgar.cli.")] == []

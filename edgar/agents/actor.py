@@ -1,7 +1,5 @@
 """Who is acting: a person, or something that works for one."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager

@@ -99,7 +99,7 @@ def root(ctx: click.Context) -> None:
       edgar memory add "Use tabs"       remember something for this project
       edgar demo                        try it on an invented history
 
-    ID is a session's id, a unique prefix of it, or a transcript's path.
+    ID is a session's id, a unique prefix of it, AGENT:ID, `last`, or a transcript's path.
     """
     if ctx.invoked_subcommand is None and (browse := root.get_command(ctx, "browse")):
         ctx.invoke(browse)

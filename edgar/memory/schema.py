@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 import sqlite3
 from collections.abc import Callable
-from functools import partial
 
 #: "edgm", in the file's header, so that another program's database is never taken for ours.
 APPLICATION_ID = 0x6564676D
@@ -157,10 +156,14 @@ def _create(db: sqlite3.Connection) -> None:
 
 def _add_identity(db: sqlite3.Connection) -> None:
     """Give each row what another store needs to know it: a uid, a salt or a session's agent."""
-    from edgar.memory.digests import own_salt
-    from edgar.memory.uids import derived_uid
+    (salt,) = db.execute("SELECT max(value) FROM meta WHERE name = 'key'").fetchone()
 
-    db.create_function("derived_uid", 3, partial(derived_uid, own_salt(db)))
+    def uid(table: str, number: int, time: float) -> str:
+        from edgar.memory.uids import derived_uid  # A new, empty store has no need of it.
+
+        return derived_uid(salt, table, number, time)
+
+    db.create_function("derived_uid", 3, uid)
     _run(db, _SECOND)
 
 

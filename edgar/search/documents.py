@@ -4,8 +4,6 @@ A document's id packs three numbers, so that ranking needs no more than the ids 
 its session's number, its slot within that session, and the class of its length.
 """
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 from edgar.search.index import Index

@@ -1,7 +1,5 @@
 """Searching the index."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Callable, Iterator
 from itertools import islice

@@ -1,7 +1,5 @@
 """Narrowing sessions down by `name:value`."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Callable, Iterable
 from fnmatch import fnmatchcase

@@ -1,7 +1,5 @@
 """Which sessions the index has to read again. Every search asks, so this imports no reader."""
 
-from __future__ import annotations
-
 import zlib
 from typing import NamedTuple
 

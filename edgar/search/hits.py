@@ -1,7 +1,5 @@
 """What a search returns, and where in a text it matched."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """From a query's terms to the documents that hold them."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable
 from typing import NamedTuple

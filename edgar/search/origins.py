@@ -1,7 +1,5 @@
 """History that sessions share: under which of them a hit in it is shown."""
 
-from __future__ import annotations
-
 from itertools import islice
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """Reading a query. Whatever is typed means something: there is no syntax error."""
 
-from __future__ import annotations
-
 import re
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """All sessions at one moment, and the ties between them: forks, continuations and subagents."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cached_property

@@ -4,8 +4,6 @@ Version 1 knew a session by its id alone. Such a key has no agent until a sessio
 seen. The whole file is replaced at once, so a kill cannot spoil the change of version.
 """
 
-from __future__ import annotations
-
 import os
 import time
 from collections import defaultdict

@@ -1,7 +1,5 @@
 """What is known of a session without opening it."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterable, Sequence
 from dataclasses import MISSING, dataclass, fields

@@ -58,7 +58,7 @@ def due_for_keeping(
     kept: set[str] = set(catalog.kept.keys)
     for key in dict.fromkeys(changed):
         session = lineage.by_key.get(key)
-        if session is None or not session.listed or session.unreadable:
+        if session is None or not (session.listed or session.helper) or session.unreadable:
             continue
         if (keep_all and session.agent != OWN) or kept & {session.transcript, key, session.caller}:
             yield session

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
-from typing import IO
+from collections.abc import Callable, Iterator
+from typing import IO, Any
 
 import orjson
 
@@ -28,8 +28,18 @@ Record = tuple[int, int, Json]
 class Records:
     """Iterates over (offset, length, record), from `offset` to `stop` or the end of the file."""
 
-    def __init__(self, file: IO[bytes], offset: int = 0, stop: int | None = None) -> None:
+    def __init__(
+        self,
+        file: IO[bytes],
+        offset: int = 0,
+        stop: int | None = None,
+        parse: Callable[[memoryview], Any] = orjson.loads,
+    ) -> None:
+        """A line that `parse` refuses is read whole, as far as it can be."""
         self._file = file
+        self._parse = parse
+        self._chunk = memoryview(b"")
+        self._chunk_offset = 0
         self._stop = stop
         #: Where the next reading should start: a half-written last line is left for later.
         self.offset = offset
@@ -40,17 +50,18 @@ class Records:
         self.torn = False
 
     def __iter__(self) -> Iterator[Record]:
-        parse = orjson.loads
+        parse = self._parse
         position = self.offset
         size = _CHUNK_BYTES
         while True:
             # Each chunk starts at a line, so lines are parsed where they lie, with no copy.
             chunk = self._read(position, size)
             view, find, start = memoryview(chunk), chunk.find, 0
+            self._chunk, self._chunk_offset = view, position
             while (end := find(b"\n", start)) >= 0:
                 try:
                     record = parse(view[start:end])
-                except (ValueError, MemoryError):
+                except (ValueError, RecursionError, MemoryError):
                     record = None
                 if type(record) is dict:
                     yield position + start, end - start, record
@@ -73,6 +84,12 @@ class Records:
                     return
                 self.damaged.append(position)
                 position, size = line_end + 1, _CHUNK_BYTES
+
+    def whole(self, offset: int, length: int) -> Json:
+        """Parse the record that was just yielded again, with all its fields."""
+        start = offset - self._chunk_offset
+        record: Json = loads(self._chunk[start : start + length])
+        return record
 
     def _read(self, position: int, size: int) -> bytes:
         self._file.seek(position)

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache
 from pathlib import Path
 from typing import IO, Any, ClassVar, Generic, Literal, NamedTuple, TypeVar
 
 import msgspec
+import orjson
 
 from edgar.base import log
 from edgar.base.errors import EdgarError
@@ -62,6 +64,11 @@ def no_spill(_: str) -> None:
     return None
 
 
+@cache
+def _skimmer(fields: type) -> Callable[[memoryview], Any]:
+    return msgspec.json.Decoder(fields).decode
+
+
 class Reader(ABC, Generic[Notes]):
     """Subclasses write `feed`, which notes what a record is, and `decode`, which reads it."""
 
@@ -72,6 +79,9 @@ class Reader(ABC, Generic[Notes]):
     #: How many of the last lines change as a session grows. No fork is pinned to them.
     changing_last_lines: ClassVar[int] = 0
     time_field: ClassVar[str] = "timestamp"
+    #: A TypedDict of the fields that `feed` usually needs. With one, the others are not parsed,
+    #: and `feed` asks for `whole()` when it needs more.
+    skimmed: ClassVar[type | None] = None
 
     def __init__(self, source: Source, scan: Scan, stream: IO[bytes]) -> None:
         self.source = source
@@ -114,7 +124,8 @@ class Reader(ABC, Generic[Notes]):
     def read(self, stop: int | None = None, before: int | None = None) -> None:
         """Go on from where the scan ended, to the offset `stop` or the record numbered `before`."""
         scan, feed, time_field = self.scan, self.feed, self.time_field
-        records = Records(self.stream, scan.offset, stop)
+        parse = _skimmer(self.skimmed) if self.skimmed else orjson.loads
+        records = self._records = Records(self.stream, scan.offset, stop, parse)
         latest: Any = None
         for offset, length, record in records:
             self.offset = offset
@@ -149,6 +160,10 @@ class Reader(ABC, Generic[Notes]):
     @property
     def span(self) -> Span:
         return Span(self.offset, self.length)
+
+    def whole(self) -> Json:
+        """The record that is being fed, with all its fields."""
+        return self._records.whole(self.offset, self.length)
 
     def reread(self, span: Span) -> Json:
         return read_record(self.stream, *span)
@@ -210,13 +225,20 @@ class Reader(ABC, Generic[Notes]):
         if paths or commits.may_commit(arguments):
             self.scan.open_calls[call_id] = number
 
-    def _note_result(self, result: Block) -> None:
-        number = self.scan.open_calls.pop(result.call_id)
-        attempts = [e for e in self.scan.edits.get(number, ()) if e.call_id == result.call_id]
+    def note_edit_result(self, call_id: str, *, succeeded: bool) -> bool:
+        """Close an open call if it edits files. Returns whether it does."""
+        edits_of_entry = self.scan.edits.get(self.scan.open_calls[call_id], ())
+        attempts = [edit for edit in edits_of_entry if edit.call_id == call_id]
         for edit in attempts:
-            edit.succeeded = not result.failed
+            edit.succeeded = succeeded
         if attempts:
+            del self.scan.open_calls[call_id]
+        return bool(attempts)
+
+    def _note_result(self, result: Block) -> None:
+        if self.note_edit_result(result.call_id, succeeded=not result.failed):
             return
+        number = self.scan.open_calls.pop(result.call_id)
         for call in self.reload(number).blocks:
             if call.kind == "tool_call" and call.call_id == result.call_id:
                 made = commits.commits_made(call.arguments, result)

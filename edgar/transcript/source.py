@@ -1,7 +1,5 @@
 """Where a transcript is stored. Every search lists all sources, so this module imports little."""
 
-from __future__ import annotations
-
 import os
 import stat
 from abc import ABC, abstractmethod
@@ -63,10 +61,10 @@ class Storage(ABC):
     appends: ClassVar[bool] = False
 
     @abstractmethod
-    def open(self, source: Source) -> IO[bytes]:
+    def open(self, source: "Source") -> IO[bytes]:
         """Return a snapshot of the records, one JSON object a line."""
 
-    def own_paths(self, source: Source) -> list[Path] | None:
+    def own_paths(self, source: "Source") -> list[Path] | None:
         """What holds this transcript and no other. None if it cannot be deleted alone."""
         return None
 

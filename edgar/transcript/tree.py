@@ -30,13 +30,13 @@ def record_ids(scan: Scan) -> dict[str, int]:
 
 
 class TreeReader(Reader[Notes]):
-    def new_id(self, recorded: object, record: Json) -> str | None:
+    def new_id(self, recorded: object) -> str | None:
         """The id to link a record by, or None if it only repeats an earlier record."""
         if type(recorded) is not str:
             return f"at {self.offset}"
         if recorded in self.notes.ids:
             earlier = self.reread(self.entries[self.notes.ids[recorded]].span)
-            if self._content(earlier) == self._content(record):
+            if self._content(earlier) == self._content(self.whole()):
                 return None
         return recorded
 

@@ -203,6 +203,11 @@ def test_one_id_in_two_agents_is_two_sessions():
     assert [quote.evidence.agent for quote in proposal.evidence] == ["pi", "claude"]
 
 
+@pytest.mark.parametrize("agent", ["claude", "pi"])
+def test_an_agent_that_reads_prompts_is_run_in_print_mode(agent):
+    assert {"--print", "-p"} & set(AGENTS[agent].print_mode().arguments(None))
+
+
 def test_codex_is_told_to_turn_off_just_the_tools_that_it_has():
     answers = {
         "features": "shell_tool  stable  true\npets  stable  true",

@@ -1,5 +1,6 @@
 """An agent is one object, and its failures are its own."""
 
+import json
 import os
 import sqlite3
 from contextlib import closing
@@ -155,3 +156,10 @@ def test_no_reader_fails_on_records_with_odd_fields(tmp_path, batch):
     assert {agent for agent, _ in mutations.samples()} == set(AGENTS)
     for seed in range(batch * 400, (batch + 1) * 400):
         mutations.check(seed, tmp_path / "session.jsonl")
+
+
+def test_skimming_a_record_changes_nothing_in_the_scan(tmp_path):
+    path = tmp_path / "session.jsonl"
+    for agent, records in mutations.samples():
+        path.write_text("".join(f"{json.dumps(record)}\n" for record in records))
+        assert mutations.opened(agent, path).scan == mutations.scan_without_skimming(agent, path)

@@ -15,6 +15,7 @@ from edgar.usecases import serving
 from edgar.usecases.sessions.adopting import adopt_file
 from edgar.usecases.sessions.browsing import list_sessions
 from edgar.usecases.sessions.forking import fork_session
+from edgar.usecases.sessions.marking import keep_sessions
 from edgar.usecases.sessions.prompts import learnable_prompts
 from edgar.usecases.sessions.resuming import prepare_resume
 from edgar.usecases.sessions.search import search_sessions
@@ -304,3 +305,11 @@ def test_opencodes_files_are_read_and_listed_once(case, context, home):
     assert [(s.id, Path(s.path).name) for s in list_sessions(context)] == [
         (session.id, "opencode.db")
     ]
+
+
+def test_keeping_all_keeps_the_tokens_of_helpers(case, context, home):
+    case("claude-warmup-without-prompt")
+    before = total(context)
+    keep_sessions(context)
+    shutil.rmtree(home / ".claude")
+    assert (total(context), len(list_sessions(context))) == (before, 1)

@@ -113,7 +113,7 @@ def invokes_command(record: Json) -> bool:
     return any(_first_tag(as_text(part.get("text"))) in _COMMAND_TAGS for part in parts)
 
 
-def spilled_to(record: Json, part: Json) -> str | None:
+def _spilled_to(record: Json, part: Json) -> str | None:
     """The file that holds a tool's whole output, as recorded."""
     detail, content = record.get("toolUseResult"), part.get("content")
     if type(detail) is dict and "persistedOutputPath" in detail:
@@ -244,7 +244,7 @@ def _result_blocks(record: Json, part: Json, spill: Spill, results: int) -> list
     exit_code = exit_code_in(text) if failed else None
     answer = _refusal(text) if failed else _answers(record)
     if results == 1 or "<persisted-output>" in text[:100]:
-        text = whole_output(text, spilled_to(record, part), spill)
+        text = whole_output(text, _spilled_to(record, part), spill)
     result = tool_result(part.get("tool_use_id"), text, failed, exit_code)
     result.answer = answer
     return [result, *images]

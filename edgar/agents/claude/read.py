@@ -8,13 +8,14 @@ from pathlib import Path
 
 import msgspec
 
-from edgar.agents.claude.decode import decode, invokes_command, is_caveat, is_filler, spilled_to
+from edgar.agents.claude.decode import decode, invokes_command, is_caveat, is_filler
 from edgar.agents.claude.queue import Queue, Waiting
+from edgar.agents.claude.skim import Skimmed, may_be_spilled
 from edgar.agents.claude.usage import usage
 from edgar.base.files import file_inside
 from edgar.transcript.branch import live_branch
 from edgar.transcript.file import path_parts
-from edgar.transcript.flags import CALL, COMMAND, PROMPT, REPLY, RESULT, SAID, SUMMARY, TYPED
+from edgar.transcript.flags import ASIDE, CALL, COMMAND, PROMPT, REPLY, RESULT, SAID, SUMMARY, TYPED
 from edgar.transcript.model import Json, Message, as_list, as_object, as_text
 from edgar.transcript.reader import Spill
 from edgar.transcript.scan import KeepsFromEntry
@@ -58,6 +59,7 @@ class ClaudeNotes(TreeNotes):
 class ClaudeReader(TreeReader[ClaudeNotes]):
     notes_type = ClaudeNotes
     branching = "prompts"
+    skimmed = Skimmed
 
     @classmethod
     def recognises(cls, record: Json) -> bool:
@@ -95,20 +97,22 @@ class ClaudeReader(TreeReader[ClaudeNotes]):
     def feed(self, record: Json) -> None:
         kind = record.get("type")
         if kind not in _MESSAGE_TYPES:
-            self._feed_other(kind, record)
+            if kind not in _QUIET_TYPES:
+                self._feed_other(kind, self.whole())
             if "uuid" not in record or "parentUuid" not in record:
                 return
-        record_id = self.new_id(record.get("uuid"), record)
+        record_id = self.new_id(record.get("uuid"))
         if record_id is None:
             return
         notes, first = self.notes, len(self.entries)
         if not notes.described:
-            self._describe(record, record_id)
+            self._describe(self.whole(), record_id)
         if [record.get("cwd"), record.get("gitBranch")] != self._surroundings:
             self._surroundings[:] = record.get("cwd"), record.get("gitBranch")
             self.note_folder(record.get("cwd"))
             self.note_branch(record.get("gitBranch"))
         if kind in _MESSAGE_TYPES and not self._add_single_block(record):
+            record = self.whole()
             self._add_anything(record)
         if record.get("isSidechain"):
             self._mark_subagent(first)
@@ -141,7 +145,7 @@ class ClaudeReader(TreeReader[ClaudeNotes]):
         return any(entry.flags & COMMAND for entry in self.entries[first:])
 
     def _add_single_block(self, record: Json) -> bool:
-        """Nine records in ten are one call, result or reply, which need no decoding here."""
+        """Nine records in ten are one call, result, reply or thought. They need no decoding."""
         try:
             (part,) = record["message"]["content"]
             kind = part["type"]
@@ -149,11 +153,17 @@ class ClaudeReader(TreeReader[ClaudeNotes]):
             return False
         if record["type"] == "user":
             return bool(kind == "tool_result") and self._add_plain_result(record, part)
-        if kind == "tool_use" and record["type"] == "assistant":
+        if record["type"] != "assistant":
+            return False
+        if kind == "thinking" and type(part.get("thinking")) is str:
+            if part["thinking"].strip():
+                self.add(ASIDE)
+            return True
+        if kind == "tool_use":
             call_id, tool = as_text(part.get("id")), as_text(part.get("name"))
             self.note_call(self.add(CALL), call_id, tool, part.get("input"))
             return True
-        if kind == "text" and record["type"] == "assistant" and not is_filler(record):
+        if kind == "text" and not is_filler(record):
             self.scan.model = as_text(record["message"].get("model")) or self.scan.model
             return self.add_reply(part.get("text"), record.get("timestamp"))
         return False
@@ -161,13 +171,12 @@ class ClaudeReader(TreeReader[ClaudeNotes]):
     def _add_plain_result(self, record: Json, part: Json) -> bool:
         detail, call_id = record.get("toolUseResult"), part.get("tool_use_id")
         may_have_answer = part.get("is_error") or (type(detail) is dict and "answers" in detail)
-        if may_have_answer or type(call_id) is not str or call_id in self.scan.open_calls:
+        if may_have_answer or type(call_id) is not str or may_be_spilled(record, part):
             return False
+        if call_id in self.scan.open_calls and not self.note_edit_result(call_id, succeeded=True):
+            return False  # It is a commit's, and the output says what was made.
         self.add(RESULT)
         self.notes.command = None
-        recorded = spilled_to(record, part)
-        if recorded:
-            self.scan.spills.append(recorded)
         return True
 
     def _add_anything(self, record: Json) -> None:
@@ -258,8 +267,6 @@ class ClaudeReader(TreeReader[ClaudeNotes]):
 
     def _feed_other(self, kind: object, record: Json) -> None:
         scan = self.scan
-        if kind in _QUIET_TYPES:
-            return
         if kind == "queue-operation":
             self._queue.feed(record)
         elif kind == "last-prompt":

@@ -5,17 +5,19 @@ from __future__ import annotations
 from typing import Any
 
 from edgar.agents.connection import Connector
+from edgar.agents.registry import AGENTS
 from edgar.agents.settings import Setting, SettingsFile
 from edgar.agents.typing_log import was_just_typed
 
-#: Codex starts a server with next to no environment. These say where memory and sessions are.
-_PASSED_ON = [
-    *("EDGAR_HOME", "XDG_DATA_HOME", "XDG_CACHE_HOME", "XDG_CONFIG_HOME"),
-    *("CLAUDE_CONFIG_DIR", "CODEX_HOME", "PI_CODING_AGENT_DIR", "PI_CODING_AGENT_SESSION_DIR"),
-    *("GEMINI_CLI_HOME", "OPENCODE_DB"),
-]
+_OWN_VARIABLES = ("EDGAR_HOME", "XDG_DATA_HOME", "XDG_CACHE_HOME", "XDG_CONFIG_HOME")
 #: Codex starts a turn without a server's tools after a second, and the SDK takes that to load.
 _STARTUP_MILLISECONDS = 8000
+
+
+def _passed_on() -> list[str]:
+    """Codex starts a server with next to no environment. These say where the files are."""
+    agents = (name for agent in AGENTS.values() for name in agent.folder_variables)
+    return list(dict.fromkeys([*_OWN_VARIABLES, *agents]))
 
 
 class CodexConnector(Connector):
@@ -26,7 +28,7 @@ class CodexConnector(Connector):
 
     def settings(self) -> list[Setting]:
         config = self.folder / "config.toml"
-        wanted = [self.server(config, "mcp_servers", env_vars=_PASSED_ON)]
+        wanted = [self.server(config, "mcp_servers", env_vars=_passed_on())]
         patience = Setting(config, ("mcp_optional_startup_grace_ms",), _STARTUP_MILLISECONDS)
         if SettingsFile(config).get(patience.keys) in (None, patience.value):
             wanted.append(patience)

@@ -9,6 +9,7 @@ import msgspec
 
 from edgar.agents.codex import calls
 from edgar.agents.codex.decode import PROMPT_EVENTS, REPLY_EVENTS, decode, event_of, payload_of
+from edgar.agents.codex.skim import Skimmed
 from edgar.agents.codex.twins import TwinNotes, Twins
 from edgar.agents.codex.usage import usage
 from edgar.transcript.flags import CALL, PROMPT, RESULT, SILENT, UNDO
@@ -26,6 +27,8 @@ _OTHER_ITEMS = (
 _TOOL_EVENTS = (*calls.COMMAND_EVENTS, *calls.PATCH_EVENTS, *calls.MCP_EVENTS)
 _TASK_STARTS = ("task_started", "turn_started")
 _TASK_ENDS = ("task_complete", "turn_complete", "turn_aborted")
+#: The events of which the skimmed fields say enough.
+_SKIMMED_EVENTS = ("token_count", "agent_message", *_TASK_STARTS, *_TASK_ENDS)
 #: The subagents that a model or a person starts. The client starts all others by itself.
 _ASKED_FOR = ("thread_spawn", "review")
 _REMEMBERED_CALLS = 64
@@ -52,6 +55,7 @@ class CodexNotes(TwinNotes):
 
 class CodexReader(Reader[CodexNotes]):
     notes_type = CodexNotes
+    skimmed = Skimmed
 
     @classmethod
     def recognises(cls, record: Json) -> bool:
@@ -93,17 +97,21 @@ class CodexReader(Reader[CodexNotes]):
         if kind == "response_item":
             self._feed_item(record, payload)
         elif kind == "event_msg":
-            if payload.get("type") != "token_count":
-                self._feed_event(record, event_of(payload))
+            if payload.get("type") not in _SKIMMED_EVENTS:
+                record = self.whole()
+                self._feed_event(record, event_of(payload_of(record)))
+            elif payload["type"] != "token_count":
+                self._feed_event(record, payload)
+        elif kind == "turn_context":
+            self.scan.model = as_text(payload.get("model")) or self.scan.model
+            self.note_folder(payload.get("cwd"))
         else:
-            self._feed_other(record, payload)
+            record = self.whole()
+            self._feed_other(record, payload_of(record))
 
     def _feed_other(self, record: Json, payload: Json) -> None:
         kind = record.get("type")
-        if kind == "turn_context":
-            self.scan.model = as_text(payload.get("model")) or self.scan.model
-            self.note_folder(payload.get("cwd"))
-        elif kind == "session_meta" or _is_bare_header(record):
+        if kind == "session_meta" or _is_bare_header(record):
             self._feed_header(payload)
         elif kind == "compacted":
             self._twins.hide_written_summary()
@@ -152,17 +160,19 @@ class CodexReader(Reader[CodexNotes]):
     def _feed_item(self, record: Json, item: Json) -> None:
         kind = item.get("type")
         if kind in calls.OUTPUTS:
-            self._feed_output(record, item)
+            self._feed_output(item)
         elif kind in calls.CALLS:
             self._feed_call(item)
         elif kind == "message" and item.get("role") == "user":
-            self._twins.feed_prompt(record, from_event=False)
+            self._twins.feed_prompt(self.whole(), from_event=False)
         elif kind == "message" and item.get("role") == "assistant":
             if not as_object(record.get("metadata")).get("compaction_output"):
                 self._twins.feed_reply(record, item.get("content"), from_event=False)
         elif kind not in _OTHER_ITEMS:
             self.note_unknown(kind)
-        elif self.add_messages(record) and self.entries[-1].flags & PROMPT:
+        elif kind == "reasoning":
+            self.add_messages(record)
+        elif self.add_messages(self.whole()) and self.entries[-1].flags & PROMPT:
             self.demote_to_task(len(self.entries) - 1)
 
     def _feed_call(self, item: Json) -> None:
@@ -175,7 +185,7 @@ class CodexReader(Reader[CodexNotes]):
         elif type(raw) is not str or "Begin Patch" in raw or 'path"' in raw or "git" in raw:
             self.note_call(number, call_id, as_text(item.get("name")), calls.arguments_of(item))
 
-    def _feed_output(self, record: Json, item: Json) -> None:
+    def _feed_output(self, item: Json) -> None:
         notes, call_id = self.notes, as_text(item.get("call_id"))
         number, script = self.add(RESULT), notes.script
         if call_id in notes.command_events:

@@ -14,6 +14,7 @@ from edgar.transcript.source import Source
 
 if TYPE_CHECKING:
     from edgar.agents.connection import Connector
+    from edgar.agents.print_mode import PrintMode
     from edgar.agents.writing import Writer
     from edgar.transcript.reader import Reader
 
@@ -88,6 +89,11 @@ class Pi(Agent):
         from edgar.agents.pi.connect import PiConnector
 
         return PiConnector(self.name, self.home(), edgar_home)
+
+    def print_mode(self) -> PrintMode:
+        from edgar.agents.pi.print_mode import PRINT_MODE
+
+        return PRINT_MODE
 
 
 AGENT = Pi()

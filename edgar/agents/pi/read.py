@@ -77,7 +77,7 @@ class PiReader(TreeReader[TreeNotes]):
             self.note_unknown(kind)
             if "parentId" not in record:
                 return
-        record_id = self.new_id(record.get("id"), record)
+        record_id = self.new_id(record.get("id"))
         if record_id is None:
             return
         first = len(self.entries)

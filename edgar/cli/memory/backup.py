@@ -44,7 +44,7 @@ def restore(context: Context, file: str, as_json: bool) -> None:
 @json_option
 @with_context
 def relink(context: Context, old_dir: str, as_json: bool) -> None:
-    """Give this project the memory of the folder it moved from."""
+    """Give this project the memory and sessions of the folder it moved from."""
     print_outcome(as_json, changing.relink(context, old_dir))
 
 

@@ -93,10 +93,13 @@ def keep_from_now_on(context: Context) -> KeptSessions:
 
 def _keep_all(context: Context) -> list[str]:
     kept, failures = [], []
-    for session in library_of(context).visible():
+    library = library_of(context)
+    # A client's own helpers are no rows, but their tokens count.
+    for session in (*library.visible(), *(s for s in library.sessions() if s.helper)):
         try:
             _keep_one(context, session)
-            kept.append(session.id)
+            if session.listed:
+                kept.append(session.id)
         except (OSError, EdgarError) as error:
             failures.append(as_edgar_error(error))
     if failures:

@@ -1,0 +1,51 @@
+"""The fields of Claude Code's records that a scan looks at. The rest is most of the bytes."""
+
+from typing import Any, TypedDict
+
+from msgspec import Raw
+
+
+class Part(TypedDict, total=False):
+    type: Any
+    text: Any
+    thinking: Any
+    id: Any
+    name: Any
+    input: Any
+    tool_use_id: Any
+    is_error: Any
+    content: Raw
+
+
+class Body(TypedDict, total=False):
+    model: Any
+    content: list[Part] | str
+
+
+class ResultDetail(TypedDict, total=False):
+    answers: Raw
+    persistedOutputPath: Raw
+
+
+class Skimmed(TypedDict, total=False):
+    type: Any
+    uuid: Any
+    parentUuid: Any
+    timestamp: Any
+    cwd: Any
+    gitBranch: Any
+    isSidechain: Any
+    isMeta: Any
+    isApiErrorMessage: Any
+    message: Body
+    toolUseResult: ResultDetail | list[Raw] | str | None
+
+
+def may_be_spilled(record: dict[str, Any], part: dict[str, Any]) -> bool:
+    """Whether a tool's result may name a file that holds its whole output."""
+    detail, content = record.get("toolUseResult"), part.get("content")
+    if type(detail) is dict and "persistedOutputPath" in detail:
+        return True
+    if type(content) is Raw:
+        return b"persisted-output" in memoryview(content)[:32].tobytes()
+    return type(content) is str and content.startswith("<persisted-output>")
