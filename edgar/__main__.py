@@ -1,5 +1,6 @@
 """The `edgar` command."""
 
+import gc
 import sys
 
 
@@ -10,9 +11,19 @@ def main() -> None:
 
         if (options := hook.options_in(sys.argv[1:])) is not None:
             hook.run_and_exit(options)
+    # Collecting garbage while starting would be a tenth of a quick command.
+    gc.set_threshold(100_000)
+    from edgar.cli.process import run_and_exit
+
+    if sys.argv[1:2] in (["search"], ["list"]) and "--json" in sys.argv:
+        from edgar.cli.quick import command_for
+
+        command = command_for(sys.argv[1:])
+        if command:
+            run_and_exit(command)
     from edgar.cli.main import run
 
-    run()
+    run_and_exit(run)
 
 
 if __name__ == "__main__":

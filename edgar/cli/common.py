@@ -1,4 +1,4 @@
-"""What all commands share: options, and output that is safe for terminals and pipes."""
+"""What all commands share: options, colour, the pager and confirmations."""
 
 from __future__ import annotations
 
@@ -14,6 +14,7 @@ import click
 from edgar.base.context import Context
 from edgar.base.errors import EdgarError
 from edgar.base.text import printable
+from edgar.cli.output import warn
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON document.")
 yes_option = click.option("--yes", "-y", is_flag=True, help="Answer yes instead of asking.")
@@ -40,14 +41,6 @@ def with_context(command: Callable[..., None]) -> Callable[..., None]:
     return run
 
 
-def say(text: str = "") -> None:
-    click.echo(printable(text))
-
-
-def warn(text: str) -> None:
-    click.echo(f"edgar: {printable(text)}", err=True)
-
-
 def styled(text: str, **style: Any) -> str:
     """Make outside text printable, then colour it, for `page`. Pipes and NO_COLOR get it plain."""
     plain = os.environ.get("NO_COLOR") or not style or not sys.stdout.isatty()
@@ -68,26 +61,6 @@ def page(lines: Iterable[str]) -> None:
         click.echo("".join(first), nl=False)
     else:
         click.echo_via_pager(chain(first, rest))
-
-
-def json_text(value: object) -> str:
-    """Return JSON in which nothing can act on a terminal."""
-    import json
-
-    text = json.dumps(value, ensure_ascii=False)
-    return text if text.isprintable() else json.dumps(value)
-
-
-def print_json(value: object) -> None:
-    sys.stdout.write(json_text(value) + "\n")
-
-
-def report(as_json: bool, value: object, text: str) -> None:
-    """Print the outcome of a command, for a program or for a person."""
-    if as_json:
-        print_json(value)
-    else:
-        say(text)
 
 
 def confirm(question: str, yes: bool) -> bool:

@@ -10,15 +10,8 @@ import click
 from edgar.agents.registry import AGENTS, programs
 from edgar.base.context import Context
 from edgar.base.errors import EdgarError, explain
-from edgar.cli.common import (
-    confirm,
-    json_option,
-    print_json,
-    styled,
-    warn,
-    with_context,
-    yes_option,
-)
+from edgar.cli.common import confirm, json_option, styled, with_context, yes_option
+from edgar.cli.output import print_json, warn
 from edgar.cli.wording import WORDING
 
 if TYPE_CHECKING:

@@ -12,7 +12,7 @@ from edgar.agents.actor import current_actor
 from edgar.base.context import Context
 from edgar.base.text import count, one_line
 from edgar.base.when import ago
-from edgar.cli.common import json_option, json_text, page, print_json, styled, warn
+from edgar.cli.common import json_option, page, styled
 from edgar.cli.options import (
     ROLE_STYLES,
     filter_options,
@@ -20,6 +20,8 @@ from edgar.cli.options import (
     session_argument,
     with_sessions,
 )
+from edgar.cli.output import json_text, print_json, warn
+from edgar.cli.quick import DEFAULT_HITS
 from edgar.cli.wording import WORDING
 from edgar.render.session_json import message_json, session_json, work_json
 from edgar.sessions.session import Session
@@ -62,7 +64,11 @@ def list_command(
 @click.option("--tools", is_flag=True, help="Also scan tool calls, their output and attachments.")
 @filter_options
 @click.option(
-    "--limit", type=click.IntRange(0), default=20, metavar="N", help="At most N hits [20]."
+    "--limit",
+    type=click.IntRange(0),
+    default=DEFAULT_HITS,
+    metavar="N",
+    help="At most N hits [20].",
 )
 @json_option
 @with_sessions
@@ -78,19 +84,15 @@ def search(
       edgar search cache agent:codex since:2w file:cart.py
       edgar search --tools ECONNRESET        in tool output too
     """
-    from contextlib import closing
-
-    from edgar.usecases.sessions import search as searching
+    from edgar.usecases.sessions.search import hit_json, searching
 
     text, filters, limit = " ".join(query), filters_of(chosen), min(limit, _MOST)
-    said = searching.search_sessions(context, text, filters, limit=limit)
-    if said.problem:
-        warn(said.problem.worded(WORDING))
-    with closing(searching.scan_tools(context, text, filters)) as scanned:
-        hits = searching.with_scanned(said, scanned, text, limit) if tools else iter(said.hits)
+    with searching(context, text, filters, limit, tools=tools) as found:
+        if found.problem:
+            warn(found.problem.worded(WORDING))
         if as_json:
-            print_json([searching.hit_json(hit) for hit in hits])
-        elif not _print_hits(context, hits, said.highlighter, streaming=tools):
+            print_json([hit_json(hit) for hit in found.hits])
+        elif not _print_hits(context, found.hits, found.highlighter, streaming=tools):
             warn("Nothing found." + ("" if tools else " Add --tools to scan tool output too."))
 
 

@@ -12,8 +12,9 @@ import click
 from edgar.base.context import Context
 from edgar.base.text import count, one_line
 from edgar.base.when import parse_since
-from edgar.cli.common import json_option, page, print_json, report, styled
+from edgar.cli.common import json_option, page, styled
 from edgar.cli.options import ROLE_STYLES, filter_options, filters_of, with_sessions
+from edgar.cli.output import print_json, report
 from edgar.usecases.sessions.library import update_index
 
 if TYPE_CHECKING:

@@ -2,17 +2,15 @@
 
 from __future__ import annotations
 
-import gc
-import io
 import os
 import sys
 
 import click
 
-from edgar.base.errors import UsageError, explain
-from edgar.cli.common import choose_home, warn
+from edgar.cli.common import choose_home
 from edgar.cli.lazy import LazyGroup
-from edgar.cli.wording import WORDING
+from edgar.cli.output import warn
+from edgar.cli.process import drop_output
 
 #: Help's sections, most used first: each command, and the module of `edgar.cli` that has it.
 SECTIONS = {
@@ -67,8 +65,7 @@ class Root(LazyGroup):
             super().invoke(ctx)
             sys.stdout.flush()
         except BrokenPipeError:
-            # The reader has had enough. Python would complain again when it flushes at exit.
-            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            drop_output()
 
 
 @click.group(
@@ -105,18 +102,7 @@ def root(ctx: click.Context) -> None:
         ctx.invoke(browse)
 
 
-def run() -> None:
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="replace")
-    # Collecting garbage while starting and while leaving would be a tenth of a quick command.
-    gc.set_threshold(100_000)
-    code = _exit_code()
-    gc.freeze()
-    sys.exit(code)
-
-
-def _exit_code() -> int:
+def run() -> int:
     try:
         code = root.main(prog_name="edgar", standalone_mode=False)
     except click.exceptions.NoArgsIsHelpError as error:
@@ -126,11 +112,6 @@ def _exit_code() -> int:
         where = error.ctx.command_path if isinstance(error, click.UsageError) and error.ctx else ""
         warn(f"{error.format_message()} See `{where or 'edgar'} --help`.")
         return error.exit_code
-    except (click.Abort, KeyboardInterrupt):
+    except click.Abort:
         return 130
-    except Exception as error:
-        if os.environ.get("EDGAR_DEBUG"):
-            raise
-        warn(" ".join(explain(error, WORDING).splitlines()))
-        return 2 if isinstance(error, UsageError) else 1
     return code if isinstance(code, int) else 0

@@ -15,7 +15,8 @@ from edgar.agents.registry import AGENTS
 from edgar.base import log
 from edgar.base.context import Context
 from edgar.base.text import one_line
-from edgar.cli.common import warn, with_context
+from edgar.cli.common import with_context
+from edgar.cli.output import warn
 from edgar.cli.wording import WORDING
 from edgar.search.filters import STATES, Filter
 from edgar.usecases.sessions.library import library_of

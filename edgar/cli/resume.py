@@ -6,8 +6,9 @@ import click
 
 from edgar.agents.registry import programs
 from edgar.base.context import Context
-from edgar.cli.common import json_option, report, warn
+from edgar.cli.common import json_option
 from edgar.cli.options import session_argument, with_sessions
+from edgar.cli.output import report, warn
 
 
 @click.command()

@@ -5,8 +5,9 @@ from __future__ import annotations
 import click
 
 from edgar.base.context import Context
-from edgar.cli.common import json_option, report, warn
+from edgar.cli.common import json_option
 from edgar.cli.options import session_argument, with_sessions
+from edgar.cli.output import report, warn
 from edgar.usecases.sessions import adopting, forking, sharing
 
 output_option = click.option("--output", "-o", metavar="FILE", help="Where to write it.")

@@ -6,8 +6,9 @@ import click
 
 from edgar.base.context import Context
 from edgar.base.text import one_line
-from edgar.cli.common import confirm, json_option, report, yes_option
+from edgar.cli.common import confirm, json_option, yes_option
 from edgar.cli.options import sessions_argument, with_sessions
+from edgar.cli.output import report
 from edgar.render.session_json import session_json
 from edgar.render.session_labels import labels
 from edgar.usecases.sessions import marking

@@ -29,6 +29,8 @@ STATES: dict[str, Test] = {
     "subagent": lambda session: session.caller,
     "scripted": lambda session: session.is_a_programs,
 }
+#: The filters that take any value.
+FREE_TEXT_FILTERS = ("project", "since", "branch", "file", "tag")
 #: Two values of one of these are alternatives. All other filters must hold.
 _ALTERNATIVES = ("agent", "project", "branch")
 

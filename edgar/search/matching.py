@@ -1,10 +1,9 @@
 """From a query's terms to the documents that hold them."""
 
+import json
 import re
 from collections.abc import Iterable
 from typing import NamedTuple
-
-import orjson
 
 from edgar.base.words import STOP_WORDS
 from edgar.search.index import Index
@@ -15,6 +14,8 @@ from edgar.search.vocabulary import Vocabulary
 _SHORTEST_FRAGMENT = 3
 #: With this many hits for a word itself, its fragments are looked up only if results run short.
 _PLENTY = 500
+#: For fewer characters than this, importing orjson takes longer than it saves.
+_WORTH_ORJSON = 100_000
 
 
 class Match(NamedTuple):
@@ -126,8 +127,15 @@ class Matcher:
     def _documents(self, expression: str) -> list[int]:
         """The ids in order. One JSON array is several times quicker to fetch than rows."""
         query = "SELECT json_group_array(rowid) FROM words WHERE words MATCH ?"
-        documents: list[int] = orjson.loads(self._index.rows(query, (expression,))[0][0])
-        return documents
+        return _parse_ids(self._index.rows(query, (expression,))[0][0])
+
+
+def _parse_ids(array: str) -> list[int]:
+    if len(array) < _WORTH_ORJSON:
+        return list(json.loads(array))
+    import orjson
+
+    return list(orjson.loads(array))
 
 
 def _without(documents: list[int], others: list[int]) -> list[int]:

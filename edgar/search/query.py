@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 from edgar.base.text import well_formed
 from edgar.base.words import STOP_WORDS
-from edgar.search.filters import STATES, Filter
+from edgar.search.filters import FREE_TEXT_FILTERS, STATES, Filter
 from edgar.search.tokenizer import is_cjk, tokens
 
-FILTERS = ("agent", "project", "branch", "since", "file", "tag", "is")
+FILTERS = ("agent", *FREE_TEXT_FILTERS, "is")
 _MOST_TERMS = 32
 _PIECE = r'(-?)(?:(\w+):)?(?:["“]([^"”]*)["”]?|(\S+))'
 

@@ -16,7 +16,8 @@ if TYPE_CHECKING:
 
 
 def all_sessions(index: Index) -> list[Session]:
-    return [Session(*row) for row in index.rows(f"SELECT {', '.join(STORED_FIELDS)} FROM sessions")]
+    rows = index.rows(f"SELECT {', '.join(STORED_FIELDS)} FROM sessions")
+    return [Session(**dict(zip(STORED_FIELDS, row, strict=True))) for row in rows]
 
 
 def scan_of(index: Index, source: Source) -> Scan | None:

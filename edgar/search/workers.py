@@ -53,7 +53,7 @@ def _start_method() -> str | None:
     """
     if sys.platform == "linux" and threading.active_count() == 1:
         return "fork"
-    return "spawn" if "edgar.cli.main" in sys.modules else None
+    return "spawn" if "edgar.cli.process" in sys.modules else None
 
 
 def _batches(jobs: Sequence[Job], sizes: Sequence[int]) -> Iterator[Sequence[Job]]:

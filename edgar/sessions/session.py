@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable, Sequence
-from dataclasses import MISSING, dataclass, fields
+from typing import Any, dataclass_transform
 
 from edgar.base.errors import EdgarError
 from edgar.transcript.source import SessionKey, TranscriptKey, id_of, transcript_key
@@ -11,8 +11,15 @@ from edgar.transcript.source import SessionKey, TranscriptKey, id_of, transcript
 UNINDEXED = -1
 
 
-@dataclass(slots=True, eq=False, repr=False)
-class Session:
+@dataclass_transform(eq_default=False, kw_only_default=True)
+class _Fields:
+    """Takes its fields as a dataclass does. Importing `dataclasses` would slow every search."""
+
+    def __init__(self, **fields: Any) -> None:
+        self.__dict__ = fields
+
+
+class Session(_Fields):
     """The fields without a default come from the transcript, and the index stores them."""
 
     number: int
@@ -107,7 +114,7 @@ class Session:
         return [EdgarError(cause, remedy) for cause, remedy in json.loads(self.encoded_problems)]
 
 
-STORED_FIELDS = [field.name for field in fields(Session) if field.default is MISSING]
+STORED_FIELDS = [name for name in Session.__annotations__ if not hasattr(Session, name)]
 
 
 def encode_problems(problems: Iterable[EdgarError]) -> str:

@@ -88,7 +88,7 @@ def _opening(lines: list[str]) -> str:
         return first
     if first.endswith(":") and lines[1:] and _is_telling_heading(lines[1]):
         return lines[1]
-    telling = _telling_words(first)
+    telling = _telling_words(first[:TITLE_LENGTH])
     is_label = max(len(first.split()), telling) < _ENOUGH_WORDS
     if first.endswith(":") or is_label or not telling:
         return " ".join(lines)
@@ -147,7 +147,7 @@ def _telling_words(text: str) -> int:
 
 
 def _clipped(text: str) -> str:
-    return one_line(text[:READ_CHARACTERS])[:TITLE_LENGTH].rstrip()
+    return one_line(text[: 4 * TITLE_LENGTH])[:TITLE_LENGTH].rstrip()
 
 
 def _look(title: str) -> str:

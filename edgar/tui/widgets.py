@@ -125,10 +125,15 @@ class Sheet(ScrollView, Themed, can_focus=True):
         self._write: Callable[[int], list[Strip]] = lambda _: []
         self.lines: list[Strip] = []
 
-    def show(self, write: Callable[[int], list[Strip]]) -> None:
+    def show(self, write: Callable[[int], list[Strip]], *, from_top: bool = True) -> None:
         self._write = write
         self.redraw()
-        self.scroll_to(y=0, animate=False, immediate=True)
+        if from_top:
+            self._scroll_to_line(0)
+
+    def _scroll_to_line(self, number: int) -> None:
+        # Without `force`, nothing moves until the scroll bar has been laid out.
+        self.scroll_to(y=number, animate=False, immediate=True, force=True)
 
     def redraw(self) -> None:
         self.lines = self._write(max(10, self.size.width - 3)) if self.size.width else []
@@ -140,7 +145,7 @@ class Sheet(ScrollView, Themed, can_focus=True):
 
     def move(self, how: str) -> None:
         distance = _distance(how, max(1, self.size.height - 1), len(self.lines))
-        self.scroll_to(y=self.scroll_offset.y + distance, animate=False, immediate=True)
+        self._scroll_to_line(self.scroll_offset.y + distance)
 
     def render_line(self, y: int) -> Strip:
         line = line_at(self.lines, y + self.scroll_offset.y)

@@ -1,3 +1,4 @@
+import json
 import os
 import shutil
 import subprocess
@@ -95,6 +96,26 @@ def test_files_are_private_and_in_the_users_folders(cli, home, monkeypatch):
         home.rglob("kept/*/*/1.jsonl")
     )
     assert (os.listdir(), (home / ".edgar").exists()) == ([".git"], False)
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        "search one two",
+        "search answer --limit 1 --agent codex",
+        "search --tools needle --since 3d",
+        "search answer --limit 0",
+        "list --all --limit 1",
+        "list --agent claude --project .",
+    ],
+)
+def test_a_programs_call_is_answered_without_click_and_alike(cli, arguments):
+    Transcript().turns("one", "two").tool({"command": "ls"}, "needle")
+    Transcript("codex").turns("three", "four")
+    quick = cli(*arguments.split(), "--json", env={"PYTHONPROFILEIMPORTTIME": "1"})
+    through_click = cli("--home", "", *arguments.split(), "--json")
+    assert (quick.stdout, "click" in quick.stderr) == (through_click.stdout, False)
+    assert bool(json.loads(quick.stdout)) == ("--limit 0" not in arguments)
 
 
 def test_commands_import_only_what_they_need():

@@ -3,7 +3,6 @@
 import os
 import tempfile
 from contextlib import contextmanager
-from dataclasses import asdict
 from pathlib import Path
 from unittest import mock
 
@@ -77,7 +76,7 @@ def test_fork_save_and_adopt_keep_the_conversation(agent, script, choice):
 def test_indexing_in_pieces_equals_indexing_at_once(agent, script, cuts):
     def indexed(context, rebuild):
         sessions = update_index(context, rebuild=rebuild)
-        rows = [{**asdict(session), "number": 0} for session in sessions]
+        rows = [{**vars(session), "number": 0} for session in sessions]
         documents = library_of(context).index.rows(
             "SELECT position, turn, chain, text FROM documents"
         )

@@ -9,10 +9,6 @@ from edgar.usecases.sessions.library import library_of, update_index
 from tests.tui.driver import Driver
 
 
-def pytest_configure(config):
-    config.addinivalue_line("markers", "covers(*ids): it fails when these actions do nothing")
-
-
 @pytest.fixture
 def browse(monkeypatch, request):
     monkeypatch.setenv("EDGAR_DEBUG", "1")

@@ -6,9 +6,10 @@ import click
 
 from edgar.base.context import Context
 from edgar.base.errors import UsageError
-from edgar.cli.common import json_option, print_json, report, with_context, yes_option
+from edgar.cli.common import json_option, with_context, yes_option
 from edgar.cli.memory.front_end import CommandLine
 from edgar.cli.memory.output import print_outcome
+from edgar.cli.output import print_json, report
 from edgar.usecases.dialogues.confirmations import purge_fact
 from edgar.usecases.memory import changing, exporting
 

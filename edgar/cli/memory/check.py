@@ -7,8 +7,9 @@ from collections.abc import Iterator, Sequence
 import click
 
 from edgar.base.context import Context
-from edgar.cli.common import json_option, page, print_json, report, styled, with_context, yes_option
+from edgar.cli.common import json_option, page, styled, with_context, yes_option
 from edgar.cli.memory.front_end import CommandLine
+from edgar.cli.output import print_json, report
 from edgar.usecases.dialogues.stale_facts import correct_stale_facts, tally
 from edgar.usecases.memory import checking
 from edgar.usecases.memory.checking import Verdict

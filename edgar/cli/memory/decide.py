@@ -7,9 +7,10 @@ import sys
 import click
 
 from edgar.base.context import Context
-from edgar.cli.common import json_option, say, warn, with_context, yes_option
+from edgar.cli.common import json_option, with_context, yes_option
 from edgar.cli.memory.front_end import CommandLine
 from edgar.cli.memory.output import print_facts, print_outcome
+from edgar.cli.output import say, warn
 from edgar.memory.model import KINDS
 from edgar.usecases.dialogues.pending_facts import left_pending, review_each, review_together
 from edgar.usecases.dialogues.round_trip import edit_memory

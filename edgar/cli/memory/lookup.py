@@ -9,8 +9,9 @@ import click
 
 from edgar.base.context import Context
 from edgar.base.text import one_line
-from edgar.cli.common import json_option, page, print_json, say, styled, warn, with_context
+from edgar.cli.common import json_option, page, styled, with_context
 from edgar.cli.memory.output import print_facts
+from edgar.cli.output import print_json, say, warn
 from edgar.memory.model import KINDS, STATUSES
 from edgar.usecases.memory import finding
 from edgar.usecases.memory.outcome import labels, mention, proposer

@@ -8,7 +8,8 @@ from collections.abc import Iterator, Sequence
 
 from edgar.base.errors import with_hints
 from edgar.base.text import one_line
-from edgar.cli.common import page, print_json, report, say, styled
+from edgar.cli.common import page, styled
+from edgar.cli.output import print_json, report, say
 from edgar.cli.wording import WORDING
 from edgar.memory.model import Fact
 from edgar.usecases.memory.outcome import Outcome, labels

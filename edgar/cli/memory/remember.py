@@ -12,7 +12,8 @@ import click
 from edgar.base.context import Context
 from edgar.base.errors import EdgarError
 from edgar.base.text import decode
-from edgar.cli.common import json_option, report, with_context
+from edgar.cli.common import json_option, with_context
+from edgar.cli.output import report
 from edgar.memory.model import KINDS, MAX_LONG_CHARACTERS
 from edgar.usecases.memory import adding
 

@@ -6,7 +6,8 @@ import click
 
 from edgar.base.context import Context
 from edgar.base.errors import with_hints
-from edgar.cli.common import json_option, report, with_context
+from edgar.cli.common import json_option, with_context
+from edgar.cli.output import report
 from edgar.cli.wording import WORDING
 
 

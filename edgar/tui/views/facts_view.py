@@ -41,6 +41,7 @@ class FactsView(View):
         #: Of the fact on the card.
         self.evidence: Sequence[Evidence] = ()
         self._listed_text = ""
+        self._on_card: int | None = None
 
     def compose(self) -> ComposeResult:
         yield from (self.rows, self.card)
@@ -97,10 +98,14 @@ class FactsView(View):
         self.rows.show(self.rows.items, self.rows.index, self._row_height())
 
     async def _show_card(self) -> None:
-        if self.rows.current:
-            card = await to_thread(self.card_for, self.rows.current)
+        fact = self.rows.current
+        if fact:
+            card = await to_thread(self.card_for, fact)
+            is_another, self._on_card = fact.id != self._on_card, fact.id
             self.card.set_titles(card.title)
-            self.card.show(lambda width: self.painter.card_lines(card.rows, width))
+            self.card.show(
+                lambda width: self.painter.card_lines(card.rows, width), from_top=is_another
+            )
 
     def _paint(self, fact: Fact, width: int) -> list[Strip]:
         style = "" if fact.status in ("active", "pending") else "muted"

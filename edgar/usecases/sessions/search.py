@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
-from contextlib import closing
+from contextlib import closing, contextmanager
 from itertools import chain, islice
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -34,6 +34,12 @@ class Results(NamedTuple):
     highlighter: Highlighter
     #: Set if some of the sessions that were asked for could not be searched.
     problem: EdgarError | None = None
+
+
+class Found(NamedTuple):
+    hits: Iterator[Hit]
+    highlighter: Highlighter
+    problem: EdgarError | None
 
 
 @reads_index
@@ -104,6 +110,17 @@ def scan_tools(
                 if same not in seen:
                     seen.add(same)
                     yield Hit(session, found.turn, found.position, found.snippet, 0.0, found.kind)
+
+
+@contextmanager
+def searching(
+    context: Context, text: str, filters: Sequence[Filter], limit: int, *, tools: bool
+) -> Iterator[Found]:
+    """Search what was said and, with `tools`, scan for more while the hits are being taken."""
+    said = search_sessions(context, text, filters, limit=limit)
+    with closing(scan_tools(context, text, filters)) as scanned:
+        hits = with_scanned(said, scanned, text, limit) if tools else iter(said.hits)
+        yield Found(hits, said.highlighter, said.problem)
 
 
 def with_scanned(said: Results, scanned: Iterable[Hit], text: str, limit: int) -> Iterator[Hit]:
