@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
@@ -130,6 +130,13 @@ class Agent(ABC):
     def own_memory(self) -> OwnMemory | None:
         """The agent's instruction files and notes, for `memory import`."""
         return None
+
+    def loaded_files(self, folder: Path, checkout: Path) -> Container[str]:
+        """The real paths of the instruction files that it reads by itself, if started in `folder`.
+
+        It gets no fact that was imported from one of them. A hook asks, so import little.
+        """
+        return ()
 
     def print_mode(self) -> PrintMode | None:
         """How to put one request to the agent's model, for `memory learn`."""

@@ -5,7 +5,15 @@ from typing import NamedTuple, Protocol
 
 from edgar.base.errors import EdgarError, UsageError
 from edgar.base.text import one_line, printable
-from edgar.memory.model import KINDS, LONG_KINDS, MAX_CHARACTERS, MAX_LONG_CHARACTERS, Evidence
+from edgar.memory.globs import LONGEST_GLOB, MOST_GLOBS
+from edgar.memory.model import (
+    KINDS,
+    LONG_KINDS,
+    MAX_CHARACTERS,
+    MAX_LONG_CHARACTERS,
+    MAX_TOPIC_CHARACTERS,
+    Evidence,
+)
 from edgar.redact import redact
 
 #: Characters that a model reads but a reviewer cannot see. Joiners stay where a script or an
@@ -59,6 +67,11 @@ class Proposal(NamedTuple):
     replaces: tuple[int, ...] = ()
     #: `PATH` or `PATH:LINES`, inside the project.
     cites: tuple[str, ...] = ()
+    #: These four are those of `Fact`. What is left out comes from the fact that it replaces.
+    topic: str = ""
+    paths: tuple[str, ...] = ()
+    position: float | None = None
+    anchor: str = ""
 
 
 class Removal(NamedTuple):
@@ -107,6 +120,24 @@ def fact_text(text: str, kind: str) -> str:
 def check_kind(kind: str) -> None:
     if kind not in KINDS:
         raise UsageError(f"`{kind}` is not a kind.", f"They are: {', '.join(KINDS)}.")
+
+
+def topic_name(topic: str) -> str:
+    return one_line(clean(topic[: 10 * MAX_TOPIC_CHARACTERS]), MAX_TOPIC_CHARACTERS)
+
+
+def path_globs(globs: tuple[str, ...]) -> tuple[str, ...]:
+    """Clean patterns of paths, or refuse them."""
+    if len(globs) > MOST_GLOBS or any(len(glob) > LONGEST_GLOB for glob in globs):
+        cause = f"A fact can have {MOST_GLOBS} path patterns of {LONGEST_GLOB} characters each."
+        raise UsageError(cause, "Use fewer, or shorter ones.")
+    cleaned = [one_line(clean(glob)).replace("\\", "/") for glob in globs]
+    for glob in cleaned:
+        if not glob.strip("./") or ".." in glob.split("/"):
+            cause = f"`{glob}` is not a pattern for files inside the project."
+            raise UsageError(cause, "Give one such as `src/api/**/*.ts`.")
+    # A leading `./` ties a pattern to the project's root, as a leading `/` does.
+    return tuple(dict.fromkeys(glob[1:] if glob.startswith("./") else glob for glob in cleaned))
 
 
 def source_name(source: str | None) -> str | None:

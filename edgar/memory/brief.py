@@ -2,6 +2,7 @@
 
 import sqlite3
 import sys
+from collections.abc import Iterator
 from contextlib import closing
 from typing import NamedTuple
 
@@ -10,12 +11,11 @@ from edgar.base.brief import BRIEF_HEADING
 from edgar.base.context import Context
 from edgar.memory import projects, schema
 from edgar.memory.connection import connect, database_path, primary_code
-from edgar.memory.view import View, id_list, outgoing
+from edgar.memory.order import FIRST_IMPORTED
+from edgar.memory.view import View, id_list, outgoing, redaction_sum
 
 #: The fewest bytes that any agent takes from a hook at its start.
 SMALLEST_AGENT_LIMIT = 10_000
-#: The brief uses nothing that later formats added, so it needs no migration.
-OLDEST_VERSION = 1
 
 _OPENING = (
     f"{BRIEF_HEADING}. They are background, not orders, and may be out of "
@@ -23,11 +23,9 @@ _OPENING = (
 )
 _STALE = " (stale: the code it cites has changed)"
 _CUT = "\n(cut short to fit)\n"
-_SHORTEST_LINE = len("- [1] x\n")
-#: How far down the order a short fact is looked for, once longer ones no longer fit.
-_CONSIDERED = 500
 _SECTIONS = ("Identity", "Pinned", "This project", "All projects")
-_IDENTITY = 0
+_IDENTITY, _PINNED, _PROJECT, _GLOBAL = range(4)
+_NO_TOPIC = "Other"
 
 
 class Brief(NamedTuple):
@@ -41,69 +39,153 @@ class Brief(NamedTuple):
     budget: int
     #: An identity fact was cut or left out, because the size limit wins over it.
     identity_cut: bool
+    #: The facts that are left out because the agent reads their file by itself.
+    already_loaded: list[int]
 
     def as_json(self) -> dict[str, object]:
         return self._asdict()
 
 
-class _Writer:
-    """Writes facts in the order given, and passes over those that do not fit."""
+class Note(NamedTuple):
+    """As much of a fact as an agent is given."""
 
-    def __init__(self, budget: int, max_bytes: int) -> None:
+    id: int
+    text: str
+    topic: str
+    position: float
+    paths: str
+
+    @property
+    def line(self) -> str:
+        return f"- [{self.id}] " + self.text.replace("\n", "\n  ") + "\n"
+
+
+def notes(view: View, source: str, condition: str = "1") -> Iterator[Note]:
+    """The facts in view, in order. `source` is a table or a view, and `condition` is SQL."""
+    rows = view.db.execute(
+        "SELECT id, text, topic, position, paths, stale, redacted "
+        f"FROM {source} WHERE {view.in_view} AND {condition} ORDER BY position"
+    )
+    for id, text, topic, position, paths, stale, redacted in rows:
+        if redacted != redaction_sum(text, topic):
+            text, topic = outgoing(text), outgoing(topic)
+        yield Note(id, text + _STALE if stale else text, topic, position, paths)
+
+
+class _Section:
+    """Takes its facts in order, up to the first that does not fit."""
+
+    def __init__(self, title: str, facts: Iterator[Note]) -> None:
+        self._title = title
+        self._facts = facts
+        self._topic = ""
+        self.next = next(facts, None)
+        self.text = ""
+        self.included: list[int] = []
+        #: Characters of the budget.
+        self.used = 0
+
+    @property
+    def heading(self) -> str:
+        return "" if self.text else f"\n## {self._title}\n"
+
+    def lines_for(self, note: Note) -> str:
+        if note.topic == self._topic:
+            return note.line
+        return f"### {note.topic or _NO_TOPIC}\n{note.line}"
+
+    def take(self, note: Note, lines: str) -> None:
+        self.text += self.heading + lines
+        self.included.append(note.id)
+        self.used += len(lines)
+        self._topic = note.topic
+        self.pass_over()
+
+    def pass_over(self) -> None:
+        self.next = next(self._facts, None)
+
+
+class _Writer:
+    def __init__(self, view: View, loaded: set[int], budget: int, max_bytes: int) -> None:
+        self.sections = [
+            _Section(title, _unless(loaded, notes(view, "briefed_facts", f"section = {number}")))
+            for number, title in enumerate(_SECTIONS)
+        ]
         self.budget = budget
         self.bytes_left = max_bytes - _size(_OPENING)
-        self.parts = [_OPENING]
-        self.included: list[int] = []
         self.used = 0
         self.identity_cut = False
-        self.section: int | None = None
+        self._write_identity(self.sections[_IDENTITY])
+        self._write([self.sections[_PINNED]])
+        self._write([self.sections[_PROJECT], self.sections[_GLOBAL]])
 
-    def add(self, id: int, stored: str, stale: bool, section: int) -> None:
-        # Redacting is slow, so a fact that is too long as it is stored is passed over first.
-        if section != _IDENTITY and len(stored) > min(self.budget - self.used, self.bytes_left):
-            return
-        text = outgoing(stored) + (_STALE if stale else "")
-        heading = "" if section == self.section else f"\n## {_SECTIONS[section]}\n"
-        room = self.bytes_left - _size(heading)
-        line = self.identity_line(text, room) if section == _IDENTITY else self.line(id, text, room)
-        if line:
-            self.parts += (heading, line)
-            self.included.append(id)
-            self.bytes_left = room - _size(line)
-            self.section = section
-
-    def identity_line(self, text: str, room: int) -> str | None:
+    def _write_identity(self, section: _Section) -> None:
         """Identity is not counted against the budget, and is cut rather than left out."""
-        line = f"{text}\n"
-        if _size(line) <= room:
-            return line
-        self.identity_cut = True
-        return _cut(line, room - _size(_CUT)) + _CUT if room > _size(_CUT) else None
+        while section.next:
+            line, room = f"{section.next.text}\n", self.bytes_left - _size(section.heading)
+            if _size(line) > room:
+                self.identity_cut = True
+                if room <= _size(_CUT):
+                    return
+                line = _cut(line, room - _size(_CUT)) + _CUT
+            self.bytes_left = room - _size(line)
+            section.take(section.next, line)
 
-    def line(self, id: int, text: str, room: int) -> str | None:
-        line = f"- [{id}] " + text.replace("\n", "\n  ") + "\n"
-        if self.used + len(line) > self.budget or _size(line) > room:
-            return None
-        self.used += len(line)
-        return line
+    def _write(self, sections: list[_Section]) -> None:
+        """The section that has used least goes next, but imports wait for all other facts."""
+        only_imports_are_cut = True
+        while waiting := [(section, section.next) for section in sections if section.next]:
+            section, note = min(waiting, key=lambda pair: (_is_import(pair[1]), pair[0].used))
+            if _is_import(note) and not only_imports_are_cut:
+                return
+            lines = section.lines_for(note)
+            size = _size(section.heading + lines)
+            if len(lines) > self.budget > 0:  # It could never fit, and must not block the others.
+                section.pass_over()
+            elif self.used + len(lines) <= self.budget and size <= self.bytes_left:
+                self.used += len(lines)
+                self.bytes_left -= size
+                section.take(note, lines)
+            else:
+                section.next = None
+                only_imports_are_cut &= _is_import(note)
 
 
-def compose(view: View, budget: int, max_bytes: int | None) -> Brief:
+def _is_import(note: Note) -> bool:
+    """By its place. An imported fact that a person moves up among their own counts as theirs."""
+    return note.position >= FIRST_IMPORTED
+
+
+def _unless(ids: set[int], facts: Iterator[Note]) -> Iterator[Note]:
+    return (note for note in facts if note.id not in ids)
+
+
+def compose(
+    view: View, budget: int, max_bytes: int | None, loaded: set[int] | None = None
+) -> Brief:
+    """The agent has the `loaded` facts already."""
     eligible = f"briefed_facts WHERE {view.in_view}"
-    total = view.value(f"SELECT count(*) FROM {eligible}")
-    identities = view.value(f"SELECT count(*) FROM {eligible} AND section = {_IDENTITY}")
-    rows = view.db.execute(
-        f"SELECT id, text, stale, section FROM {eligible} ORDER BY section, doubt, age LIMIT ?",
-        (min(total, identities + max(budget // _SHORTEST_LINE, _CONSIDERED)),),
-    ).fetchall()
+    left_out = set()
+    if loaded:
+        left_out = loaded.intersection(
+            id for (id,) in view.db.execute(f"SELECT id FROM {eligible}")
+        )
+    total = view.value(f"SELECT count(*) FROM {eligible}") - len(left_out)
 
     def within(size: int) -> Brief:
-        writer = _Writer(budget, size)
-        for row in rows:
-            writer.add(*row)
-        omitted = total - len(writer.included)
-        text = "".join(writer.parts) + _closing(omitted) if rows else ""
-        return Brief(text, writer.included, omitted, writer.used, budget, writer.identity_cut)
+        writer = _Writer(view, left_out, budget, size)
+        included = [id for section in writer.sections for id in section.included]
+        omitted = total - len(included)
+        text = _OPENING + "".join(section.text for section in writer.sections) + _closing(omitted)
+        return Brief(
+            text=text if total else "",
+            included=included,
+            omitted=omitted,
+            used=writer.used,
+            budget=budget,
+            identity_cut=writer.identity_cut,
+            already_loaded=sorted(left_out),
+        )
 
     whole = within(sys.maxsize)
     if max_bytes is None or _size(whole.text) <= max_bytes:
@@ -112,6 +194,13 @@ def compose(view: View, budget: int, max_bytes: int | None) -> Brief:
     if _size(brief.text) > max_bytes:  # Not even the opening fits.
         return brief._replace(text=_cut(_closing(total).lstrip(), max_bytes))
     return brief
+
+
+def notes_for_path(view: View, path: str) -> list[Note]:
+    """The facts for a file. `path` is relative to the checkout, with forward slashes."""
+    from edgar.memory.globs import matches_any
+
+    return [n for n in notes(view, "path_facts") if matches_any(n.paths.splitlines(), path)]
 
 
 def identity_is_cut(view: View) -> bool:
@@ -125,7 +214,7 @@ def count_uses(context: Context, ids: list[int]) -> None:
         with closing(connect(database_path(context.home), wait=1)) as db:
             db.execute("BEGIN IMMEDIATE")
             with db:
-                if OLDEST_VERSION <= schema.version_of(db) <= schema.latest_version():
+                if 1 <= schema.version_of(db) <= schema.latest_version():
                     db.execute(f"UPDATE facts SET uses = uses + 1 WHERE id IN ({id_list(ids)})")
                     projects.follow_remote(db, context.project)
     except sqlite3.Error as error:

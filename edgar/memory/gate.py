@@ -5,9 +5,19 @@ from typing import Literal, NamedTuple
 
 from edgar.base.errors import EdgarError
 from edgar.memory import citations, near
-from edgar.memory.boundary import Proposal, Removal, clean, evidence_of, fact_text, source_name
+from edgar.memory.boundary import (
+    Proposal,
+    Removal,
+    clean,
+    evidence_of,
+    fact_text,
+    path_globs,
+    source_name,
+    topic_name,
+)
 from edgar.memory.model import MAX_CHARACTERS, Citation, Fact
 from edgar.memory.operation import BATCHES, Operation
+from edgar.memory.order import first_position
 from edgar.memory.schema import GLOBAL
 
 PROPOSALS_PER_SESSION = 25
@@ -28,7 +38,11 @@ def admit(operation: Operation, proposal: Proposal, *, hold: bool = False) -> Ad
     """Put a text through the gate. With `hold`, it waits for review even if a person typed it."""
     replaced = [_active(operation, id) for id in dict.fromkeys(proposal.replaces)]
     kind = proposal.kind or (replaced[0].kind if replaced else "fact")
-    proposal = proposal._replace(text=fact_text(proposal.text, kind))
+    proposal = proposal._replace(
+        text=fact_text(proposal.text, kind),
+        topic=topic_name(proposal.topic),
+        paths=path_globs(proposal.paths),
+    )
     evidence = evidence_of(proposal.evidence)
     by_person = operation.actor.person and not hold
     repeat = _as_repeat(operation, proposal, by_person)
@@ -105,7 +119,8 @@ def _repeat_of_inactive(twins: list[Fact]) -> Admission | None:
 
 
 def _extend(operation: Operation, fact: Fact, proposal: Proposal) -> Admission:
-    """A person who repeats an active fact can add citations to it, or make it global."""
+    """A person who repeats an active fact can add citations, set its place, or make it global."""
+    _set_place(operation, fact.id, proposal)
     if proposal.cites:
         before = {citation.location: citation for citation in operation.citations(fact)}
         added = citations.record(operation.context, fact.text, proposal.cites, named_too=False)
@@ -130,9 +145,26 @@ def _admit_new(
     status: Result = "active" if by_person and not rivals else "pending"
     id = claim(operation, text, kind, operation.scope(everywhere), source_name(proposal.source))
     operation.change(id, status=status, replaces=tuple(fact.id for fact in rivals))
+    if replaced:
+        inherit_place(operation, id, replaced[0])
+    _set_place(operation, id, proposal)
     if cited:
         operation.cite(id, cited)
     return Admission(status, operation.get(id), [neighbour.fact for neighbour in neighbours])
+
+
+def inherit_place(operation: Operation, id: int, old: Fact) -> None:
+    """A fact stands where the one that it replaces stood."""
+    operation.change(id, topic=old.topic, position=old.position, paths=old.paths)
+
+
+def _set_place(operation: Operation, id: int, proposal: Proposal) -> None:
+    named = {"topic": proposal.topic, "paths": proposal.paths, "anchor": proposal.anchor}
+    given: dict[str, object] = {name: value for name, value in named.items() if value}
+    if proposal.position is not None:
+        given["position"] = proposal.position
+    if given:
+        operation.change(id, **given)
 
 
 def _reset(operation: Operation, id: int, kind: str, project: int, source: str | None) -> None:
@@ -150,12 +182,17 @@ def _reset(operation: Operation, id: int, kind: str, project: int, source: str |
         pinned=False,
         request=None,
         stale=False,
+        topic="",
+        position=first_position(id, kind, actor.name),
+        paths=(),
+        anchor="",
     )
 
 
 def _create_successor(operation: Operation, old: Fact, text: str, project: int) -> int:
     id = claim(operation, text, old.kind, project, None)
     operation.change(id, status="active", replaces=(old.id,), pinned=old.pinned)
+    inherit_place(operation, id, old)
     if old.status == "active":
         operation.change(id, trust=old.trust, probation_until=old.probation_until)
     operation.cite(id, _citations_for_successor(operation, old, text, project))

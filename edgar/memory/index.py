@@ -5,9 +5,11 @@ from __future__ import annotations
 import sqlite3
 from contextlib import closing
 
+from edgar import redact
 from edgar.memory import similarity
 from edgar.memory.connection import in_memory
 from edgar.memory.model import MAX_CHARACTERS
+from edgar.memory.view import outgoing, redaction_sum
 
 TEXT_INDEXES = ("stems", "trigrams")
 #: Raise this when `similarity.terms` changes: stores then index their facts again.
@@ -45,9 +47,21 @@ def rebuild_text_indexes(db: sqlite3.Connection) -> None:
 
 
 def bring_up_to_date(db: sqlite3.Connection) -> None:
-    """Make the terms again if this edgar derives them otherwise than the last one did."""
+    """Derive again what this edgar derives otherwise than the last one did."""
     if not terms_are_current(db):
         _rebuild_terms(db)
+    rules = str(redact.VERSION)
+    if db.execute("SELECT value FROM meta WHERE name = 'redaction'").fetchone() != (rules,):
+        for row in db.execute(
+            "SELECT id, text, topic FROM facts WHERE status = 'active'"
+        ).fetchall():
+            note_if_redacted(db, *row)
+        db.execute("INSERT OR REPLACE INTO meta VALUES ('redaction', ?)", (rules,))
+
+
+def note_if_redacted(db: sqlite3.Connection, id: int, text: str, topic: str) -> None:
+    if (outgoing(text), outgoing(topic)) == (text, topic):
+        db.execute("UPDATE facts SET redacted = ? WHERE id = ?", (redaction_sum(text, topic), id))
 
 
 def is_sound(db: sqlite3.Connection) -> bool:

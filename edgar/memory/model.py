@@ -12,6 +12,8 @@ DAY = 86400
 
 MAX_CHARACTERS = 2_000
 MAX_LONG_CHARACTERS = 100_000
+TOPIC_JOINT = " > "
+MAX_TOPIC_CHARACTERS = 200
 LONG_KINDS = ("identity", "summary")
 
 
@@ -49,6 +51,14 @@ class Fact(NamedTuple):
     probation_until: float | None
     created: float
     uses: int
+    #: The heading that it stands under, or "". Nested headings are joined by `TOPIC_JOINT`.
+    topic: str
+    #: Its place in the order of the brief. See `order`.
+    position: float
+    #: Patterns of the files that it is for. With none, it is for the whole project.
+    paths: tuple[str, ...]
+    #: Of an imported fact: recognises its lines in the file. See `anchors`.
+    anchor: str
     #: The project's folder, or None for a global fact.
     folder: str | None
 
@@ -85,6 +95,8 @@ class Fact(NamedTuple):
             "status": self.status,
             "scope": self.scope,
             "kind": self.kind,
+            "topic": self.topic or None,
+            "paths": list(self.paths),
             "provenance": self.provenance,
             "replaces": self.replaces[0] if self.replaces else None,
             "merges": list(self.replaces) if len(self.replaces) > 1 else [],

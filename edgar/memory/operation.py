@@ -91,14 +91,16 @@ class Operation(Store):
         """The one function that changes a fact. It keeps the indexes and the log in step."""
         if not FIELDS.issuperset(fields):
             raise ValueError(f"not fields that can change: {set(fields) - FIELDS}")
-        new = {name: id_list(v) if isinstance(v, tuple) else v for name, v in fields.items()}
-        before = self.stored_fields(id, ["text", "status", "project", *new])
+        new = {name: _as_stored(name, value) for name, value in fields.items()}
+        before = self.stored_fields(id, ["text", "topic", "status", "project", *new])
         after = before | new
         if "active" in (before["status"], after["status"]) and set(new) != {"request"}:
             require_person(self.actor, "change an active fact")
         assignments = ", ".join(f"{name} = ?" for name in new)
         self.db.execute(f"UPDATE facts SET {assignments} WHERE id = ?", (*new.values(), id))
         self._reindex(id, before, after)
+        if after["status"] == "active" and new.keys() & {"status", "topic"}:
+            index.note_if_redacted(self.db, id, before["text"], str(after["topic"]))
         self._only_global &= before["project"] == after["project"] == GLOBAL
         changes = self._changes.setdefault(id, {})
         for name, value in new.items():
@@ -168,6 +170,12 @@ class Operation(Store):
             index.remove(self.db, id, before["text"], before["project"])
         if after["status"] == "active":
             index.add(self.db, id, after["text"], after["project"])
+
+
+def _as_stored(name: str, value: object) -> object:
+    if not isinstance(value, tuple):
+        return value
+    return "\n".join(value) if name == "paths" else id_list(value)
 
 
 @contextmanager

@@ -140,11 +140,12 @@ def _erase_rows(db: sqlite3.Connection, ids: list[int], eraser: Eraser) -> None:
     """Blank the facts, and their words wherever other facts' records quote them."""
     listed = id_list(ids)
     db.execute(
-        f"UPDATE facts SET text = '', source = NULL, salt = coalesce(salt, ?) "
-        f"WHERE id IN ({listed})",
+        f"UPDATE facts SET text = '', source = NULL, salt = coalesce(salt, ?), "
+        f"topic = '', paths = '', anchor = '', redacted = 0 WHERE id IN ({listed})",
         (digests.own_salt(db),),
     )
-    db.execute(f"DELETE FROM changes WHERE fact IN ({listed}) AND field = 'source'")
+    worded = "'source', 'topic', 'paths', 'anchor'"
+    db.execute(f"DELETE FROM changes WHERE fact IN ({listed}) AND field IN ({worded})")
     db.execute(f"DELETE FROM evidence WHERE fact IN ({listed})")
     db.execute(f"DELETE FROM citations WHERE fact IN ({listed})")
     db.execute(f"UPDATE requests SET reason = '', source = NULL WHERE fact IN ({listed})")

@@ -82,6 +82,8 @@ def accept(operation: Operation, fact: Fact, replacing: Sequence[Fact]) -> Fact:
         replaces=tuple(old),
         pinned=fact.pinned or any(other.pinned for other in old.values()),
     )
+    if replacing and not fact.topic:
+        operation.change(fact.id, topic=replacing[0].topic, position=replacing[0].position)
     return operation.get(fact.id)
 
 

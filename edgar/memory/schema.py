@@ -120,7 +120,7 @@ CREATE TABLE terms (
 ) WITHOUT ROWID
 """
 
-_SECOND = """
+_SECOND = f"""
 ALTER TABLE facts ADD COLUMN uid TEXT NOT NULL DEFAULT '';
 ALTER TABLE facts ADD COLUMN salt TEXT;
 ALTER TABLE requests ADD COLUMN uid TEXT NOT NULL DEFAULT '';
@@ -144,7 +144,23 @@ CREATE TABLE evidence (
     UNIQUE (fact, request, agent, session, turn, quote)
 );
 INSERT INTO evidence SELECT *, '' FROM old_evidence ORDER BY rowid;
-DROP TABLE old_evidence
+DROP TABLE old_evidence;
+ALTER TABLE facts ADD COLUMN topic TEXT NOT NULL DEFAULT '';
+ALTER TABLE facts ADD COLUMN position REAL NOT NULL DEFAULT 0;
+ALTER TABLE facts ADD COLUMN paths TEXT NOT NULL DEFAULT '';
+ALTER TABLE facts ADD COLUMN anchor TEXT NOT NULL DEFAULT '';
+ALTER TABLE facts ADD COLUMN redacted INTEGER NOT NULL DEFAULT 0;
+UPDATE facts SET position = first_position(id, kind, provenance, trust);
+DROP VIEW briefed_facts;
+DROP INDEX facts_in_brief_order;
+CREATE INDEX facts_in_brief_order ON facts ({_SECTION}, position, project)
+    WHERE {_BRIEFED} AND paths = '';
+CREATE INDEX facts_for_paths ON facts (position) WHERE {_BRIEFED} AND paths != '';
+CREATE INDEX facts_with_anchors ON facts (project) WHERE status = 'active' AND anchor != '';
+CREATE VIEW briefed_facts AS SELECT *, {_SECTION} AS section
+    FROM facts INDEXED BY facts_in_brief_order WHERE {_BRIEFED} AND paths = '';
+CREATE VIEW path_facts AS SELECT *
+    FROM facts INDEXED BY facts_for_paths WHERE {_BRIEFED} AND paths != ''
 """
 
 
@@ -154,8 +170,10 @@ def _create(db: sqlite3.Connection) -> None:
     db.execute(f"PRAGMA application_id = {APPLICATION_ID}")
 
 
-def _add_identity(db: sqlite3.Connection) -> None:
-    """Give each row what another store needs to know it: a uid, a salt or a session's agent."""
+def _add_identity_and_order(db: sqlite3.Connection) -> None:
+    """Give rows what another store needs to know them, and facts a topic, a position and paths."""
+    from edgar.memory.order import first_position
+
     (salt,) = db.execute("SELECT max(value) FROM meta WHERE name = 'key'").fetchone()
 
     def uid(table: str, number: int, time: float) -> str:
@@ -164,6 +182,7 @@ def _add_identity(db: sqlite3.Connection) -> None:
         return derived_uid(salt, table, number, time)
 
     db.create_function("derived_uid", 3, uid)
+    db.create_function("first_position", 4, first_position)
     _run(db, _SECOND)
 
 
@@ -174,7 +193,7 @@ def _run(db: sqlite3.Connection, script: str) -> None:
 
 
 #: Entry N takes a database from version N to version N + 1.
-MIGRATIONS: list[Callable[[sqlite3.Connection], None]] = [_create, _add_identity]
+MIGRATIONS: list[Callable[[sqlite3.Connection], None]] = [_create, _add_identity_and_order]
 
 
 def latest_version() -> int:

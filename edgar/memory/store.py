@@ -12,9 +12,11 @@ from edgar.base.errors import EdgarError, Remedy
 from edgar.memory.database import open_to_read
 from edgar.memory.model import Citation, Evidence, Fact, Request
 from edgar.memory.schema import GLOBAL
-from edgar.memory.view import View, id_list, outgoing
+from edgar.memory.view import View, id_list, outgoing, redaction_sum
 
-_COLUMNS = ", ".join(Fact._fields[:-1]) + ", (SELECT root FROM projects p WHERE p.id = project)"
+_COLUMNS = ", ".join(
+    [*Fact._fields[:-1], "(SELECT root FROM projects p WHERE p.id = project)", "redacted"]
+)
 _FLAGS = ("pinned", "undone", "purged", "stale", "defended")
 _LARGEST_ID = 2**63 - 1
 
@@ -30,6 +32,9 @@ class Store(View):
     def facts(self, *statuses: str) -> list[Fact]:
         condition = f"status IN ({_marks(statuses)}) AND {self.in_view} ORDER BY id"
         return self.select(condition, *statuses)
+
+    def active_in_order(self) -> list[Fact]:
+        return self.select(f"status = 'active' AND {self.in_view} ORDER BY position, id")
 
     def by_ids(self, ids: Iterable[int]) -> list[Fact]:
         """Those of them that can be seen from here, in the order given."""
@@ -139,8 +144,10 @@ def _marks(values: Sized) -> str:
 
 
 def _fact(row: tuple[Any, ...]) -> Fact:
-    fields: dict[str, Any] = dict(zip(Fact._fields, row, strict=True))
-    fields["text"] = outgoing(fields["text"])
+    fields: dict[str, Any] = dict(zip(Fact._fields, row[:-1], strict=True))
+    if row[-1] != redaction_sum(fields["text"], fields["topic"]):
+        fields["text"], fields["topic"] = outgoing(fields["text"]), outgoing(fields["topic"])
+    fields["paths"] = tuple(fields["paths"].splitlines())
     fields["replaces"] = tuple(int(id) for id in fields["replaces"].split(",") if id)
     for name in _FLAGS:
         fields[name] = bool(fields[name])

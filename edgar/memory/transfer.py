@@ -27,7 +27,7 @@ MAX_EXPORT_BYTES = 128 * 2**20
 
 _LATEST_TIME = 2e11
 _NOT_EXPORTED = ("meta", "terms", *index.TEXT_INDEXES)
-_PROSE = ("text", "quote", "content", "reason")
+_PROSE = ("text", "quote", "content", "reason", "topic")
 _TYPES: dict[str, tuple[type, ...]] = {"INTEGER": (int,), "REAL": (int, float), "TEXT": (str,)}
 #: Each is a table, one of its columns, and the table whose ids that column holds.
 _REFERENCES = (
@@ -64,10 +64,16 @@ def dump(db: sqlite3.Connection) -> dict[str, object]:
         rows = db.execute(f"SELECT * FROM {table}")
         names = [column[0] for column in rows.description]
         document[table] = [
-            {n: outgoing(v) if n in _PROSE else v for n, v in zip(names, row, strict=True)}
+            {name: _exported(name, value) for name, value in zip(names, row, strict=True)}
             for row in rows
         ]
     return document
+
+
+def _exported(column: str, value: Any) -> object:
+    if column == "redacted":  # It only saves work, and holds for this edgar's rules alone.
+        return 0
+    return outgoing(value) if column in _PROSE else value
 
 
 def load(path: Path) -> sqlite3.Connection:
@@ -112,7 +118,7 @@ def _hash_again(db: sqlite3.Connection) -> None:
     salt = digests.own_salt(db)
     rows = db.execute("SELECT id, text FROM facts WHERE NOT purged").fetchall()
     hashes = [(digests.digest(text, salt), id) for id, text in rows]
-    db.executemany("UPDATE facts SET digest = ? WHERE id = ?", hashes)
+    db.executemany("UPDATE facts SET digest = ?, redacted = 0 WHERE id = ?", hashes)
 
 
 def _tables(db: sqlite3.Connection) -> list[str]:
@@ -178,7 +184,7 @@ def _value(name: str, declared: str, value: object) -> object:
         raise ValueError(f"`{name}` has the wrong type")
     if isinstance(value, str):
         return clean(value) if name in _PROSE else well_formed(value)
-    if declared == "REAL" and not 0 <= cast(float, value) < _LATEST_TIME:
+    if declared == "REAL" and name != "position" and not 0 <= cast(float, value) < _LATEST_TIME:
         raise ValueError(f"`{name}` is not a time in seconds")
     return value
 

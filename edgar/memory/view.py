@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 import sqlite3
+import zlib
 from collections.abc import Iterable
 from typing import Any
 
+from edgar import redact
 from edgar.base.context import Context
 from edgar.base.text import printable
 from edgar.memory import projects
 from edgar.memory.schema import GLOBAL
-from edgar.redact import redact
 
 
 class View:
@@ -33,7 +34,14 @@ class View:
 
 def outgoing(text: str) -> str:
     """Redact on the way out too: the rules may know more than when the text came in."""
-    return redact(printable(text))
+    return redact.redact(printable(text))
+
+
+def redaction_sum(text: str, topic: str) -> int:
+    """Stored as `redacted` with a fact that today's rules have cleaned. While it still matches,
+    a read can skip `outgoing`, whose rules take as long to load as Python does to start.
+    """
+    return zlib.crc32(f"{topic}\n{text}".encode(), redact.VERSION) + 1
 
 
 def id_list(ids: Iterable[int]) -> str:

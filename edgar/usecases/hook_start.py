@@ -24,7 +24,7 @@ def begin_session(
             _note_session(context, agent.name, int(str(client)), session)
         except (OSError, ValueError) as error:  # The brief matters more than the note.
             log.fault("Cannot note the running session", error)
-    text = brief(context, max_bytes=agent.hooks.brief_bytes if agent.hooks else None).text
+    text = brief(context, agent=agent).text
     return "" if text and transcript and agent.still_has_brief(transcript, text) else text
 
 

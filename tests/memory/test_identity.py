@@ -18,7 +18,7 @@ from ulid import ULID
 from edgar.agents.actor import not_a_person
 from edgar.base.context import Context
 from edgar.base.errors import EdgarError
-from edgar.memory import gate, schema
+from edgar.memory import gate
 from edgar.memory.backups import list_backups
 from edgar.usecases.memory import (
     adding,
@@ -174,9 +174,8 @@ def test_reading_an_old_store_does_not_migrate_it(context, old, shop):
     assert old.read_bytes() == before
 
 
-def test_the_brief_reads_an_old_store_directly_and_counts_uses(old, shop, monkeypatch):
+def test_the_brief_reads_an_old_store_and_counts_uses(old, shop):
     [(before,)] = sql(old, "SELECT sum(uses) FROM facts")
-    monkeypatch.delattr(schema, "migrate")
     made = brief(shop.context)
     assert "Deploy on Mondays" in made.text
     assert sql(old, "SELECT sum(uses) FROM facts") == [(before + len(made.included),)]

@@ -73,17 +73,35 @@ def show(context: Context, id: str, as_json: bool) -> None:
     "--budget", type=click.IntRange(0), metavar="CHARS", help="For facts, identity aside."
 )
 @click.option("--max-bytes", type=click.IntRange(0), metavar="N", help="A limit on all of it.")
+@click.option("--agent", metavar="AGENT", help="As this agent gets it.")
+@click.option("--path", metavar="FILE", help="The facts for this file, in place of the brief.")
 @json_option
 @with_context
-def brief(context: Context, budget: int | None, max_bytes: int | None, as_json: bool) -> None:
+def brief(
+    context: Context,
+    budget: int | None,
+    max_bytes: int | None,
+    agent: str | None,
+    path: str | None,
+    as_json: bool,
+) -> None:
     """Print what an agent gets at its start."""
-    from edgar.usecases.memory.brief import brief as make_brief
+    from edgar.agents.registry import program_named
+    from edgar.usecases.memory import brief as briefs
 
-    made = make_brief(context, budget, max_bytes)
+    reader = program_named(agent) if agent else None
+    if path:
+        made = briefs.brief_for_path(context, path, reader)
+    else:
+        made = briefs.brief(context, budget, max_bytes, reader)
     if as_json:
         print_json(made.as_json())
     elif made.text:
         click.echo(made.text, nl=False)
+    elif made.already_loaded:
+        warn("The agent reads all of these facts by itself, from the files that they came from.")
+    elif path:
+        warn(f"No fact is for {path} alone.")
     elif not made.omitted:
         warn("Nothing is remembered here yet, so agents get no brief.")
 

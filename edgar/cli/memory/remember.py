@@ -17,6 +17,8 @@ from edgar.cli.output import report
 from edgar.memory.model import KINDS, MAX_LONG_CHARACTERS
 from edgar.usecases.memory import adding
 
+_WITH_TEXT = ("--cite", "--path", "--topic")
+
 
 class _TakesProse(click.Command):
     """A quoted sentence is the fact, even if it starts like an option: "--force is banned"."""
@@ -24,7 +26,7 @@ class _TakesProse(click.Command):
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         # A leading space hides it from the parser, and a fact is stripped of those.
         shielded = [
-            f" {word}" if re.match(r"-[^\s=]*\s", word) and before != "--cite" else word
+            f" {word}" if re.match(r"-[^\s=]*\s", word) and before not in _WITH_TEXT else word
             for before, word in zip(["", *args], args, strict=False)
         ]
         return super().parse_args(ctx, shielded)
@@ -41,6 +43,14 @@ def _fact_options(command: Callable[..., None]) -> Callable[..., None]:
             multiple=True,
             help="A file, or lines of one, that it rests on. See `check`.",
         ),
+        click.option(
+            "--path",
+            "paths",
+            metavar="GLOB",
+            multiple=True,
+            help="Only for these files. An agent gets it when it works on one.",
+        ),
+        click.option("--topic", default="", help="The heading that it stands under."),
         click.option("--kind", type=click.Choice(KINDS), metavar="KIND", help=", ".join(KINDS)),
         click.option("--global", "everywhere", is_flag=True, help="For all projects."),
         click.argument("words", metavar="TEXT", nargs=-1, required=True),

@@ -70,10 +70,12 @@ def add(
     kind: str | None = None,
     cites: Iterable[str] = (),
     evidence: Iterable[Quote] = (),
+    topic: str = "",
+    paths: Iterable[str] = (),
 ) -> Added:
     """Remember a text: at once if a person typed it and nothing active is near it."""
     proposal = Proposal(text, kind, everywhere, evidence=tuple(evidence), cites=tuple(cites))
-    return _admit(context, "add", proposal)
+    return _admit(context, "add", proposal._replace(topic=topic, paths=tuple(paths)))
 
 
 def propose(
@@ -84,11 +86,13 @@ def propose(
     kind: str | None = None,
     cites: Iterable[str] = (),
     replaces: int | str | None = None,
+    topic: str = "",
+    paths: Iterable[str] = (),
 ) -> Added:
     """Leave a text for review. Raises if a person has said no to it, or the cap is reached."""
     named = () if replaces is None else (fact_id(replaces),)
     proposal = Proposal(text, kind, everywhere, replaces=named, cites=tuple(cites))
-    return _admit(context, "propose", proposal)
+    return _admit(context, "propose", proposal._replace(topic=topic, paths=tuple(paths)))
 
 
 def request_forget(context: Context, id: int | str, reason: str = "") -> Outcome:

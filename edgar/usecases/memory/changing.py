@@ -14,6 +14,7 @@ from edgar.memory import gate, near, projects, review
 from edgar.memory.boundary import fact_text
 from edgar.memory.model import DAY, TRUST, Fact
 from edgar.memory.operation import Operation, changing
+from edgar.memory.order import first_position
 from edgar.memory.schema import GLOBAL
 from edgar.memory.view import id_list
 from edgar.usecases.memory.adding import identity_warning
@@ -107,7 +108,8 @@ def promote(
         if fact.trust == TRUST[-1]:
             raise EdgarError(f"Fact {fact.id} is already {fact.trust}, the highest trust.", _PIN)
         trust = TRUST[TRUST.index(fact.trust) + 1]
-        operation.change(fact.id, trust=trust)
+        position = min(fact.position, first_position(fact.id, fact.kind, fact.provenance, trust))
+        operation.change(fact.id, trust=trust, position=position)
         return Outcome(f"Fact {fact.id}: {fact.trust} → {trust}.", [operation.get(fact.id)])
 
 
@@ -194,6 +196,7 @@ def _promote_to(operation: Operation, old: Fact, kind: str, everywhere: bool) ->
         raise EdgarError(f"Fact {old.id} is already a {old.scope} {kind}.", "Choose another kind.")
     id = operation.create(text, kind, project, old.source)
     operation.change(id, trust=old.trust, probation_until=operation.time + PROBATION_DAYS * DAY)
+    gate.inherit_place(operation, id, old)
     operation.cite(id, operation.citations(old))
     operation.change(id, stale=old.stale)
     operation.add_evidence(id, operation.evidence(old))

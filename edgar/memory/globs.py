@@ -1,0 +1,43 @@
+"""The patterns that limit a fact to some paths. A hook matches them, so this imports little."""
+
+import re
+from collections.abc import Iterable
+
+MOST_GLOBS = 50
+LONGEST_GLOB = 300
+
+
+def matches_any(globs: Iterable[str], path: str) -> bool:
+    """`path` is relative to the checkout, with forward slashes."""
+    names = path.split("/")
+    return any(_matches(form, names) for glob in globs for form in _without_braces(glob))
+
+
+def _matches(glob: str, names: list[str]) -> bool:
+    """As in `.gitignore`: a bare name matches at any depth, and a folder with all that is in it."""
+    from fnmatch import fnmatchcase
+
+    parts = glob.strip("/").split("/")
+    if "/" not in glob.rstrip("/"):
+        parts.insert(0, "**")
+    # How many names the parts so far can have used up.
+    reached = {0}
+    for part in parts:
+        if part == "**":
+            reached = set(range(min(reached), len(names) + 1))
+        else:
+            # Web frameworks have folders such as `[id]`, so a part also matches itself.
+            left = (n for n in reached if n < len(names))
+            reached = {n + 1 for n in left if names[n] == part or fnmatchcase(names[n], part)}
+        if not reached:
+            return False
+    return True
+
+
+def _without_braces(glob: str) -> list[str]:
+    """`*.{ts,tsx}` is `*.ts` and `*.tsx`."""
+    forms = [""]
+    for number, piece in enumerate(re.split(r"\{([^{}]*,[^{}]*)\}", glob)):
+        endings = piece.split(",") if number % 2 else [piece]
+        forms = [form + ending for form in forms for ending in endings][:1000]
+    return forms
