@@ -78,6 +78,12 @@ def is_slash_command(text: str) -> bool:
     return re.match(r"\s*/[\w:.-]+(?:\s|$)", text) is not None
 
 
+def answer_text(answer: object) -> str:
+    """The answer to one question in a dialog: a text, or a list where several were chosen."""
+    choices = answer if isinstance(answer, list) else [answer]
+    return ", ".join(choice.strip() for choice in choices if isinstance(choice, str))
+
+
 def shell_escape(command: object, output: str, exit_code: object) -> Block:
     block = Block("command", f"!{as_text(command)}\n{output}".rstrip())
     block.exit_code = exit_code if type(exit_code) is int else None

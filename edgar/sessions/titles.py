@@ -33,6 +33,11 @@ _FILLER = STOP_WORDS | frozenset(
     commit push implement execute plan task image pasted
     """.split()
 )
+#: A heading that any plan or report could have.
+_SECTION = (
+    r"(?i)#{1,6} +(?:(?:implementation )?plan|context|summary|overview|background"
+    r"|goals?|objectives?|problem(?: statement)?|description|tl;dr):?"
+)
 
 Key = TypeVar("Key")
 
@@ -78,8 +83,18 @@ def headline(request: Request) -> str:
     lines = [line.strip() for line in request.text[:READ_CHARACTERS].split("\n")]
     lines = [line for line in lines if line and not line.startswith("```")]
     if request.is_document:
-        lines = list(filter(_is_telling_heading, lines[:3])) or lines
+        lines = _document_lines(lines)
     return _clipped(re.sub(r"^#{1,6} +", "", _opening(lines))) if lines else ""
+
+
+def _document_lines(lines: list[str]) -> list[str]:
+    """A document's title. One that starts with a section such as "Context" has its text instead."""
+    for number, line in enumerate(lines[:3]):
+        if _is_telling_heading(line):
+            return [line]
+        if re.fullmatch(_SECTION, line):
+            return [text for text in lines[number:] if not re.fullmatch(_SECTION, text)] or lines
+    return lines
 
 
 def _opening(lines: list[str]) -> str:
@@ -133,7 +148,9 @@ def _clauses(text: str) -> Iterator[str]:
 
 
 def _is_telling_heading(line: str) -> bool:
-    return re.match(r"#{1,6} ", line) is not None and _telling_words(line) > 0
+    if re.match(r"#{1,6} ", line) is None or re.fullmatch(_SECTION, line):
+        return False
+    return _telling_words(line) > 0
 
 
 def _telling_words(text: str) -> int:

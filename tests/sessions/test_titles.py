@@ -103,3 +103,17 @@ def test_no_secret_reaches_a_title_or_the_index(context, home):
     assert not any(
         token.encode() in path.read_bytes() for path in (home / "edgar/cache").glob("index*")
     )
+
+
+@pytest.mark.parametrize(
+    ("plan", "title"),
+    [
+        ("## Context\n\nInvoices load slowly.\n\n## Steps", "Invoices load slowly."),
+        ("# Implementation Plan\n\n## Goal\nCache the prices.", "Cache the prices."),
+        ("# Plan\n\n## Split the cart module\n\nSoon.", "Split the cart module"),
+        ("# Context menu for rows\n\n## Context\nSoon.", "Context menu for rows"),
+    ],
+)
+def test_a_heading_that_any_plan_could_have_is_no_title(context, plan, title):
+    text = f"Implement the following plan:\n\n{plan}"
+    assert titles(context, Transcript().node("user", text, planContent=plan)) == [title]

@@ -177,3 +177,78 @@ def test_a_command_under_a_caveat_that_was_written_once_rewinds_nothing(context,
     transcript.node("user", CLEAR.format("clear", "")).turns("one")
     transcript.node("user", command, parentUuid=caveat).turns("two")
     assert typed(context, transcript) == [(1, "ask one"), (2, "ask two")]
+
+
+@pytest.mark.parametrize("operation", [None, "dequeue"])
+def test_queued_words_stay_when_the_next_prompt_is_another(context, operation):
+    transcript = queue(Transcript().prompt("go"), "enqueue", "no").tool({}, "out")
+    if operation:
+        queue(transcript, operation)
+    transcript.reply("ok").prompt("now run it").reply("ok")
+    assert typed(context, transcript) == [(1, "go"), (1, "no"), (2, "now run it")]
+
+
+def test_queued_texts_that_are_sent_as_one_prompt_show_once(context):
+    transcript = queue(queue(Transcript().prompt("go"), "enqueue", "one "), "enqueue", "two\nlines")
+    transcript.reply("ok").prompt("one \ntwo\nlines").reply("ok")
+    assert typed(context, transcript) == [(1, "go"), (2, "one \ntwo\nlines")]
+
+
+def answers(context, name):
+    return [b.answer for m in history(context, name) for b in m.blocks if b.answer]
+
+
+@pytest.mark.parametrize(
+    ("agent", "tool", "output"),
+    [
+        (
+            "claude",
+            "AskUserQuestion",
+            'User has answered your questions: "Which?"="A, B", "How long?"="till gecko ends". '
+            "You can now continue with the user's answers in mind.",
+        ),
+        (
+            "codex",
+            "request_user_input",
+            '{"answers":{"which":{"answers":["A","B"]},'
+            '"time":{"answers":["user_note: till gecko ends"]}}}',
+        ),
+    ],
+)
+def test_answers_in_a_dialog_are_shown_and_found_but_no_evidence(context, agent, tool, output):
+    transcript = Transcript(agent).prompt("go").tool({}, output, name=tool).reply("ok")
+    assert answers(context, transcript.id) == ["A, B\ntill gecko ends"]
+    assert len(snippets(context, "gecko")) == 1
+    assert [prompt.text for prompt in learnable_prompts(context)] == ["go"]
+
+
+def test_several_choices_for_one_question_are_an_answer(context):
+    result = [{"type": "tool_result", "tool_use_id": "1", "content": "Answered"}]
+    detail = {"answers": {"Which?": ["gecko", "newt"]}}
+    transcript = Transcript().prompt("go").node("user", result, toolUseResult=detail)
+    assert answers(context, transcript.id) == ["gecko, newt"]
+
+
+def test_the_reason_for_refusing_opencode_a_tool_is_an_answer(context, tmp_path):
+    error = "The user rejected permission to use this specific tool call"
+    states = [
+        {"status": "error", "error": f"{error} with the following feedback: use rg"},
+        {"status": "error", "error": f"{error}."},
+    ]
+    parts = [{"type": "tool", "tool": "bash", "callID": "1", "state": state} for state in states]
+    messages = [{"info": {"id": "msg_1", "role": "assistant"}, "parts": parts}]
+    export = tmp_path / "export.json"
+    export.write_text(json.dumps({"info": {"id": "ses_1"}, "messages": messages}))
+    assert answers(context, export) == ["use rg"]
+
+
+@pytest.mark.parametrize("heading", ["## My request:", "## My request for Codex:"])
+def test_the_guidelines_before_a_review_are_not_typed(context, heading):
+    text = f"## Code review guidelines:\nAlways be brief.\n{heading}\nReview my changes"
+    assert typed(context, Transcript("codex").prompt(text)) == [(1, "Review my changes")]
+
+
+def test_what_codexs_app_sends_without_a_word_opens_a_turn(context):
+    text = "# Review findings:\n\nThe total is wrong.\n\n## My request for Codex:\n"
+    transcript = Transcript("codex").turns("one").prompt(text).reply("Fixed").turns("three")
+    assert typed(context, transcript) == [(1, "ask one"), (3, "ask three")]

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 class Claude(Agent):
     name = "claude"
     title = "Claude Code"
+    version = 2
     program = "claude"
     shell = ShellMarks(("CLAUDECODE",), session_variable="CLAUDE_CODE_SESSION_ID")
     hooks = Hooks(brief_bytes=9_800, inherited_marks=("CLAUDECODE",), process_variable="CLAUDE_PID")

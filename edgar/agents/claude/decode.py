@@ -5,7 +5,9 @@ from __future__ import annotations
 import re
 
 from edgar.agents.carried import unwrap
+from edgar.agents.claude.skim import ANSWERS_START
 from edgar.agents.content import (
+    answer_text,
     element,
     exit_code_in,
     is_slash_command,
@@ -74,6 +76,8 @@ _CANNED_REFUSALS = (
     "The user wants to clarify these questions.",
     "The user has indicated they have",
 )
+_QUOTED_ANSWER = r'(?s)"="(.*?)"(?=, "|\. You can now continue|\.?$)'
+_LONGEST_ANSWERS = 20_000
 _FILE_ATTACHMENTS = ("file", "directory", "selected_lines_in_ide", "pdf_reference")
 
 
@@ -242,7 +246,7 @@ def _result_blocks(record: Json, part: Json, spill: Spill, results: int) -> list
     text, images = text_and_images(part.get("content"))
     failed = part.get("is_error")
     exit_code = exit_code_in(text) if failed else None
-    answer = _refusal(text) if failed else _answers(record)
+    answer = _refusal(text) if failed else _answers(record, text)
     if results == 1 or "<persisted-output>" in text[:100]:
         text = whole_output(text, _spilled_to(record, part), spill)
     result = tool_result(part.get("tool_use_id"), text, failed, exit_code)
@@ -255,12 +259,21 @@ def _refusal(output: str) -> str:
     return found[1].strip() if found and not found[1].startswith(_CANNED_REFUSALS) else ""
 
 
-def _answers(record: Json) -> str:
+def _answers(record: Json, output: str) -> str:
     """What the person chose or wrote when the model asked questions, with any notes on them."""
+    if record.get("toolUseResult") is None:
+        return _quoted_answers(output)
     detail = as_object(record.get("toolUseResult"))
     notes = [as_object(note).get("notes") for note in as_object(detail.get("annotations")).values()]
     answers = (*as_object(detail.get("answers")).values(), *notes)
-    return "\n".join(answer.strip() for answer in answers if answer and isinstance(answer, str))
+    return "\n".join(filter(None, map(answer_text, answers)))
+
+
+def _quoted_answers(output: str) -> str:
+    """Where a record has no details, the answers are only in what the model was told."""
+    if not output.startswith(ANSWERS_START):
+        return ""
+    return "\n".join(re.findall(_QUOTED_ANSWER, output[:_LONGEST_ANSWERS]))
 
 
 def _attachment_blocks(record: Json) -> list[Block]:

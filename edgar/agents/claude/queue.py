@@ -43,14 +43,25 @@ class Queue:
 
     def prompt_came(self, text: str) -> None:
         """Several waiting texts can be sent as one prompt, and a pasted one is filled in."""
-        sent = [w for w in self._waiting if self._reader.reload(w.entry).said.strip() in text]
+        sent = [w for w in self._waiting if _has_lines(text, self._reader.reload(w.entry).said)]
         self._hide(sent or [item for item in self._waiting if item.operation == "dequeue"])
 
     def response_came(self) -> None:
         """The model has got what was removed. The same words after this are typed anew."""
         self._waiting[:] = [item for item in self._waiting if item.operation != "remove"]
+        for item in self._waiting:
+            item.operation = "enqueue"  # No prompt followed, so the next one is not this text.
 
     def _hide(self, items: list[Waiting]) -> None:
         for item in items:
             self._reader.entries[item.entry].flags = SILENT
             self._waiting.remove(item)
+
+
+def _has_lines(prompt: str, queued: str) -> bool:
+    """Only whole lines count, since a queued "no" is not a part of "now run it"."""
+    return _between_line_ends(queued) in _between_line_ends(prompt)
+
+
+def _between_line_ends(text: str) -> str:
+    return "\n" + "".join(f"{line.strip()}\n" for line in text.strip().splitlines())

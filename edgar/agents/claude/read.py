@@ -10,7 +10,7 @@ import msgspec
 
 from edgar.agents.claude.decode import decode, invokes_command, is_caveat, is_filler
 from edgar.agents.claude.queue import Queue, Waiting
-from edgar.agents.claude.skim import Skimmed, may_be_spilled
+from edgar.agents.claude.skim import Skimmed, may_be_spilled, may_have_answer
 from edgar.agents.claude.usage import usage
 from edgar.base.files import file_inside
 from edgar.transcript.branch import live_branch
@@ -169,9 +169,12 @@ class ClaudeReader(TreeReader[ClaudeNotes]):
         return False
 
     def _add_plain_result(self, record: Json, part: Json) -> bool:
-        detail, call_id = record.get("toolUseResult"), part.get("tool_use_id")
-        may_have_answer = part.get("is_error") or (type(detail) is dict and "answers" in detail)
-        if may_have_answer or type(call_id) is not str or may_be_spilled(record, part):
+        call_id = part.get("tool_use_id")
+        if (
+            may_have_answer(record, part)
+            or type(call_id) is not str
+            or may_be_spilled(record, part)
+        ):
             return False
         if call_id in self.scan.open_calls and not self.note_edit_result(call_id, succeeded=True):
             return False  # It is a commit's, and the output says what was made.

@@ -4,6 +4,9 @@ from typing import Any, TypedDict
 
 from msgspec import Raw
 
+#: How the result of a dialog of questions starts.
+ANSWERS_START = "User has answered your question"
+
 
 class Part(TypedDict, total=False):
     type: Any
@@ -49,3 +52,15 @@ def may_be_spilled(record: dict[str, Any], part: dict[str, Any]) -> bool:
     if type(content) is Raw:
         return b"persisted-output" in memoryview(content)[:32].tobytes()
     return type(content) is str and content.startswith("<persisted-output>")
+
+
+def may_have_answer(record: dict[str, Any], part: dict[str, Any]) -> bool:
+    """Whether a tool's result may hold what the person wrote in its dialog."""
+    detail, content = record.get("toolUseResult"), part.get("content")
+    if part.get("is_error") or (type(detail) is dict and "answers" in detail):
+        return True
+    if detail is not None:
+        return False
+    if type(content) is Raw:
+        return ANSWERS_START.encode() in memoryview(content)[:80].tobytes()
+    return type(content) is not str or content.startswith(ANSWERS_START)

@@ -25,6 +25,7 @@ _UUID_LENGTH = 36
 class Codex(Agent):
     name = "codex"
     title = "Codex"
+    version = 2
     program = "codex"
     shell = ShellMarks(
         ("CODEX_THREAD_ID", "CODEX_SANDBOX"), ("CODEX_TOOL_CALL_ID",), "CODEX_THREAD_ID"

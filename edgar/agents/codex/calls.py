@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from edgar.agents.content import exit_code_in, text_and_images
+from edgar.agents.content import answer_text, exit_code_in, text_and_images
 from edgar.transcript.codec import loads
 from edgar.transcript.edits import PATCH_START
 from edgar.transcript.model import Block, Json, Message, as_object, as_text, tool_call, tool_result
@@ -16,6 +16,7 @@ OUTPUTS = (
 COMMAND_EVENTS = ("exec_command_end", "CommandExecution")
 PATCH_EVENTS = ("patch_apply_end", "FileChange")
 MCP_EVENTS = ("mcp_tool_call_end", "McpToolCall")
+QUESTION_TOOL = "request_user_input"
 #: The starts of the outputs of calls that never ran, and so have no exit code.
 _REFUSALS = (
     *("apply_patch verification failed", "patch rejected", "invalid patch", "aborted"),
@@ -59,7 +60,18 @@ def output_blocks(item: Json, event: Json | None) -> list[Block]:
         whole = as_text(event.get("aggregated_output"))
         if whole.strip() not in text:
             text = whole
-    return [tool_result(item.get("call_id") or item.get("id"), text, failed, exit_code), *images]
+    result = tool_result(item.get("call_id") or item.get("id"), text, failed, exit_code)
+    result.answer = _answers(text)
+    return [result, *images]
+
+
+def _answers(output: str) -> str:
+    """What the person chose or wrote when the model asked questions."""
+    if not output.startswith('{"answers":'):
+        return ""
+    questions = as_object(as_object(_parsed(output)).get("answers")).values()
+    answers = (answer_text(as_object(question).get("answers")) for question in questions)
+    return "\n".join(filter(None, answers)).replace("user_note: ", "")
 
 
 def nested_call(event: Json, time: float) -> list[Message]:

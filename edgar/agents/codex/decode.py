@@ -105,10 +105,11 @@ def _prompt_blocks(text: str) -> list[Block]:
     if heading:
         before = text[: heading.start()].strip()
         # People write such a heading too, but their own first heading seldom ends in a colon.
-        opening = r"$|<[\w-]+[ >]|# " if heading[1] else r"<[\w-]+[ >]|# .*:\r?(?:\n|$)"
+        opening = r"$|<[\w-]+[ >]|##? " if heading[1] else r"<[\w-]+[ >]|##? .*:\r?(?:\n|$)"
         if re.match(opening, before):
-            blocks.append(Block("context", before))
             text = text[heading.end() :].strip()
+            # Files or review comments can be sent without a word, and are then the request.
+            blocks.append(Block("context", before) if text else request("context", before))
     if text.startswith(_PLAN_STARTS):
         return [*blocks, request("context", text)]
     return [*blocks, *peel(text, _INJECTED)]

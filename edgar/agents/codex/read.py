@@ -50,6 +50,8 @@ class CodexNotes(TwinNotes):
     command_events: dict[str, Span] = msgspec.field(default_factory=dict)
     outputs: dict[str, int] = msgspec.field(default_factory=dict)
     script: Script | None = None
+    #: The id of the latest call that asks the person questions.
+    question: str | None = None
     trail: Trail = msgspec.field(default_factory=Trail)
 
 
@@ -181,6 +183,8 @@ class CodexReader(Reader[CodexNotes]):
         raw = item.get("arguments") or item.get("input")
         if calls.is_script(item):
             self.notes.script = Script(number, call_id)
+        elif item.get("name") == calls.QUESTION_TOOL:
+            self.notes.question = call_id
         # Most calls neither edit nor commit, and are not worth parsing here.
         elif type(raw) is not str or "Begin Patch" in raw or 'path"' in raw or "git" in raw:
             self.note_call(number, call_id, as_text(item.get("name")), calls.arguments_of(item))
@@ -193,7 +197,7 @@ class CodexReader(Reader[CodexNotes]):
         else:
             notes.outputs[call_id] = number
             _forget_oldest(notes.outputs)
-        if call_id in self.scan.open_calls:
+        if call_id in self.scan.open_calls or call_id == notes.question:
             self.replace(number, self.reload(number), 0)
         elif script and script.call_id == call_id:
             notes.script = None

@@ -47,6 +47,7 @@ _TABLES = {
 class OpenCode(Agent):
     name = "opencode"
     title = "OpenCode"
+    version = 2
     program = "opencode"
     shell = ShellMarks(("OPENCODE",))
     folder_variables: ClassVar = {

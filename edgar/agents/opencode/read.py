@@ -10,7 +10,7 @@ from pathlib import Path
 
 import msgspec
 
-from edgar.agents.content import parts_of, shell_escape, whole_output
+from edgar.agents.content import answer_text, parts_of, shell_escape, whole_output
 from edgar.base.files import file_inside
 from edgar.base.when import read_time
 from edgar.transcript.file import file_name
@@ -31,6 +31,9 @@ from edgar.transcript.model import (
 from edgar.transcript.reader import DamagedRecord, Reader, Spill
 from edgar.transcript.source import Source
 from edgar.transcript.usage import Usage, tokens
+
+#: How a refusal in a tool's dialog quotes the person.
+_REFUSAL = r"(?s)(?:Error: )?The user rejected permission .{0,60}following feedback: (.*)"
 
 
 class OpenCodeNotes(msgspec.Struct):
@@ -137,6 +140,8 @@ def _result_blocks(part: Json, spill: Spill) -> list[Block]:
     text = whole_output(text, metadata.get("outputPath"), spill)
     result = tool_result(part.get("callID"), text, state["status"] == "error", metadata.get("exit"))
     if part.get("tool") == "question":
-        chosen = [as_list(answer) for answer in as_list(metadata.get("answers"))]
-        result.answer = "\n".join(", ".join(map(as_text, answer)) for answer in chosen).strip()
+        result.answer = "\n".join(map(answer_text, as_list(metadata.get("answers")))).strip()
+    refusal = re.match(_REFUSAL, text)
+    if refusal and state["status"] == "error":
+        result.answer = refusal[1].strip()
     return [result, *(image_from_url(a.get("url")) for a in parts_of(state.get("attachments")))]
