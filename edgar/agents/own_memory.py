@@ -19,6 +19,10 @@ class Statement(NamedTuple):
     headings: tuple[str, ...]
     #: Why it cannot be a fact. Empty if it can.
     flaw: str = ""
+    last_line: int = 0
+    #: These two are those of a fact.
+    topic: str = ""
+    anchor: str = ""
 
 
 class Collector(Protocol):

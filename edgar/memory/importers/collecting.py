@@ -84,10 +84,14 @@ class Collection:
 
     def take_statement(self, path: Path, statement: Statement, everywhere: bool = False) -> None:
         source = self.location(path, statement.line)
-        if statement.flaw:
-            self.skip(source, statement.flaw)
-        else:
-            self.take(statement.text, source, prose.kind_of(statement), everywhere)
+        if statement.last_line > statement.line:
+            source += f"-{statement.last_line}"
+        if statement.flaw or not statement.text.strip():
+            self.skip(source, statement.flaw or "says nothing")
+            return
+        self.take(statement.text, source, prose.kind_of(statement), everywhere)
+        placed = self.proposals[-1]._replace(topic=statement.topic, anchor=statement.anchor)
+        self.proposals[-1] = placed
 
     def take_markdown(self, path: Path, text: str, everywhere: bool = False) -> None:
         exported, rest = markdown.split_off_exported(text)

@@ -12,8 +12,9 @@ from markdown_it.tree import SyntaxTreeNode
 
 from edgar.agents.note_files import parse_note
 from edgar.agents.own_memory import Statement
+from edgar.memory.anchors import anchor_of
 from edgar.memory.importers.headings import needed_by
-from edgar.memory.model import MAX_CHARACTERS
+from edgar.memory.model import MAX_CHARACTERS, TOPIC_JOINT
 
 _KIND_BY_HEADING = {
     "preference": r"prefer|style|convention|user profile|about me",
@@ -53,7 +54,9 @@ def statements(text: str) -> list[Statement]:
     parser = MarkdownIt("commonmark").enable("table").disable("inline")
     # Tags such as <important> wrap plain Markdown, which a parser would take for HTML.
     body = re.sub(r"(?m)^</?[\w-]+>[ \t]*$", "", body)
-    return list(_Cutter().blocks(SyntaxTreeNode(parser.parse(body)).children, ""))
+    found = list(_Cutter().blocks(SyntaxTreeNode(parser.parse(body)).children, ""))
+    lines = text.split("\n")
+    return [s._replace(anchor=anchor_of(lines[s.line - 1 : s.last_line])) for s in found]
 
 
 class _Cutter:
@@ -133,7 +136,10 @@ class _Cutter:
         said = _joined(context, text)
         needed = needed_by(said, headings, below_title)
         said = ": ".join([*(title for title in needed if not said.startswith(f"{title}:")), said])
-        return Statement(said, (node.map or (0, 0))[0] + 1, headings, _flaw(text))
+        first, last = node.map or (0, 0)
+        return Statement(
+            said, first + 1, headings, _flaw(text), last, TOPIC_JOINT.join(below_title)
+        )
 
 
 def _flaw(text: str) -> str:
