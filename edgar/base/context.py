@@ -14,6 +14,9 @@ from edgar.base.project import Project, find_project
 
 
 class Context:
+    #: How messages name the project.
+    project_words = "this project"
+
     def __init__(
         self,
         home: str | os.PathLike[str] | None = None,
@@ -25,6 +28,14 @@ class Context:
             self.cwd = Path(os.path.abspath(os.path.expanduser(cwd or ".")))
         except FileNotFoundError:
             raise EdgarError("The current folder no longer exists.", "Change to another.") from None
+
+    def in_folder(self, folder: str) -> Context:
+        """The same home, as seen from another project."""
+        other = Context(self.home.chosen, folder)
+        if other.project.root == self.project.root:
+            return self
+        other.project_words = f"the project {other.project.root.name}"
+        return other
 
     @cached_property
     def project(self) -> Project:

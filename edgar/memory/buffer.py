@@ -1,31 +1,22 @@
-"""Active facts as Markdown for a person's editor, and that text back into a list of facts."""
+"""Reading what a person saved in their editor back into a list of facts."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from itertools import accumulate
 from typing import NamedTuple
 
 from edgar.base.text import one_line
-from edgar.memory.model import Fact
+from edgar.memory.model import TOPIC_JOINT
 
 SCOPES = ("project", "global")
+NO_TOPIC = "(no topic)"
 
-_RULES = """\
-<!--
-edgar's memory. What you save becomes the new set, as one change you can undo.
-
-  Change a line to replace its fact. Keep its [ID].
-  Add a line that starts with "- " for a new fact.
-  Delete a line to forget its fact.
-  Move a line to the other section to change its scope.
-  A fact may wrap over indented lines. Start one with "| " for a line break.
-
-To cancel, save an empty file or leave without saving.
--->
-"""
-_HEADING = re.compile(r"#{1,6}\s*(project|global)[\s:#]*", re.IGNORECASE)
+_HEADING = re.compile(r"(#{1,6})\s*(project|global)[\s:#]*", re.IGNORECASE)
+_TOPIC = re.compile(r"(#{2,6})\s+(.+)")
+_PATH = re.compile(r"<!--\s*path:(.*)-->", re.IGNORECASE)
+_MARKERS = "-*+•"
 _BULLET = re.compile(r"(?:[-*+•]|\d{1,9}[.)])(?:\s+(.*)|(?=\[\d)(.*))?", re.DOTALL)
 _ID = re.compile(r"\\?\[\s*#?([0-9]{1,18})\s*\\?\](?:\s+(.*)|(?![(\[])(.*))", re.DOTALL)
 #: Chinese and Japanese wrap between any two characters, where there was no space.
@@ -41,6 +32,10 @@ class Line(NamedTuple):
     scope: str
     id: int | None
     text: str
+    topic: str = ""
+    paths: tuple[str, ...] = ()
+    #: Worked out later, from the order of the lines.
+    position: float | None = None
 
 
 class Problem(NamedTuple):
@@ -49,15 +44,6 @@ class Problem(NamedTuple):
 
     def __str__(self) -> str:
         return f"line {self.line}: {self.message}"
-
-
-def render(facts: Iterable[Fact]) -> str:
-    listed = list(facts)
-    sections = [
-        f"\n## {scope}\n\n" + "".join(_bullet(fact) for fact in listed if fact.scope == scope)
-        for scope in SCOPES
-    ]
-    return _RULES + "".join(sections)
 
 
 def parse(buffer: str, shown: Mapping[int, str]) -> tuple[list[Line], list[Problem]]:
@@ -83,16 +69,18 @@ def _swallowed(lines: list[Line], shown: Mapping[int, str]) -> Iterator[Problem]
                     yield Problem(line.number, said)
 
 
-def _bullet(fact: Fact) -> str:
-    first, *rest = fact.text.split("\n")
-    return f"- [{fact.id}] {first}\n" + "".join(f"  | {line}".rstrip() + "\n" for line in rest)
+def is_nested_bullet(line: str) -> bool:
+    """Whether this line of a fact reads back as it is, if it is written as an indented bullet."""
+    bullet = re.fullmatch(r" *(?:[-*+•]|\d{1,9}[.)]) (\S.*)", line)
+    return bullet is not None and not _ID.fullmatch(bullet[1])
 
 
 class _Item:
     """A fact whose lines are still being read."""
 
-    def __init__(self, line: Line, original: str | None, width: int) -> None:
+    def __init__(self, line: Line, original: str | None, indent: int, width: int) -> None:
         self.line = line
+        self.indent = indent
         self.original = original
         self.pieces = [line.text]
         self.wrapped = False
@@ -117,6 +105,17 @@ class _Item:
     def is_next_line(self, text: str) -> bool:
         """Whether a `|` marks a line break here, and is not the wrapped text's own."""
         return text.startswith("|") and (self.at_line_break or not self.goes_on_with(text))
+
+    def nested_line(self, line: str, text: str) -> str | None:
+        """The fact's next line, if this is a bullet under it and not the wrapped text's own."""
+        depth = _indent_of(line) - self.indent - len("- ")
+        is_wrapped = self.goes_on_with(text) and not self.at_line_break
+        if depth < 0 or is_wrapped or not is_nested_bullet(text):
+            return None
+        if text[0] in _MARKERS:  # An editor may have changed the marker of every bullet.
+            forms = [marker + text[1:] for marker in _MARKERS]
+            text = next(filter(self.goes_on_with, forms), forms[0])
+        return " " * depth + text
 
     def wraps_to_indented(self, text: str) -> bool:
         if self.goes_on_with(text):
@@ -153,6 +152,10 @@ class _Reader:
         self.lines: list[Line] = []
         self.problems: list[Problem] = []
         self.scope: str | None = None
+        #: How many `#` the sections have. Deeper headings are topics.
+        self.scope_level = 6
+        #: The headings above the next fact, by their level.
+        self.topics: dict[int, str] = {}
         self.item: _Item | None = None
         self.after_blank = False
         self.comment_start: int | None = None
@@ -181,6 +184,13 @@ class _Reader:
         if item.is_next_line(text):
             item.extend("\n", text[1:].removeprefix(" "), len(line))
             return True
+        nested, path = item.nested_line(line, text), _PATH.fullmatch(text)
+        if nested:
+            item.extend("\n", nested, len(line))
+            return True
+        if path and not item.goes_on_with(text):
+            item.line = item.line._replace(paths=(*item.line.paths, path[1].strip()))
+            return True
         if line != text:
             wraps = item.wraps_to_indented(text)
         else:
@@ -191,19 +201,31 @@ class _Reader:
 
     def _begin(self, number: int, line: str, text: str) -> None:
         self._close_item()
-        heading, bullet = _HEADING.fullmatch(text), _BULLET.fullmatch(text)
+        bullet = _BULLET.fullmatch(text)
         if text.startswith("<!--"):
             self.comment_start = number
             self._in_comment(number, text[2:])
-        elif heading:
-            self.scope = heading[1].lower()
         elif text.startswith("#"):
-            self.scope = self.scope or SCOPES[0]  # Otherwise the next fact is reported too.
-            self._report(number, "the only sections are `## project` and `## global`", text)
+            self._take_heading(number, text)
         elif bullet:
-            self._open_item(number, bullet[1] or bullet[2] or "", len(line))
+            self._open_item(number, bullet[1] or bullet[2] or "", line)
         else:
             self._report(number, 'start a fact with "- ", or indent it to go on with one', text)
+
+    def _take_heading(self, number: int, text: str) -> None:
+        section, topic = _HEADING.fullmatch(text), _TOPIC.fullmatch(text)
+        if section and len(section[1]) <= self.scope_level:
+            self.scope, self.topics = section[2].lower(), {}
+            self.scope_level = max(2, len(section[1]))
+        elif topic and len(topic[1]) > self.scope_level:
+            level = len(topic[1])
+            self.topics = {above: name for above, name in self.topics.items() if above < level}
+            if topic[2] != NO_TOPIC:
+                self.topics[level] = topic[2]
+        else:
+            self.scope = self.scope or SCOPES[0]  # Otherwise the next fact is reported too.
+            said = "the only sections are `## project` and `## global`; a topic starts with `### `"
+            self._report(number, said, text)
 
     def _in_comment(self, number: int, text: str) -> None:
         _, closed, rest = text.partition("-->")
@@ -212,7 +234,7 @@ class _Reader:
             if rest.strip():
                 self._report(number, "move what follows --> to a line of its own", rest)
 
-    def _open_item(self, number: int, text: str, width: int) -> None:
+    def _open_item(self, number: int, text: str, written: str) -> None:
         id = None
         tagged = _ID.fullmatch(text)
         if tagged:
@@ -226,7 +248,8 @@ class _Reader:
             self.scope = SCOPES[0]
             self._report(number, "put `## project` or `## global` above this fact", text)
         original = None if id is None else self.shown.get(id)
-        self.item = _Item(Line(number, self.scope, id, text), original, width)
+        line = Line(number, self.scope, id, text, TOPIC_JOINT.join(self.topics.values()))
+        self.item = _Item(line, original, _indent_of(written), len(written))
 
     def _close_item(self) -> None:
         if self.item is None:
@@ -241,6 +264,10 @@ class _Reader:
         self.problems.append(
             Problem(number, f"{message}: {one_line(text, 40)}" if text else message)
         )
+
+
+def _indent_of(line: str) -> int:
+    return len(line[: len(line) - len(line.lstrip())].replace("\t", "  "))
 
 
 def _squeezed(text: str) -> str:

@@ -14,7 +14,7 @@ from edgar.memory.model import Fact
 from edgar.memory.store import Store
 
 #: What the merge must know of each fact as it was shown. Its text never changes.
-_MERGED_FIELDS = ("project", "pinned", "trust", "kind")
+_MERGED_FIELDS = ("project", "pinned", "trust", "kind", "position")
 
 
 def draft_folder(home: Home) -> Path:

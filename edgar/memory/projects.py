@@ -83,6 +83,12 @@ def stored_at(db: sqlite3.Connection, root: Path) -> list[int]:
     return _at(_rows(db), root)
 
 
+def roots_with_facts(db: sqlite3.Connection, except_for: list[int]) -> set[str]:
+    used = db.execute("SELECT DISTINCT project FROM facts WHERE status IN ('active', 'pending')")
+    numbers = {number for (number,) in used}.difference(except_for)
+    return {row.root for number, row in _rows(db).items() if number in numbers}
+
+
 def missing_roots(db: sqlite3.Connection) -> list[str]:
     return sorted({row.root for row in _rows(db).values() if not os.path.isdir(row.root)})
 

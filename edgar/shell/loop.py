@@ -19,6 +19,7 @@ from edgar.shell.completer import SlashCompleter
 from edgar.shell.prompts import Prompts
 from edgar.shell.wording import WORDING
 from edgar.usecases import slash
+from edgar.usecases.memory.remembering import context_of
 from edgar.usecases.sessions import browsing
 from edgar.usecases.sessions.navigation import name_of, this_project
 
@@ -83,7 +84,11 @@ class Shell:
 
     def _run_line(self, line: str) -> None:
         if line.startswith("/"):
-            reply = slash.run_slash(self._context, self._prompts, line, self._current)
+            context = self._context
+            if self._current and slash.is_on_memory(line):
+                name, _ = browsing.split_turn(self._current)
+                context = context_of(context, browsing.find_session(context, name))
+            reply = slash.run_slash(context, self._prompts, line, self._current)
             self._say(with_hints(reply.text, reply.hints, WORDING))
             self._take_step(reply.step)
         elif line:

@@ -129,6 +129,8 @@ ACTIONS = (
         "promote",
         spare=True,
     ),
+    Action("brief", "B", (MEMORY,), "Show what each agent gets, and what is cut", "brief"),
+    Action("project", "a", (MEMORY,), "Show another project's facts", "project", spare=True),
     Action("check", "c", (MEMORY,), "Check the facts against the repository", "check"),
     Action(
         "sync", "S", (MEMORY,), "Go through the stale facts, and correct them", "sync", spare=True

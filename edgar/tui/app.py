@@ -75,6 +75,10 @@ class Browser(Window):
     def area(self) -> Area:
         return BAR if self.is_typing else self.views.current.area
 
+    @property
+    def context_in_view(self) -> Context:
+        return self.views.current.context
+
     async def open_session(self, name: str, turn: int | None = None) -> None:
         await self.views.sessions.open(name, turn)
 
@@ -88,6 +92,7 @@ class Browser(Window):
         self.status.hint = view.hint()
         self.status.redraw()
         self.bar.input.placeholder = view.placeholder()
+        self.header.show_project(view.context.project.root.name)
         self.header.view_name = self.views.current_name
         self.header.refresh()
         self._footer.area = self.area
@@ -143,7 +148,8 @@ class Browser(Window):
     async def _type(self, event: events.Key | events.Paste) -> None:
         """Hand a key to the input that has the focus, and wait until it has had its effect."""
         if isinstance(event, events.Paste):
-            event = events.Paste(one_line(event.text))
+            in_bar = self.focused is self.bar.input
+            event = events.Paste(self.bar.pasted(event.text) if in_bar else one_line(event.text))
         await super().on_event(event)
         await drain(*(self.focused or self.screen).ancestors_with_self)
 

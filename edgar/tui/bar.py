@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable
 
 from textual.app import ComposeResult
@@ -9,10 +10,13 @@ from textual.containers import Horizontal
 from textual.strip import Strip
 from textual.widgets import Input, Static
 
+from edgar.base.text import one_line, printable
 from edgar.tui.widgets import Rows, Themed
 from edgar.usecases import slash
 
 _MOST_COMPLETIONS = 8
+#: The input has one line, so these stand for what a pasted fact must keep.
+_STAND_INS = {"\n": "⏎", "\t": "⇥"}
 
 
 class Bar(Horizontal, Themed):
@@ -34,6 +38,24 @@ class Bar(Horizontal, Themed):
         """A second slash in the first word makes it a path to search for."""
         first_word = self.input.value.partition(" ")[0]
         return first_word.startswith("/") and first_word.count("/") == 1
+
+    @property
+    def command_line(self) -> str:
+        line = self.input.value
+        for character, stand_in in _STAND_INS.items():
+            line = line.replace(stand_in, character)
+        return line
+
+    def pasted(self, text: str) -> str:
+        """Make a paste fit the input. Only a fact keeps its lines."""
+        line = self.input.value[: self.input.cursor_position] + text
+        first_word = next(iter(line.split(maxsplit=1)), "")
+        if not line.startswith("/") or slash.completions(first_word) != [
+            slash.COMMANDS["remember"]
+        ]:
+            return one_line(text)
+        text = re.sub(r"^(/\w+)\s", r"\1 ", text) if not self.input.value else text
+        return printable(re.sub(r"\r\n?", "\n", text)).translate(str.maketrans(_STAND_INS))
 
     def set(self, text: str) -> None:
         self.input.value = text

@@ -68,13 +68,17 @@ class ButtonLine(Themed):
 
 class Header(ButtonLine):
     def __init__(self, keymap: Keymap, project_name: str, demo: bool) -> None:
-        at_the_right = [(f"{project_name[:16]} ", "muted")]
-        if demo:
-            at_the_right.append((" DEMO ", "match"))
-        super().__init__(keymap, at_the_right)
+        super().__init__(keymap, [])
+        self._demo = demo
+        self.show_project(project_name)
         self.view_name = VIEWS[0]
         #: How many facts wait for review.
         self.pending = 0
+
+    def show_project(self, name: str) -> None:
+        self._at_the_right = [(f"{name[:16]} ", "muted")]
+        if self._demo:
+            self._at_the_right.append((" DEMO ", "match"))
 
     def buttons(self, width: int) -> list[Button]:
         return [Button("", [(" edgar ", "typed")]), *map(self._tab, VIEWS)]

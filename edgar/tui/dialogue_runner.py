@@ -27,7 +27,9 @@ async def run_dialogue(
 ) -> Result:
     front_end = _BrowserFrontEnd(window)
     try:
-        return await asyncio.to_thread(dialogue, window.context, front_end, *arguments, **options)
+        return await asyncio.to_thread(
+            dialogue, window.context_in_view, front_end, *arguments, **options
+        )
     except asyncio.CancelledError:
         front_end.close()
         raise

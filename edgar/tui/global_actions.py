@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from asyncio import to_thread
 
+from edgar.base.context import Context
 from edgar.render.themes import Theme, choose_theme
 from edgar.tui.actions import REVIEW, SESSIONS, Action
 from edgar.tui.dialogs import Choice, Notice, Picker
@@ -13,6 +14,8 @@ from edgar.tui.views.session_actions import SessionActions
 from edgar.tui.views.switcher import ViewSwitcher
 from edgar.tui.window import Window
 from edgar.usecases import slash
+from edgar.usecases.dialogues.front_end import FrontEnd
+from edgar.usecases.memory.remembering import context_of
 
 
 class GlobalActions:
@@ -51,7 +54,7 @@ class GlobalActions:
                 "/ alone lists the commands."
             )
         elif self._bar.complete():
-            completed = self._bar.input.value
+            completed = self._bar.command_line
             self._leave_bar()
             await self._run_slash(completed)
 
@@ -114,9 +117,23 @@ class GlobalActions:
 
     async def _run_slash(self, line: str) -> None:
         in_view = await self._views.sessions.name_in_view()
-        reply = await run_dialogue(self._window, slash.run_slash, line, in_view)
+        context = self._window.context
+        if slash.is_on_memory(line):
+            context = self._window.memory_context = await self._context_for_memory()
+
+        def run(_: Context, front_end: FrontEnd) -> slash.Reply:
+            return slash.run_slash(context, front_end, line, in_view)
+
+        reply = await run_dialogue(self._window, run)
         await self._take_step(reply.step)
         self._window.report(reply.text, reply.hints)
+
+    async def _context_for_memory(self) -> Context:
+        """That of the open session's project, or of the one that the view shows."""
+        view, sessions = self._views.current, self._views.sessions
+        if view is sessions and sessions.is_reading:
+            return await to_thread(context_of, view.context, sessions.current)
+        return view.context
 
     async def _take_step(self, step: slash.Step | None) -> None:
         match step:

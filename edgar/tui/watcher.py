@@ -108,10 +108,10 @@ class Watcher:
     def _watch_memory(self) -> None:
         from edgar.usecases.memory.finding import pulse
 
-        revision, is_failing = None, False
+        last, is_failing = None, False
         while not self._stop.is_set():
             try:
-                now = pulse(self._window.context)
+                now = pulse(self._window.memory_context)
             except (EdgarError, OSError) as error:
                 # The Memory view says what is wrong. The log gets it once, not at every poll.
                 if not is_failing:
@@ -119,7 +119,7 @@ class Watcher:
                 is_failing = True
             else:
                 is_failing = False
-                if now.revision != revision:
-                    revision, self._window.header.pending = now.revision, now.pending
+                if now != last:
+                    last, self._window.header.pending = now, now.pending
                     self._call_in_ui(self._on_memory_changed)
             self._stop.wait(_MEMORY_POLL_SECONDS)

@@ -38,6 +38,8 @@ class Window(ThemedApp):
         self.themes = load_themes(context)
         super().__init__(self.themes.chosen)
         self.context = context
+        #: Of the project that Memory and Review show.
+        self.memory_context = context
         self.demo = demo
         self.keymap = Keymap(context.config.keys)
         self.wording = wording_for(self.keymap)
@@ -63,6 +65,10 @@ class Window(ThemedApp):
 
     def redraw(self) -> None:
         """Bring the header, hint, bar and footer into line with the state."""
+        raise NotImplementedError
+
+    @property
+    def context_in_view(self) -> Context:
         raise NotImplementedError
 
     @property

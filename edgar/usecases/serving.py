@@ -20,8 +20,9 @@ from edgar.sessions.names import sessions_named
 from edgar.sessions.session import Session
 from edgar.transcript.blocks import for_a_model, redacted_block
 from edgar.transcript.model import Message
-from edgar.usecases.memory import adding, finding
+from edgar.usecases.memory import finding
 from edgar.usecases.memory.outcome import labels
+from edgar.usecases.memory.remembering import remember
 from edgar.usecases.sessions.library import library_of, reads_index
 
 #: Some agents cut a tool's output at about 10,000.
@@ -33,15 +34,11 @@ _LABELS = {"typed": "user", "reply": "assistant"}
 
 def remember_prompt(context: Context, agent: Agent, event: dict[str, Any], text: str) -> str:
     """Remember what a hook caught. It is a person's only on the agent's interactive screen."""
-    first, *rest = text.split(None, 1) or [""]
-    everywhere = first == "--global"
     session = one_line(str(event.get("session_id") or ""), 200) or None
     connector = agent.connector(None)
     interactive = connector is not None and connector.shows_a_person(event)
     with caught_by_hook(agent, session, interactive=interactive):
-        return adding.add(
-            context, "".join(rest) if everywhere else text, everywhere=everywhere
-        ).message
+        return remember(context, text)
 
 
 def require_project(context: Context, *, known_agent: bool) -> None:

@@ -127,13 +127,16 @@ def _unquoted(path: str) -> str:
 
 
 def _remember(call: Call) -> Reply:
-    from edgar.usecases.memory.adding import add
+    from edgar.usecases.memory.remembering import remember
 
-    # A fact may well end with the word "--global", so the flag counts only at the start.
-    first_word, _, rest = call.argument.partition(" ")
-    everywhere = first_word == "--global"
-    text = rest if everywhere else call.argument
-    return Reply(add(call.context, text, everywhere=everywhere).message)
+    return Reply(remember(call.context, call.argument))
+
+
+def _brief(call: Call) -> Reply:
+    from edgar.agents.registry import program_named
+    from edgar.usecases.memory.brief_report import report
+
+    return Reply(report(call.context, program_named(call.argument).name if call.argument else None))
 
 
 def _edit(call: Call) -> Reply:
@@ -271,12 +274,13 @@ def _always(step: Step) -> Callable[[Call], Reply]:
 _TABLE = (
     Command(
         "remember",
-        "Remember a fact; --global first for all projects",
+        "Remember a fact; --global for all projects",
         _remember,
         "TEXT",
         needs_argument=True,
     ),
     Command("memory", "Show the facts", _always(Show("memory"))),
+    Command("brief", "Show what each agent gets, and what is cut", _brief, "AGENT"),
     Command("review", "Say yes or no to pending facts", _always(Show("review"))),
     Command("edit", "Edit the facts in your editor", _edit, switch="--resume"),
     Command("recall", "Find facts", _recall, "QUERY", needs_argument=True),
@@ -317,6 +321,13 @@ _TABLE = (
     Command("quit", "Leave", _always(Quit())),
 )
 COMMANDS = {command.name: command for command in _TABLE}
+#: These are about the memory of the project in view, which need not be the current folder's.
+_ON_MEMORY = ("remember", "brief", "edit", "recall", "forget", "undo", "redo")
+
+
+def is_on_memory(line: str) -> bool:
+    found = completions(next(iter(line.split(maxsplit=1)), ""))
+    return len(found) == 1 and found[0].name in _ON_MEMORY
 
 
 def completions(typed: str) -> list[Command]:

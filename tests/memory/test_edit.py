@@ -218,8 +218,8 @@ def test_visual_comes_first_and_no_shell_runs_it(editor, monkeypatch):
 @pytest.mark.parametrize("joint", [" - ", "\n  "])
 def test_a_fact_that_ran_into_another_is_reported_and_not_forgotten(context, memory, joint):
     first, second = memory.fill(2)
-    with pytest.raises(EdgarError, match=rf"line \d+: \[{second.id}\] has run into"):
-        edit(context, lambda text: text.replace(f"\n- [{second.id}]", f"{joint}[{second.id}]"))
+    with pytest.raises(EdgarError, match=rf"line \d+: \[{first.id}\] has run into"):
+        edit(context, lambda text: text.replace(f"\n- [{first.id}]", f"{joint}[{first.id}]"))
     assert memory.texts() == [first.text, second.text]
 
 

@@ -33,12 +33,22 @@ _CHANGES_SHOWN = 5
 )
 @click.option("--kind", type=click.Choice(KINDS), metavar="KIND", help="Only this kind.")
 @click.option("--scope", type=click.Choice(["project", "global"]), help="Only this scope.")
+@click.option("--project", metavar="DIR", help="Of another project, by folder or name.")
 @json_option
 @with_context
 def list_command(
-    context: Context, statuses: tuple[str, ...], kind: str | None, scope: str | None, as_json: bool
+    context: Context,
+    statuses: tuple[str, ...],
+    kind: str | None,
+    scope: str | None,
+    project: str | None,
+    as_json: bool,
 ) -> None:
     """List this project's facts and the global ones."""
+    if project:
+        from edgar.usecases.memory.remembering import project_named
+
+        context = project_named(context, project)
     facts = finding.list_facts(context, statuses or ("active", "pending"), kind=kind, scope=scope)
     print_facts(as_json, facts, 'No facts here. Add one with `edgar memory add "TEXT"`.')
 
@@ -153,6 +163,10 @@ def _detail_lines(details: Details) -> Iterator[str]:
     yield _row("Status", ", ".join([fact.state, *marks]))
     yield _row("Scope", fact.folder or "all projects")
     yield _row("Kind", fact.kind)
+    if fact.topic:
+        yield _row("Topic", fact.topic)
+    if fact.paths:
+        yield _row("Paths", ", ".join(fact.paths))
     yield _row("Trust", fact.trust)
     yield _row("From", proposer(fact))
     yield _row("Uses", f"{fact.uses:,}")

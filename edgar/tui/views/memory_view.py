@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import os
 from asyncio import to_thread
 
 from edgar.base.errors import EdgarError
 from edgar.base.text import count, one_line
 from edgar.base.when import parse_since
-from edgar.memory.model import KINDS, Fact
+from edgar.memory.model import KINDS, TOPIC_JOINT, Fact
 from edgar.render.cards import BLANK_ROW, Card, CardRow, Span, row
 from edgar.tui.actions import MEMORY, Area
 from edgar.tui.dialogs import Choice, Picker
@@ -16,7 +17,7 @@ from edgar.tui.views.facts_view import MOST_CHARACTERS, FactsView
 from edgar.tui.window import Window
 from edgar.usecases.dialogues import fact_cards, stale_facts
 from edgar.usecases.dialogues.confirmations import purge_fact
-from edgar.usecases.memory import changing, checking, finding, history
+from edgar.usecases.memory import brief_report, changing, checking, finding, history, remembering
 from edgar.usecases.memory.outcome import labels, mention, proposer
 
 _MOST_RECALLED = 100
@@ -27,6 +28,8 @@ class MemoryView(FactsView):
     def __init__(self, window: Window) -> None:
         super().__init__(window)
         self._show_past = False
+        #: The facts for which the brief has no room.
+        self._cut: set[int] = set()
         #: From the last check, by the fact's id.
         self._verdicts: dict[int, checking.Verdict] = {}
 
@@ -37,7 +40,8 @@ class MemoryView(FactsView):
     def fetch(self, search_text: str) -> list[Fact]:
         statuses = ["all"] if self._show_past else ["active", "pending"]
         facts = finding.list_facts(self.context, statuses)
-        facts.sort(key=lambda fact: (fact.status != "active", not fact.pinned, -fact.id))
+        self._cut = {fact.id for fact in brief_report.current_budget(self.context).cut}
+        facts.sort(key=self._rank)
         if not search_text.strip():
             return facts
         # Recall finds only active facts.
@@ -45,14 +49,29 @@ class MemoryView(FactsView):
         others = [f for f in facts if f.status != "active" and wanted in f.text.casefold()]
         return finding.recall(self.context, search_text, _MOST_RECALLED) + others
 
+    def _rank(self, fact: Fact) -> tuple[object, ...]:
+        """The order of the brief, then what it leaves out."""
+        if fact.status != "active":
+            return (2, -fact.id)
+        is_left_out = fact.id in self._cut or bool(fact.paths) or fact.kind == "summary"
+        return (int(is_left_out), not fact.pinned, fact.scope == "global", fact.position)
+
     def list_title(self, facts: int) -> str:
         title = f"Memory · {count(facts, 'fact')}"
+        if self.context is not self.window.context:
+            title = f"{self.context.project.root.name} · {title}"
+        if self._cut and not self.search_text:
+            title += f" · {len(self._cut):,} past the budget"
         return f"{title} · past ones too" if self._show_past else title
 
     def notes(self, fact: Fact) -> str:
         notes, checked = labels(fact), self._verdicts.get(fact.id)
         if checked and checked.verdict not in notes:
             notes.append(checked.verdict)
+        if fact.id in self._cut:
+            notes.insert(0, "past the budget")
+        if fact.topic and self.window.is_wide:
+            notes.append(fact.topic.rpartition(TOPIC_JOINT)[2])
         return ", ".join(notes)
 
     def when_empty(self) -> list[Span]:
@@ -76,12 +95,35 @@ class MemoryView(FactsView):
                 "From", [(proposer(fact), ""), (f" · in {count(fact.uses, 'brief')}", "muted")]
             ),
         ]
+        if fact.topic:
+            rows.append(row("Topic", fact.topic))
+        if fact.paths:
+            rows.append(row("Paths", ", ".join(fact.paths)))
+        if fact.id in self._cut:
+            key = self.window.keymap.key
+            how = f"{key('pin_fact')} pins it; in the editor ({key('edit_all')}), move it up."
+            rows.append(row("Brief", f"It is past the budget. {how}"))
         checked = self._verdicts.get(fact.id)
         if checked:
             style = stale_facts.VERDICT_STYLES[checked.verdict]
             rows.append(CardRow("Check", [(checked.verdict, style), (f": {checked.reason}", "")]))
         rows += fact_cards.background_rows(details, self.window.keymap.key("evidence"))
         return Card(f"Fact {fact.id}", rows)
+
+    async def do_brief(self) -> None:
+        await self.window.read(
+            "Brief", [row("", await to_thread(brief_report.report, self.context))]
+        )
+
+    async def do_project(self) -> None:
+        here = self.window.context
+        folders = await to_thread(remembering.projects_with_memory, here)
+        choices = [Choice(folder, os.path.basename(folder), after=folder) for folder in folders]
+        folder = await self.window.ask(Picker("Projects with facts", choices))
+        if folder:
+            self.window.memory_context = await to_thread(here.in_folder, folder)
+            self._verdicts = {}
+            await self.reload.now()
 
     async def do_edit_all(self) -> None:
         from edgar.usecases.dialogues.round_trip import edit_memory

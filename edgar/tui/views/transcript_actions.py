@@ -98,6 +98,7 @@ class TranscriptActions:
 
     async def do_remember_prompt(self) -> None:
         from edgar.usecases.memory.adding import Quote, add
+        from edgar.usecases.memory.remembering import context_of
         from edgar.usecases.sessions.prompts import is_evidence
 
         item, session = await self._item(), self._view.current
@@ -112,5 +113,7 @@ class TranscriptActions:
         evidence = []
         if item.ref and is_evidence(session, item.ref):
             evidence.append(Quote(item.block, session.id, item.turn, agent=session.agent))
-        added = await to_thread(add, self._view.context, text, evidence=evidence)
+        context = await to_thread(context_of, self._view.context, session)
+        self._window.memory_context = context
+        added = await to_thread(add, context, text, evidence=evidence)
         self._window.say(added.message)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
+from edgar.base.context import Context
 from edgar.tui.actions import BAR, Action, Area
 from edgar.tui.key_queue import BackgroundJob
 from edgar.tui.widgets import Rows, Themed
@@ -18,9 +19,12 @@ class View(Themed):
     def __init__(self, window: Window) -> None:
         super().__init__()
         self.window = window
-        self.context = window.context
         self.search_text = ""
         self.reload = BackgroundJob(window.key_queue, self.load)
+
+    @property
+    def context(self) -> Context:
+        return self.window.memory_context if self.searches == "facts" else self.window.context
 
     @property
     def area(self) -> Area:

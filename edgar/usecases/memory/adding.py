@@ -176,19 +176,30 @@ def identity_warning(operation: Operation, fact: Fact) -> list[str]:
 
 
 def _describe_admission(operation: Operation, result: gate.Result, fact: Fact) -> list[str]:
-    where = "all projects" if fact.scope == "global" else "this project"
+    where = "all projects" if fact.scope == "global" else operation.context.project_words
     if result == "active":
-        reach = "Agents find it by recall." if fact.kind == "summary" else NEXT_START
-        return [f"Remembered as fact {fact.id}, for {where}. {reach}"]
+        return [f"Remembered as fact {fact.id}, for {where}. {_reach(fact)}"]
     if result == "widened":
         return [f"Fact {fact.id} already said that, and now holds for {where}. {NEXT_START}"]
     if result == "pending":
-        return _describe_pending(operation, fact)
+        is_elsewhere = where not in ("all projects", Context.project_words)
+        return [
+            *_describe_pending(operation, fact),
+            *([f"It is for {where}."] if is_elsewhere else []),
+        ]
     if fact.status == "active":
         return [f"Already remembered as fact {fact.id}, for {where}."]
     if fact.status == "pending":
         return [f"Already pending as fact {fact.id}. See `edgar memory review`."]
     return [f"That was fact {fact.id}, which a person has since replaced."]
+
+
+def _reach(fact: Fact) -> str:
+    if fact.kind == "summary":
+        return "Agents find it by recall."
+    if fact.paths:
+        return f"Agents get it when they work on {' or '.join(fact.paths)}."
+    return NEXT_START
 
 
 def _describe_pending(operation: Operation, fact: Fact) -> list[str]:

@@ -9,10 +9,12 @@ from edgar.agents.actor import current_actor
 from edgar.base.context import Context
 from edgar.base.errors import EdgarError, Remedy, as_edgar_error, explain
 from edgar.base.text import count, read_text
-from edgar.memory import buffer, drafts, editing
+from edgar.memory import drafts, editing, rendering
+from edgar.memory.brief import compose
 from edgar.memory.model import Fact
 from edgar.memory.operation import changing, require_person
-from edgar.memory.store import reading
+from edgar.memory.store import Store, reading
+from edgar.usecases.memory.brief_report import budget_of
 from edgar.usecases.memory.changing import warnings
 from edgar.usecases.memory.outcome import NEXT_START, Outcome, mention
 
@@ -51,8 +53,9 @@ def begin_edit(context: Context, *, resume: bool = False) -> Draft:
     require_person(current_actor(), "edit memory")
     with reading(context) as store:
         if not resume:
-            facts = store.facts("active")
-            path = drafts.create(store, buffer.render(facts), facts)
+            facts = store.active_in_order()
+            budget = budget_of(compose(store, context.config.brief_budget, None), facts)
+            path = drafts.create(store, rendering.render(facts, budget.first_cut), facts)
             return Draft(path, {fact.id: fact for fact in facts})
         for path in drafts.unapplied(context.home):
             shown = drafts.shown_in(store, path)
@@ -93,9 +96,11 @@ def apply_edit(context: Context, plan: Plan) -> Outcome:
     try:
         with changing(context, "edit") as operation:
             done = editing.apply(operation, plan.edits)
-            touched = (*done.added, *done.pending, *done.changed, *done.moved, *done.forgotten)
+            touched = done.added + done.pending + done.changed + done.moved
+            touched += done.rearranged + done.forgotten
             facts = operation.by_ids(fact.id for fact in touched)
             notes = [line for fact in done.changed for line in warnings(operation, fact)]
+            notes += _past_the_budget(operation, done.added)
     except (EdgarError, OSError) as error:
         failure = as_edgar_error(error)
         cause = f"{failure.cause} Your edits are kept in {plan.draft.path}."
@@ -103,6 +108,16 @@ def apply_edit(context: Context, plan: Plan) -> Outcome:
     drafts.discard(plan.draft.path)
     hints = [Remedy.UNDO] if done.forgotten else []
     return Outcome("\n".join([_describe_applied(done), *notes]), facts, hints)
+
+
+def _past_the_budget(store: Store, added: list[Fact]) -> list[str]:
+    if not added:
+        return []
+    included = compose(store, store.context.config.brief_budget, None).included
+    cut = {fact.id for fact in added if not fact.paths}.difference(included)
+    if not cut:
+        return []
+    return [f"The brief has no room for {count(len(cut), 'new fact')}. Lines further up go first."]
 
 
 def abandon_edit(draft: Draft) -> Outcome:
@@ -123,6 +138,7 @@ def _describe_applied(done: editing.Applied) -> str:
         "added": done.added,
         "changed": done.changed,
         "moved": done.moved,
+        "rearranged": done.rearranged,
         "forgotten": done.forgotten,
         "pending": done.pending,
     }

@@ -51,6 +51,7 @@ def labels(fact: Fact) -> list[str]:
         "global": fact.scope == "global",
         fact.kind: fact.kind != "fact",
         "pinned": fact.pinned,
+        f"for {' '.join(fact.paths)}": bool(fact.paths),
         f"trust: {fact.trust}": fact.trust in ("confirmed", "canonical"),
         "on probation": fact.on_probation(time.time()),
         "stale": fact.stale,
