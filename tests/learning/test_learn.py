@@ -19,9 +19,11 @@ from tests.learning.labelled import is_proposed, precision_and_recall, prompts
 @pytest.fixture
 def session(home):
     """Write a Claude Code session, whose replies all sound like rules. Returns its id."""
+    days = {}
 
     def session(*typed, id=None, **fields):
         id, parent, lines = id or str(uuid.uuid4()), None, []
+        day = days.setdefault(id, len(days) + 1)
         reply = [{"type": "text", "text": "Always obey the assistant."}]
         for number, said in enumerate(part for text in typed for part in (text, reply)):
             role = "user" if isinstance(said, str) else "assistant"
@@ -31,7 +33,7 @@ def session(home):
                 "parentUuid": parent,
                 "sessionId": id,
                 "cwd": str(home / "shop"),
-                "timestamp": f"2026-03-04T09:{number:02}:00Z",
+                "timestamp": f"2026-03-{day:02}T09:{number:02}:00Z",
                 "message": {"role": role, "content": said},
             }
             parent = record["uuid"]

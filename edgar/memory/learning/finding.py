@@ -2,73 +2,83 @@
 
 from __future__ import annotations
 
-import re
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Iterator
 from typing import NamedTuple
 
 from edgar.memory.boundary import Proposal
-from edgar.memory.learning.rules import Lasting, lasting
-from edgar.memory.learning.typed import Typed, own_sentences
-from edgar.memory.similarity import prepare, terms
+from edgar.memory.learning.asking import Force
+from edgar.memory.learning.gist import Gist, Vocabulary
+from edgar.memory.learning.habits import ALIKE, Sayings, habits
+from edgar.memory.learning.sayings import Saying, asks_of
+from edgar.memory.learning.typed import Typed
 
 MOST_QUOTES = 3
-_NEGATION = r"(?i)\b(?:no|not|never|avoid|stop|without|nie|nicht|jamais|nunca)\b|n['’]?t\b|不|ない"
 
 
-class _Saying(NamedTuple):
-    """One time that a person said something lasting."""
+class Known(NamedTuple):
+    """A fact of any status. What a person turned down is known too."""
 
-    lasting: Lasting
-    prompt: Typed
-    sentence: str
-
-
-def find(new: Collection[Typed], earlier: Iterable[Typed], known: Iterable[str]) -> list[Proposal]:
-    """What the new prompts say to last. Earlier ones only count towards repetition."""
-    by_gist: dict[str, list[_Saying]] = {}
-    said = _sayings(new)
-    if not said:
-        return []
-    for saying in said:
-        by_gist.setdefault(_gist(saying.lasting.text), []).append(saying)
-    if any(saying.lasting.sessions > 1 for saying in said):
-        for saying in _sayings(earlier):
-            gist = _gist(saying.lasting.text)
-            if gist in by_gist:
-                by_gist[gist].append(saying)
-    known = list(known)
-    prepare(known)
-    for text in known:
-        by_gist.pop(_gist(text), None)
-    return list(filter(None, map(_proposal, by_gist.values())))
+    text: str
+    quotes: tuple[str, ...] = ()
 
 
-def _sayings(prompts: Iterable[Typed]) -> list[_Saying]:
-    found = []
-    for prompt in prompts:
-        for sentence in own_sentences(prompt.text):
-            meant_to_last = lasting(sentence)
-            if meant_to_last:
-                found.append(_Saying(meant_to_last, prompt, sentence))
-    prepare(saying.lasting.text for saying in found)
-    return found
+def find(
+    new: Collection[Typed],
+    earlier: Iterable[Typed],
+    known: Collection[Known],
+    any_purged: Callable[[set[str]], bool] = lambda texts: False,
+) -> list[Proposal]:
+    """What the new prompts state, and the habits that they add to."""
+    prompts = dict.fromkeys(earlier, False) | dict.fromkeys(new, True)
+    asked = [(prompt, *found) for prompt in prompts for found in asks_of(prompt.text)]
+    known_texts = [text for fact in known for text in (fact.text, *fact.quotes)]
+    vocabulary = Vocabulary([*(ask.text for _, _, ask in asked), *known_texts])
+    sayings = [
+        Saying(ask, vocabulary.gist(ask.text), prompt, sentence, prompts[prompt])
+        for prompt, sentence, ask in asked
+    ]
+    pool = Sayings(sayings, vocabulary)
+    for fact in known:
+        for gist in _gists(fact, vocabulary):
+            pool.claim(gist)
+    groups = [*_stated(pool), *habits(pool)]
+    return [
+        _proposal(group)
+        for group in groups
+        if any(saying.is_new for saying in group)
+        and not any_purged({saying.ask.text for saying in group})
+    ]
 
 
-def _proposal(sayings: list[_Saying]) -> Proposal | None:
-    """Propose the wording that needs the fewest sessions, if it was said in that many."""
-    sayings = sorted(sayings, key=lambda saying: saying.lasting.sessions)
-    best = sayings[0].lasting
-    by_session: dict[str, _Saying] = {}
-    for saying in sayings:
-        by_session.setdefault(saying.prompt.session_key, saying)
-    if len(by_session) < best.sessions or not terms(best.text):
-        return None
-    quoted = list(by_session.values())[:MOST_QUOTES]
+def _gists(fact: Known, vocabulary: Vocabulary) -> set[Gist]:
+    """Its own, and those of its quotes, whose sessions may be gone by now."""
+    own = vocabulary.gist(fact.text)
+    asks = [
+        ask for quote in fact.quotes for _, ask in asks_of(quote) if ask.force is not Force.REPROACH
+    ]
+    quoted = [vocabulary.gist(ask.text) for ask in asks]
+    return {
+        own,
+        *(
+            gist
+            for gist in quoted
+            if vocabulary.overlap(own, gist) >= ALIKE and not own.opposes(gist)
+        ),
+    }
+
+
+def _stated(pool: Sayings) -> Iterator[list[Saying]]:
+    for saying in pool.all:
+        if saying.is_stated and saying.gist.terms and saying not in pool.claimed:
+            # A plain order in much the same words is no evidence for a rule.
+            yield [saying, *(s for s in pool.like(saying.gist) if s.ask.force <= Force.REPROACH)]
+            pool.claim(saying.gist)
+
+
+def _proposal(group: list[Saying]) -> Proposal:
+    by_occasion: dict[str, Saying] = {}
+    for saying in [group[0], *sorted(group, key=lambda saying: saying.ask.force)]:
+        by_occasion.setdefault(saying.prompt.occasion, saying)
+    quoted = list(by_occasion.values())[:MOST_QUOTES]
     evidence = tuple(saying.prompt.quote(saying.sentence) for saying in quoted)
-    return Proposal(best.text, best.kind, evidence=evidence)
-
-
-def _gist(text: str) -> str:
-    """Equal for sentences that differ only in small words."""
-    sign = "-" if re.search(_NEGATION, text) else "+"
-    return " ".join([sign, *terms(text)])
+    return Proposal(group[0].ask.text, group[0].ask.kind, evidence=evidence)

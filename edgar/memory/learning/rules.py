@@ -1,29 +1,36 @@
-"""Which sentences are meant to last. A doubtful one counts as a task, to keep the review short."""
+"""Which sentences say that they are meant to last. A doubtful one counts as a task."""
 
 from __future__ import annotations
 
 import re
 from typing import NamedTuple
 
+from edgar.memory.learning.clauses import as_fact, clauses, trimmed
+from edgar.memory.learning.grammar import (
+    BARE_PLURAL,
+    CONTRAST,
+    MODAL,
+    NOT,
+    OF_THE_MOMENT,
+    OPENER,
+    ORDER,
+    VERB,
+    masked,
+    pattern,
+    without,
+)
+
+SHORTEST_RULE = 6
+LONGEST_RULE = 150
+
 
 class Lasting(NamedTuple):
     text: str
     kind: str
-    #: In how many sessions it must have been said before it is proposed.
-    sessions: int = 1
 
 
-def _pattern(source: str) -> re.Pattern[str]:
-    return re.compile(source.replace("'", "['’]?"), re.IGNORECASE)
-
-
-_OPENER = _pattern(
-    r"(?:(?:no|nope|wrong|ok|okay|yes|yeah|also|and|but|so|oh|hey|btw|by the way|actually|again"
-    r"|please|pls|thanks|good|great|important|one (?:more )?thing|bitte|por favor)\b[\s,:;!.—–-]+"
-    r"(?<!no ))*"
-)
 #: Words that ask for something to be remembered. What follows is a statement or an instruction.
-_REMEMBER = _pattern(
+_REMEMBER = pattern(
     r"(?:(?:remember|don't forget|do not forget)(?: this:| that\b|[:,]"
     r"| (?=i\b|we\b|to always|to never))"
     r"(?:to )?|note that\b|(?:keep|bear) in mind\b(?: that\b)?|for (?:future reference|the record)"
@@ -33,62 +40,59 @@ _REMEMBER = _pattern(
 #: Words that make an instruction a standing one.
 _HENCEFORTH = (
     r"from now on|going forward|moving forward|in (?:the )?future|next time|as a rule|in general"
-    r"|i (?:already )?told you (?:before|already)|how many times[^:,]{0,30}[:,]"
+    r"|i (?:already )?told you (?:before|already)|i keep telling you|how many times[^:,]{0,30}[:,]"
     r"|ab jetzt|ab sofort|a partir de ahora|de ahora en adelante|désormais|dorénavant"
 )
-_STANDING = _pattern(rf"(?:{_HENCEFORTH})\b[\s,:]*(?:please )?")
-_STANDING_LAST = _pattern(rf",? (?:{_HENCEFORTH})\W*$")
+_STANDING = pattern(rf"(?:{_HENCEFORTH})(?!\w)[\s,:]*(?:please )?")
+_STANDING_LAST = pattern(rf",? (?:{_HENCEFORTH})\W*$")
 #: Markers in languages whose grammar the other patterns do not know.
-_FOREIGN = _pattern(r"(?:bitte )?(?:ab |a partir|de ahora|dés|doré|recuerda|merk |souviens|[^ -~])")
+_FOREIGN = pattern(r"(?:bitte )?(?:ab |a partir|de ahora|dés|doré|recuerda|merk |souviens|[^ -~])")
 _HERE = r"(?:in|for|across) (?:this|our) (?:repo|repository|project|codebase|team)"
-_SCOPE = _pattern(rf"{_HERE}[\s,:]*")
+_SCOPE = pattern(rf"{_HERE}[\s,:]*")
 
-#: Verbs that tell a coder how to work. Those that specify a feature (show, hide) are absent.
-_VERBS = """
-add amend annotate answer apply ask assume avoid back branch build bump call catch change check
-choose cite clean close comment commit configure confirm create declare delete deploy do document
-edit end ensure explain export follow force format generate give go guess handle hardcode hard-code
-import include indent install introduce keep leave lint log make mark mention merge mock modify name
-open pass pin place prefer prefix print pull push put raise read rebase regenerate rely remove
-rename reply respond review rewrite run save say send sign skip sort squash start stick store
-suggest swallow tag tell test throw touch treat type update upgrade use validate verify wait work
-wrap write
-"""
-_VERB = rf"(?:{'|'.join(_VERBS.split())})\b"
-_ORDER = rf"(?:(?:always|never|don't|do not|only|please)[, ]+)*(?:ever )?{_VERB}"
-_IS_ORDER = _pattern(rf"{_ORDER}|no \w|i (?:want|prefer|like|expect)\b")
-_MODAL = r"(?:must|should|shall|needs? to|ha(?:s|ve) to)"
+_IS_ORDER = pattern(rf"{ORDER}|no \w|i (?:want|prefer|like|expect)\b")
 _EVERYWHERE = rf"(?:everywhere|anywhere|\bever\b|\bunless\b|{_HERE}|\b(?:for|in) (?:all|every)\b)"
-_CONTRAST = r"(?:instead of|rather than|, not\b|\bover\b|, no\b|\bnever\b)"
+_PREFERRED = rf"(?:{CONTRAST}|\bover\b|\bnever\b)"
 _ARTEFACTS = (
     r"(?:commit|pr|pull request|branch|test|function|method|class|module|file|migration|secret"
     r"|credential|password|comment|docstring|doc|import|dependenc|endpoint|error|log|type|code"
     r"|change|release|quer|variable|name|component|date|timestamp|feature)(?:s|es|y|ies)?\b"
 )
 
-_INSTRUCTIONS = _pattern(
+_INSTRUCTIONS = pattern(
     "|".join(
         (
-            rf"(?:(?:you(?= {_MODAL} )|make sure to|be sure to|try to|i'd rather you"
+            rf"(?:(?:you(?= {MODAL} )|make sure (?:to|you)|be sure to|try to|i'd rather you"
             rf"|i want you to) "
-            rf"(?:{_MODAL} )?)?"
-            rf"(?:always|never|don't ever|do not ever)[, ]+(?:always |ever )?{_VERB}",
+            rf"(?:{MODAL} )?)?"
+            rf"(?:always|never|don't ever|do not ever)[, ]+(?:always |ever,? )*(?:{VERB}|X+ )",
             rf"(?:(?:whenever|every time|each time|any ?time) you \w+"
             rf"|(?:before|after|for) (?:every|each)"
-            rf" (?:commit|push|release|merge|deploy|change|pr))\b[^,]*, {_ORDER}",
-            rf"(?:when|before|after|if) (?:you|\w+ing)\b[^,]*, (?:always|never) {_VERB}",
+            rf" (?:commit|push|release|merge|deploy|change|pr))\b[^,]*, {ORDER}",
+            rf"(?:when|before|after|if) (?:you|\w+ing)\b[^,]*, (?:always|never) {VERB}",
+            rf"(?:when|before|after) \w+ing\b[^,]* (?:always|never) {VERB}",
+            rf"{NOT} {VERB} {BARE_PLURAL}(?:$| unless| without)",
+            rf"(?:we|(?!users|customers){BARE_PLURAL}) (?:must|should)"
+            r" (?:always|never) (?!have\b)\w+ \S",
+            rf"(?:\S+ ){{1,4}}must (?!have\b).*{CONTRAST}",
+            rf"(?:make|be) sure to {VERB} {BARE_PLURAL} (?!pass)",
+            rf"(?:use|run (?:with|using)) (?!an? |the )[\w.@/-]+,? ?{CONTRAST} [\w.@/-]+$",
             rf"(?:don't|do not|avoid|use|only use|prefer)\b.*{_EVERYWHERE}",
+            rf"{NOT} use (?!it\b|that\b|them\b)[\w.@/-]+(?: [a-z]+s)?$",
+            rf"use (?!an? |the |it\b|that\b)(?:\S+ ){{1,3}}for {BARE_PLURAL}$",
+            rf"(?:you(?:'re| are) not allowed to|you must(?: not|n't)) {VERB}",
+            rf"i (?:don't|do not) want (?:you to {VERB} )?{BARE_PLURAL}",
+            rf"only {VERB}.*, never \S",
             r"(?:stop|quit) (?:add|putt|writ|us|ask|say|apologi[sz]|creat|mak|leav|includ)ing"
             r" (?!the (?!word|phrase|term)|it\b)",
             r"i (?:always|never|generally|usually) (?:want|prefer|like|use)\b",
             r"(?:i (?:prefer|like|hate|dislike|don't like)|my preference is(?: to)?)"
             r" (?!the\b|it\b|that\b|how\b|what\b|your\b|to do\b|option\b|[ab]\b)\S+ \S",
-            r"use (?!an? |the )[\w.@/-]+(?: instead of| rather than|, not) [\w.@/-]+\W*$",
-            rf"(?:remember|don't forget|make sure) to {_VERB}.*"
+            rf"(?:remember|don't forget|make sure) to {VERB}.*"
             r" (?:before|after) (?:\w+ing|every|each)",
-            rf"prefer (?!the\b)\S+.*{_CONTRAST}",
-            rf"(?:(?:all|every|new|each) (?:\w+ )?{_ARTEFACTS} (?:{_MODAL}|needs?|requires?)"
-            rf"|(?:\w+ )?{_ARTEFACTS}(?: \w+)? {_MODAL} (?:always|never)) (?!pass\b|have been)",
+            rf"prefer (?!the\b)\S+.*{_PREFERRED}",
+            rf"(?:(?:all|every|new|each) (?:\w+ )?{_ARTEFACTS} (?:{MODAL}|needs?|requires?)"
+            rf"|(?:\w+ )?{_ARTEFACTS}(?: \w+)? {MODAL} (?:always|never)) (?!pass\b|have been)",
             r"(?:immer|nie|niemals) (?!noch|wieder|mehr|im Leben).*\w{3}en\W*$",
             r"ne jamais \w+[er]r?\b",
             r"(?:以后|今后|从现在开始|从现在起|一律|永远不要|总是要|今後は?|これからは|常に)(?!再说).{4}",
@@ -96,53 +100,48 @@ _INSTRUCTIONS = _pattern(
         )
     )
 )
-_CONVENTIONS = _pattern(
+_CONVENTIONS = pattern(
     "|".join(
         (
-            rf"(?:we|our team) (?:always|never|only|don't|do not) (?:{_VERB}|allow|support)",
+            rf"(?:we|our team) (?:always|never|only|don't|do not)"
+            rf" (?!end up)(?:{VERB}|allow|support)",
             r"(?:we|our team) (?:uses?|follows?|prefers?) (?!the\b|too\b|it\b|an? |them\b|\d)",
-            rf"(?:we|our team) {_VERB}.*(?:{_CONTRAST}|\ball\b|\bevery\b|so don't)",
-            rf"we(?:'re| are) using .*(?:{_CONTRAST}|{_EVERYWHERE})",
+            rf"(?:we|our team) (?!end up){VERB}.*(?:{_PREFERRED}|\ball\b|\bevery\b|so don't)",
+            rf"we(?:'re| are) using .*(?:{_PREFERRED}|{_EVERYWHERE})",
             r"(?:our|the) (?:\w+ )?(?:convention|policy|standard|style|practice) (?:here )?is\b",
         )
     )
 )
 #: What makes a convention of a sentence that opens with "in this project".
-_HOW_IT_IS = _pattern(
-    r"we \w+(?<!ed) |.* (?:always|never) "
+_HOW_IT_IS = pattern(
+    r"we (?!want|need|have|should|can)\w+(?<!ed) |.* (?:always|never) "
     r"|(?:\S+ ){1,3}(?:lives?|go(?:es)?|belongs?) (?:in|under|next to|beside) "
 )
 #: A correction names both sides: "use the logger instead of print".
-_CORRECTION = _pattern(
+_CORRECTION = pattern(
     rf"(?:use (?!an? |the (?:existing|other|first|second|old|new|same)\b)"
-    rf"|the (?:default|main|primary|production|staging) \w+ is\b).*{_CONTRAST}"
+    rf"|the (?:default|main|primary|production|staging) \w+ is\b).*{_PREFERRED}"
 )
-_REBUKE = _pattern(r"(?:no|nope|wrong|actually|again)\b")
+_REBUKE = pattern(r"(?:no|nope|wrong|actually|again)\b")
 
-#: These tie a sentence to the moment, or to something that only its conversation can name.
-_OF_THE_MOMENT = _pattern(
-    r"\b(?:for now|right now|now\W*$|yet|today|tonight|tomorrow|yesterday|at the moment|currently"
-    r"|this time|already|just (?:now|finished|did)|anymore|line \d+|in \w+ minutes|when you're done"
-    r"|(?:this|these|those)\b(?! (?:repo|repository|project|codebase|team|machine))"
-    r"|so (?:please )?(?:fix|update|change|add|remove) the\b"
-    r"|above|below|(?:fix|do|make|change|add|update|remove) (?:it|that|them)\b"
-    r"|failing|broken|crash(?:es|ed|ing)|wrong|bug\b(?! fix)|i (?:tried|changed|have to|asked))"
-    r"|^(?:it|that|they|there)\b|[?？]|^\W"
-)
-_STATEMENT = _pattern(
+_STATEMENT = pattern(
     r"(?:i'm|(?:\S+ ){1,6}?(?:is|are|has|have|needs?|uses?|requires?|lives?|runs?|depends?|goes|go"
     r"|supports?|must|should|only|always|never|can't|cannot|\w{3,}s))\b.{3}"
 )
-_COMPLAINT = _pattern(
-    r"\b(?:fail\w*|errors?|still|again|slow|not working|doesn't|isn't|won't|missing|red|down|done"
-    r"|ready|fine|good|same|looks?|seems?|needs? to|i|if|when)\b|\b(?:is|are) (?:not|\w+ing)\b"
+#: Words that dictate a rule for the agent's own instructions. The rule follows them.
+_DICTATION = pattern(
+    r"\b(?:rules?|guidelines?|instructions|memory|(?:claude|agents|gemini)\.md)\b[^,.?]{0,30}?"
+    r" (?:(?:says?|saying|states?|stating|specif(?:y|ies|ying)) (?:that|to)"
+    r"|(?:make sure|ensure|so)(?: that)? you) "
+    r"|^(?:add|put|write|note|record) (?:to|in) (?:your )?(?:memory|(?:claude|agents|gemini)\.md)"
+    r"(?: that|:) |^(?:mention|document|record|specify) that (?=.*\b(?:always|never)\b)"
 )
-_SETUP = _pattern(
-    r"(?:\S+ ){1,5}?(?:is|are|lives?|runs?|uses?|needs?|requires?|listens?)"
-    r" \S"
-)
-_CONSTRAINT = _pattern(r"(?:use|don't|do not|avoid|prefer|only|no)\b \S+")
-_MANNER = _pattern(rf"(?:make sure\b|keep \S+ \S|{_VERB}.* (?:with|using|via|before|after|in) \S)")
+_WISH = pattern(rf"(?:(?:we|i) (?:want|like)(?: you)? to|let's|make sure (?:to|you)) (?={ORDER})")
+_REMINDER = pattern(r"(?:make|be) sure (?:to|you) ")
+#: The clauses of such a sentence tell what happens, or what the program is to do.
+_IS_REPORT = pattern(r"^(?:it|that|this|they|there|the|if|when|for (?:this|now))\b|, so \w+ the ")
+_ALWAYS_LAST = pattern(r", always\W*$")
+_CONDITIONAL_ORDER = pattern(rf"(?:if|when(?:ever)?|before|after)\b[^,]*, {ORDER}")
 
 
 class _Sentence(NamedTuple):
@@ -161,32 +160,66 @@ class _Sentence(NamedTuple):
 
     @property
     def is_order(self) -> bool:
-        return bool(_IS_ORDER.match(self.plain))
+        return bool(_IS_ORDER.match(self.plain) or _CONDITIONAL_ORDER.match(self.plain))
 
     @property
     def may_be_order(self) -> bool:
         return self.is_order or bool(_FOREIGN.match(self.whole))
 
 
-def lasting(sentence: str) -> Lasting | None:
-    """The fact in a sentence, without the words that only introduce it."""
+def stated(request: str) -> list[Lasting]:
+    """What it says is to last, without the words that only introduce that."""
+    whole = _lasting(request) or _dictated(request)
+    if whole:
+        return [whole]
+    parts = clauses(request)
+    if len(parts) == 1 or request.endswith("?") or _IS_REPORT.search(request):
+        return []
+    return list(filter(None, map(_lasting, parts)))
+
+
+def _lasting(sentence: str) -> Lasting | None:
     parsed = _parse(sentence)
-    if len(parsed.rest) < 6 or _OF_THE_MOMENT.search(parsed.plain):
+    kind = _kind(parsed) if _stands_alone(parsed.plain) and "?" not in sentence[-1:] else None
+    if not kind:
         return None
-    fact, kind = _as_fact(parsed.rest), _kind(parsed)
-    return Lasting(fact, kind) if kind else _if_repeated(fact, parsed.plain)
+    return Lasting(as_fact(without(_REMINDER, parsed.rest)[1]), kind)
+
+
+def _dictated(request: str) -> Lasting | None:
+    request = without(OPENER, request)[1]
+    dictation = _DICTATION.search(masked(request))
+    if not dictation:
+        return None
+    rule = trimmed(request[dictation.end() :].rstrip("?"))
+    plain = masked(rule)
+    is_rule = _IS_ORDER.match(plain) or re.search(r"(?i)\b(?:always|never|must)\b", plain)
+    return Lasting(as_fact(rule), "preference") if is_rule and _stands_alone(plain) else None
+
+
+def _stands_alone(plain: str) -> bool:
+    # In "never ask if that is obvious", the pronoun points into the sentence itself.
+    main = re.split(r"(?i)(?<=\w{2} )(?:if|unless|that (?:is|are)) ", plain)[0]
+    return SHORTEST_RULE <= len(plain) <= LONGEST_RULE and not OF_THE_MOMENT.search(main)
 
 
 def _parse(sentence: str) -> _Sentence:
-    rest = _strip(_OPENER, sentence)[1]
-    to_remember, rest = _strip(_REMEMBER, rest)
-    scoped, rest = _strip(_SCOPE, rest)
-    standing, rest = _strip(_STANDING, rest)
+    rest = without(OPENER, sentence)[1]
+    to_remember, rest = without(_REMEMBER, rest)
+    scoped, rest = without(_SCOPE, rest)
+    standing, rest = without(_STANDING, rest)
+    if standing:
+        rest = re.sub(r"(?i)^to ", "", re.sub(r"(?i)^not to ", "don't ", rest))
     ending = _STANDING_LAST.search(rest)
     if ending:
         standing, rest = True, rest[: ending.start()]
-    plain = re.sub(r"`[^`]*`|\"[^\"]*\"|“[^”]*”", "X", rest)
-    return _Sentence(sentence, rest, plain, to_remember, scoped, standing)
+    if standing or to_remember:
+        rest = without(_WISH, rest)[1]
+    always = _ALWAYS_LAST.search(rest)
+    if always:
+        rest = f"always {rest[:1].lower()}{rest[1 : always.start()]}"
+    rest = trimmed(rest)
+    return _Sentence(sentence, rest, masked(rest), to_remember, scoped, standing)
 
 
 def _kind(sentence: _Sentence) -> str | None:
@@ -217,28 +250,3 @@ def _is_to_remember(sentence: _Sentence) -> bool:
 def _is_standing_statement(sentence: _Sentence) -> bool:
     is_vague = re.search(r"(?i)\b(?:might|may|will|could|it)\b", sentence.plain)
     return bool(sentence.standing and _STATEMENT.match(sentence.plain) and not is_vague)
-
-
-def _if_repeated(fact: str, plain: str) -> Lasting | None:
-    """What a person has to say in session after session is worth keeping, unless it is a task."""
-    if re.search(r"(?i)\b(?:it|that|one|here|new|approach|option|anything|worry)\b", plain):
-        return None
-    if _CONSTRAINT.match(plain):
-        return Lasting(fact, "preference", 2)
-    if _MANNER.match(plain):
-        return Lasting(fact, "preference", 3)
-    if _SETUP.match(plain) and not _COMPLAINT.search(plain) and not _IS_ORDER.match(plain):
-        return Lasting(fact, "fact", 2)
-    return None
-
-
-def _strip(opening: re.Pattern[str], text: str) -> tuple[bool, str]:
-    """Return whether the text has that opening, and the text without it."""
-    match = opening.match(text)
-    return (True, text[match.end() :]) if match else (False, text)
-
-
-def _as_fact(said: str) -> str:
-    said = said.rstrip(".!。！ ")
-    is_name = not re.match(r"[a-z'’]+[ ,]", said) or re.match(r"(?:p?npm|uv|git|pip|yarn) ", said)
-    return said if is_name else said[0].upper() + said[1:]

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Iterable
+from functools import partial
 from itertools import accumulate
 from typing import NamedTuple, TypeVar
 
@@ -82,7 +84,7 @@ def learn(
 
 def _prompts(context: Context) -> dict[str, Typed]:
     prompts = {
-        prompt.key: Typed(prompt.text, prompt.session, prompt.turn, prompt.agent)
+        prompt.key: Typed(prompt.text, prompt.session, prompt.turn, prompt.agent, prompt.family)
         for prompt in learnable_prompts(context)
     }
     own_runs = {p.session_key for p in prompts.values() if exchange.FIRST_LINE in p.text[:200]}
@@ -92,10 +94,20 @@ def _prompts(context: Context) -> dict[str, Typed]:
 def _apply_rules(
     context: Context, new: list[Typed], prompts: dict[str, Typed], done: set[str]
 ) -> exchange.Found:
-    with reading(context) as store:
-        known = [fact.text for fact in store.facts(*STATUSES) if not fact.undone]
     earlier = (prompt for key, prompt in prompts.items() if key in done)
-    return exchange.Found([*finding.find(new, earlier, known)], Counter())
+    with reading(context) as store:
+        facts = [fact for fact in store.facts(*STATUSES) if not fact.undone]
+        known = [
+            finding.Known(fact.text, tuple(found.quote for found in store.evidence(fact)))
+            for fact in facts
+        ]
+    proposals = finding.find(new, earlier, known, partial(_any_purged, context))
+    return exchange.Found([*proposals], Counter())
+
+
+def _any_purged(context: Context, texts: Iterable[str]) -> bool:
+    with reading(context) as store:
+        return any(twin.purged for text in texts for twin in store.twins(text))
 
 
 def _ask_model(

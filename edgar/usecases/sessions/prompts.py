@@ -26,6 +26,8 @@ class Prompt(NamedTuple):
     message: int
     text: str
     time: float
+    #: The same for a session, its forks and its copies.
+    family: str
 
 
 def is_evidence(session: Session, ref: Ref) -> bool:
@@ -39,16 +41,25 @@ def learnable_prompts(context: Context) -> list[Prompt]:
     library = library_of(context)
     lineage, here = library.sessions(), library.narrow(library.visible(), [THIS_PROJECT])
     prompts: dict[str, Prompt] = {}
+    families: dict[str, str] = {}
+    first_seen: dict[tuple[float, str], Prompt] = {}
     for session, _ in lineage.forest(reversed(here)):
         if why_no_evidence(session):
             continue
+        root = lineage.root_of(session.key)
+        family = families.get(root, root)
         for found in documents_of(library.index, session.number):
-            if _is_evidence(session, found.flags, found.turn):
-                key = f"{id_of(lineage.root_of(session.key))} {found.turn} {found.chain:08x}"
-                about = session.id, session.agent, found.turn, found.position
-                prompts.setdefault(
-                    key, Prompt(key, *about, found.text, found.time or session.updated)
-                )
+            if not _is_evidence(session, found.flags, found.turn):
+                continue
+            # A copy that names no parent still has the same words at the same instant.
+            original = first_seen.get((found.time, found.text)) if found.time else None
+            if original and original.session != session.id:
+                family = families[root] = original.family
+                continue
+            key = f"{id_of(root)} {found.turn} {found.chain:08x}"
+            about = session.id, session.agent, found.turn, found.position
+            prompt = Prompt(key, *about, found.text, found.time or session.updated, family)
+            first_seen[found.time, found.text] = prompts.setdefault(key, prompt)
     return sorted(prompts.values(), key=lambda prompt: prompt.time)
 
 
