@@ -10,8 +10,10 @@ from edgar.memory.learning.grammar import NOT, OPENER, ORDER, VERB, masked, patt
 _NEXT_REQUEST = pattern(
     r"; |(?<!\bno) [-–—]+ |—|\.{3,} ?|,? and then |, (?:and )?(?:then|also) |,? and also |, and,? "
 )
-_CLAUSE_START = rf"(?:(?:please|just|then|also|go ahead and) )*"
+_CLAUSE_START = (
+    r"(?:(?:please|just|then|also|go ahead and) )*"
     rf"(?:{ORDER}|(?:let's|can you|could you|you|we|i)\b)"
+)
 _NEXT_CLAUSE = pattern(
     rf"(?:[,:] (?:and |but |so )?| (?:and|but|then) )(?={_CLAUSE_START})"
     r"|, (?=[a-z]{3,}ing\b)| (?=(?:please )?(?:make|making|be) sure\b)"
