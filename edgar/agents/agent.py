@@ -9,6 +9,7 @@ from collections.abc import Container, Iterable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
+from edgar.agents.hooks import Hooks
 from edgar.agents.storage import JSON_LINES
 from edgar.transcript.source import Source, Storage, file_revision
 
@@ -29,21 +30,6 @@ class ShellMarks(NamedTuple):
     tool_call_variables: tuple[str, ...] = ()
     #: Holds the id of the session.
     session_variable: str = ""
-
-
-class Hooks(NamedTuple):
-    """How an agent's hooks behave."""
-
-    #: The most that it takes as a brief.
-    brief_bytes: int | None = None
-    #: A pattern for the start of a prompt that asks to remember something.
-    remember: str = r"/remember(?!\S)"
-    #: Whether such a prompt can be kept from the model without harm.
-    can_block: bool = True
-    #: Those of its shell marks that its hooks get too.
-    inherited_marks: tuple[str, ...] = ()
-    #: Holds the id of its process.
-    process_variable: str = ""
 
 
 class Agent(ABC):
@@ -118,14 +104,6 @@ class Agent(ABC):
     def connector(self, edgar_home: Path | None) -> Connector | None:
         """How to give it edgar's memory. `edgar_home` is set if the person chose one."""
         return None
-
-    def sent_hook_event(self, event: Mapping[str, Any]) -> bool:
-        """Whether this event is recognisably its own, for a hook that was not told the agent."""
-        return False
-
-    def still_has_brief(self, transcript: str, brief: str) -> bool:
-        """Whether a resumed session has this brief, and the agent would add it a second time."""
-        return False
 
     def own_memory(self) -> OwnMemory | None:
         """The agent's instruction files and notes, for `memory import`."""

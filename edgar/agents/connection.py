@@ -12,7 +12,6 @@ from typing import Any, ClassVar
 from edgar.agents.settings import Setting
 
 SERVER_NAME = "edgar"
-HOOK_EVENTS = ("SessionStart", "UserPromptSubmit")
 HOOK_SECONDS = 15
 
 
@@ -49,10 +48,17 @@ class Connector(ABC):
         program, *arguments = self.command("mcp")
         return Setting(path, (table, SERVER_NAME), {"command": program, "args": arguments, **more})
 
-    def hooks(self, path: Path) -> list[Setting]:
+    def hooks(self, path: Path, tools: str) -> list[Setting]:
+        """`tools` is a pattern for the names of the tools that can read or edit a file."""
         words = self.command("hook")
         line = shlex.join(words)
         if os.name == "nt":
             line = " ".join(f'"{word}"' if " " in word else word for word in words)
         group = {"hooks": [{"type": "command", "command": line, "timeout": HOOK_SECONDS}]}
-        return [Setting(path, ("hooks", event), group, "-m edgar hook") for event in HOOK_EVENTS]
+        # After a call, not before: there, no answer or failure can approve or block it.
+        groups = {
+            "SessionStart": group,
+            "UserPromptSubmit": group,
+            "PostToolUse": {"matcher": tools, **group},
+        }
+        return [Setting(path, ("hooks", name), groups[name], "-m edgar hook") for name in groups]

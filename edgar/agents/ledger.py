@@ -57,7 +57,7 @@ class Ledger:
             if setting in keeping:
                 continue
             file = self.open(setting.path)
-            if not file.revert(made) and purpose == CONNECTION and _remains(file, setting):
+            if not file.revert(made) and purpose == CONNECTION and remains(file, setting):
                 what = f"`{'.'.join(setting.keys)}` in " if setting.keys else ""
                 left.append(f"{what}{setting.path} was edited since, so it stays. Remove it there.")
             items = self.entries[str(setting.path)]["made"]
@@ -73,6 +73,7 @@ class Ledger:
         self.entries.setdefault(str(path), fresh)["made"].append(item)
 
 
-def _remains(file: SettingsFile, setting: Setting) -> bool:
+def remains(file: SettingsFile, setting: Setting) -> bool:
+    """Whether the setting is still there, perhaps edited."""
     found = file.get(setting.keys) if setting.keys else file.text
     return bool(found) and setting.among in str(found)

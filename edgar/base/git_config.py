@@ -41,7 +41,7 @@ def read_git_config(git_dir: Path, home: Home | None) -> GitConfig:
         return GitConfig()
     if home is None:
         return _read(git_dir)[0]
-    cache = home.cache / "git" / f"{zlib.crc32(os.fsencode(git_dir)):08x}.json"
+    cache = _cache_path(git_dir, home)
     usual_files = _stamps(_usual_files(git_dir))
     key = [str(git_dir), _variables_checksum(), usual_files]
     config = _from_cache(cache, key)
@@ -54,6 +54,16 @@ def read_git_config(git_dir: Path, home: Home | None) -> GitConfig:
     except OSError as error:
         log.fault("Cannot cache a repository's remote", error)
     return config
+
+
+def config_files(git_dir: Path, home: Home) -> list[str]:
+    """The files that the configuration depends on, as `read_git_config` last found them."""
+    entry = read_versioned(_cache_path(git_dir, home), _CACHE_FORMAT, "It is made anew")
+    return [*_usual_files(git_dir), *entry.get("files", ())]
+
+
+def _cache_path(git_dir: Path, home: Home) -> Path:
+    return home.cache / "git" / f"{zlib.crc32(os.fsencode(git_dir)):08x}.json"
 
 
 def _from_cache(cache: Path, key: object) -> GitConfig | None:

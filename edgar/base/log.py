@@ -5,22 +5,21 @@ from __future__ import annotations
 import os
 import time
 from contextlib import suppress
-from pathlib import Path
 
-from edgar.base.folders import make_folder
+from edgar.base.folders import make_private, open_private
 
 _MAX_BYTES = 2**20
 
-_path: Path | None = None
+_path: str | None = None
 
 
-def write_to(path: Path) -> None:
+def write_to(path: str | os.PathLike[str]) -> None:
     """Choose the log file. Each `Context` does so for its home."""
     global _path
-    _path = path
+    _path = os.fspath(path)
 
 
-def path() -> Path | None:
+def path() -> str | None:
     return _path
 
 
@@ -32,9 +31,9 @@ def fault(what_failed: str, error: BaseException | str) -> None:
     entry = f"{time.strftime('%Y-%m-%d %H:%M:%S')} {what_failed}\n{text.rstrip()}\n\n"
     # A home can be read-only, as in an agent's sandbox. The command must still work there.
     with suppress(OSError):
-        make_folder(_path.parent)
-        is_full = _path.exists() and _path.stat().st_size > _MAX_BYTES
-        with open(_path, "wb" if is_full else "ab", opener=_open_private) as file:
+        make_private(os.path.dirname(_path))
+        is_full = os.path.exists(_path) and os.path.getsize(_path) > _MAX_BYTES
+        with open(_path, "wb" if is_full else "ab", opener=open_private) as file:
             file.write(entry.encode(errors="replace"))
 
 
@@ -42,7 +41,3 @@ def details(error: BaseException) -> str:
     import traceback
 
     return "".join(traceback.format_exception(error))
-
-
-def _open_private(name: str, flags: int) -> int:
-    return os.open(name, flags, 0o600)

@@ -5,8 +5,6 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator
 
-from edgar.base.text import well_formed
-
 _LONGEST_PATH = 4096
 
 
@@ -23,6 +21,8 @@ def plain_path(text: str) -> str:
     if text.isascii():
         return text
     import unicodedata
+
+    from edgar.base.text import well_formed
 
     return unicodedata.normalize("NFC", well_formed(text))
 

@@ -1,18 +1,23 @@
 """What an agent gets at its start. A hook runs this, so it imports little."""
 
+from __future__ import annotations
+
 import sqlite3
 import sys
 from collections.abc import Iterator
 from contextlib import closing
-from typing import NamedTuple
 
 from edgar.base import log
 from edgar.base.brief import BRIEF_HEADING
-from edgar.base.context import Context
-from edgar.memory import projects, schema
-from edgar.memory.connection import connect, database_path, primary_code
+from edgar.base.home import Home
+from edgar.memory import schema
+from edgar.memory.connection import connect, database_file, primary_code
 from edgar.memory.order import FIRST_IMPORTED
-from edgar.memory.view import View, id_list, outgoing, redaction_sum
+from edgar.memory.view import Selection, id_list, outgoing, redaction_sum
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from edgar.base.project import Project
 
 #: The fewest bytes that any agent takes from a hook at its start.
 SMALLEST_AGENT_LIMIT = 10_000
@@ -28,39 +33,55 @@ _IDENTITY, _PINNED, _PROJECT, _GLOBAL = range(4)
 _NO_TOPIC = "Other"
 
 
-class Brief(NamedTuple):
-    #: Empty when nothing is remembered.
-    text: str
-    included: list[int]
-    #: How many facts did not fit.
-    omitted: int
-    #: Characters of the budget that were used. Identity does not count.
-    used: int
-    budget: int
-    #: An identity fact was cut or left out, because the size limit wins over it.
-    identity_cut: bool
-    #: The facts that are left out because the agent reads their file by itself.
-    already_loaded: list[int]
+class Brief:
+    """A plain class, as is `Note`, because a hook has no time to import `typing`."""
+
+    def __init__(
+        self,
+        text: str,
+        included: list[int],
+        omitted: int,
+        used: int,
+        budget: int,
+        identity_cut: bool,
+        already_loaded: list[int],
+    ) -> None:
+        #: Empty when nothing is remembered.
+        self.text = text
+        self.included = included
+        #: How many facts did not fit.
+        self.omitted = omitted
+        #: Characters of the budget that were used. Identity does not count.
+        self.used = used
+        self.budget = budget
+        #: An identity fact was cut or left out, because the size limit wins over it.
+        self.identity_cut = identity_cut
+        #: The facts that are left out because the agent reads their file by itself.
+        self.already_loaded = already_loaded
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Brief) and vars(self) == vars(other)
 
     def as_json(self) -> dict[str, object]:
-        return self._asdict()
+        return dict(vars(self))
 
 
-class Note(NamedTuple):
+class Note:
     """As much of a fact as an agent is given."""
 
-    id: int
-    text: str
-    topic: str
-    position: float
-    paths: str
+    def __init__(self, id: int, text: str, topic: str, position: float, paths: str) -> None:
+        self.id = id
+        self.text = text
+        self.topic = topic
+        self.position = position
+        self.paths = paths
 
     @property
     def line(self) -> str:
         return f"- [{self.id}] " + self.text.replace("\n", "\n  ") + "\n"
 
 
-def notes(view: View, source: str, condition: str = "1") -> Iterator[Note]:
+def notes(view: Selection, source: str, condition: str = "1") -> Iterator[Note]:
     """The facts in view, in order. `source` is a table or a view, and `condition` is SQL."""
     rows = view.db.execute(
         "SELECT id, text, topic, position, paths, stale, redacted "
@@ -106,7 +127,7 @@ class _Section:
 
 
 class _Writer:
-    def __init__(self, view: View, loaded: set[int], budget: int, max_bytes: int) -> None:
+    def __init__(self, view: Selection, loaded: set[int], budget: int, max_bytes: int) -> None:
         self.sections = [
             _Section(title, _unless(loaded, notes(view, "briefed_facts", f"section = {number}")))
             for number, title in enumerate(_SECTIONS)
@@ -161,7 +182,7 @@ def _unless(ids: set[int], facts: Iterator[Note]) -> Iterator[Note]:
 
 
 def compose(
-    view: View, budget: int, max_bytes: int | None, loaded: set[int] | None = None
+    view: Selection, budget: int, max_bytes: int | None, loaded: set[int] | None = None
 ) -> Brief:
     """The agent has the `loaded` facts already."""
     eligible = f"briefed_facts WHERE {view.in_view}"
@@ -192,31 +213,34 @@ def compose(
         return whole
     brief = within(max_bytes - _size(_closing(total)))
     if _size(brief.text) > max_bytes:  # Not even the opening fits.
-        return brief._replace(text=_cut(_closing(total).lstrip(), max_bytes))
+        brief.text = _cut(_closing(total).lstrip(), max_bytes)
     return brief
 
 
-def notes_for_path(view: View, path: str) -> list[Note]:
+def notes_for_path(view: Selection, path: str) -> list[Note]:
     """The facts for a file. `path` is relative to the checkout, with forward slashes."""
     from edgar.memory.globs import matches_any
 
     return [n for n in notes(view, "path_facts") if matches_any(n.paths.splitlines(), path)]
 
 
-def identity_is_cut(view: View) -> bool:
+def identity_is_cut(view: Selection) -> bool:
     """Whether the identity facts are too long for some agent."""
     return compose(view, 0, SMALLEST_AGENT_LIMIT).identity_cut
 
 
-def count_uses(context: Context, ids: list[int]) -> None:
-    """An agent gets its brief even where this fails."""
+def count_uses(home: Home, ids: list[int], project: Project | None = None) -> None:
+    """Also notes the project as it is now. An agent gets its brief even where this fails."""
     try:
-        with closing(connect(database_path(context.home), wait=1)) as db:
+        with closing(connect(database_file(home), wait=1)) as db:
             db.execute("BEGIN IMMEDIATE")
             with db:
                 if 1 <= schema.version_of(db) <= schema.latest_version():
                     db.execute(f"UPDATE facts SET uses = uses + 1 WHERE id IN ({id_list(ids)})")
-                    projects.follow_remote(db, context.project)
+                    if project:
+                        from edgar.memory.projects import follow_remote
+
+                        follow_remote(db, project)
     except sqlite3.Error as error:
         # A sandbox's read-only home and another writer are ordinary, and no faults.
         if primary_code(error) not in (sqlite3.SQLITE_READONLY, sqlite3.SQLITE_BUSY):

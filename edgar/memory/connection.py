@@ -2,13 +2,17 @@
 
 from __future__ import annotations
 
+import os
 import sqlite3
-from pathlib import Path
 
-from edgar.base.errors import EdgarError
 from edgar.base.home import Home
 from edgar.memory import schema
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from pathlib import Path
+
+_FILE_NAME = "memory.db"
 WAIT_SECONDS = 600
 
 
@@ -17,7 +21,12 @@ class Damaged(sqlite3.DatabaseError):
 
 
 def database_path(home: Home) -> Path:
-    return home.data / "memory.db"
+    return home.data / _FILE_NAME
+
+
+def database_file(home: Home) -> str:
+    """The same as text, for a hook, which has no time to import pathlib."""
+    return os.path.join(home.data_folder, _FILE_NAME)
 
 
 def lock_path(home: Home) -> Path:
@@ -25,9 +34,12 @@ def lock_path(home: Home) -> Path:
     return home.data / "memory.lock"
 
 
-def connect(path: Path, wait: float = WAIT_SECONDS) -> sqlite3.Connection:
+def connect(path: str | Path, wait: float = WAIT_SECONDS) -> sqlite3.Connection:
     """Open a file that exists. SQLite falls back to reading where it may not write."""
-    db = sqlite3.connect(f"{path.as_uri()}?mode=rw", timeout=wait, isolation_level=None, uri=True)
+    # These three are all that SQLite needs escaped.
+    name = os.fspath(path).replace("%", "%25").replace("?", "%3F").replace("#", "%23")
+    address = "file:///" + name.replace(os.sep, "/").removeprefix("/")
+    db = sqlite3.connect(f"{address}?mode=rw", timeout=wait, isolation_level=None, uri=True)
     db.execute("PRAGMA secure_delete = ON")
     return db
 
@@ -57,7 +69,7 @@ def is_memory(db: sqlite3.Connection) -> bool:
     return bool(db.execute("PRAGMA application_id").fetchone()[0] == schema.APPLICATION_ID)
 
 
-def checked_version(db: sqlite3.Connection, path: Path) -> int:
+def checked_version(db: sqlite3.Connection, path: str | Path) -> int:
     version = schema.version_of(db)
     if version < 1 or not is_memory(db):
         raise Damaged("it is not a memory of edgar's")
@@ -65,8 +77,10 @@ def checked_version(db: sqlite3.Connection, path: Path) -> int:
     return version
 
 
-def refuse_newer(version: int, path: Path) -> None:
+def refuse_newer(version: int, path: str | Path) -> None:
     if version > schema.latest_version():
+        from edgar.base.errors import EdgarError
+
         raise EdgarError(
             f"{path} was written by a newer edgar (format {version}; this one reads up to "
             f"{schema.latest_version()}), and was left untouched.",

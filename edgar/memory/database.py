@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
+import os
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from pathlib import Path
 
 from edgar.base.home import Home
 from edgar.memory import schema
 from edgar.memory.connection import (
+    WAIT_SECONDS,
     checked_version,
     connect,
     copy_in_memory,
+    database_file,
     database_path,
     in_memory,
     lock_path,
@@ -20,14 +22,16 @@ from edgar.memory.connection import (
 
 
 @contextmanager
-def open_to_read(home: Home, oldest_version: int | None = None) -> Iterator[sqlite3.Connection]:
+def open_to_read(
+    home: Home, oldest_version: int | None = None, wait: float = WAIT_SECONDS
+) -> Iterator[sqlite3.Connection]:
     """One consistent view. Creates nothing, so it works where the home is read-only or absent.
 
     An older format is migrated in a copy, which is slow. A caller that needs nothing from newer
     formats avoids that with `oldest_version`.
     """
-    path = database_path(home)
-    with _explained(home), closing(_readable(path, oldest_version)) as db:
+    path = database_file(home)
+    with _explained(home, wait), closing(_readable(path, oldest_version, wait)) as db:
         db.execute("PRAGMA query_only = ON")
         db.execute("BEGIN")
         yield db
@@ -56,8 +60,8 @@ def open_to_write(home: Home) -> Iterator[sqlite3.Connection]:
                 backups.daily(home, db)
 
 
-def _readable(path: Path, oldest_version: int | None) -> sqlite3.Connection:
-    db = _opened(path) if path.exists() else in_memory()
+def _readable(path: str, oldest_version: int | None, wait: float) -> sqlite3.Connection:
+    db = _opened(path, wait) if os.path.exists(path) else in_memory()
     if schema.version_of(db) >= (oldest_version or schema.latest_version()):
         return db
     with closing(db):
@@ -66,27 +70,27 @@ def _readable(path: Path, oldest_version: int | None) -> sqlite3.Connection:
     return copy
 
 
-def _opened(path: Path) -> sqlite3.Connection:
-    db = connect(path)
+def _opened(path: str, wait: float) -> sqlite3.Connection:
+    db = connect(path, wait)
     try:
         checked_version(db, path)
     except BaseException as error:
         db.close()
-        if isinstance(error, sqlite3.OperationalError) and _journal(path).exists():
+        if isinstance(error, sqlite3.OperationalError) and os.path.exists(_journal(path)):
             return _recovered_copy(path)
         raise
     return db
 
 
-def _recovered_copy(path: Path) -> sqlite3.Connection:
+def _recovered_copy(path: str) -> sqlite3.Connection:
     """A killed writer's journal cannot be rolled back in a read-only home, so we copy both."""
     import shutil
     import tempfile
 
     with tempfile.TemporaryDirectory() as folder:
         for file in (_journal(path), path):
-            shutil.copyfile(file, Path(folder, file.name))
-        with closing(connect(Path(folder, path.name))) as db:
+            shutil.copyfile(file, os.path.join(folder, os.path.basename(file)))
+        with closing(connect(os.path.join(folder, os.path.basename(path)))) as db:
             checked_version(db, path)
             return copy_in_memory(db)
 
@@ -99,17 +103,17 @@ def _create(home: Home) -> None:
     with locked(lock_path(home)), closing(in_memory()) as db:
         if not path.exists():
             # A database that was moved aside may have left its journal.
-            _journal(path).unlink(missing_ok=True)
+            path.with_name(_journal(path.name)).unlink(missing_ok=True)
             schema.migrate(db)
             write_file(path, db.serialize(), replace=False)
 
 
-def _journal(path: Path) -> Path:
-    return path.with_name(f"{path.name}-journal")
+def _journal(path: str) -> str:
+    return f"{path}-journal"
 
 
 @contextmanager
-def _explained(home: Home) -> Iterator[None]:
+def _explained(home: Home, wait: float = WAIT_SECONDS) -> Iterator[None]:
     try:
         yield
     except (sqlite3.ProgrammingError, sqlite3.IntegrityError):
@@ -117,4 +121,4 @@ def _explained(home: Home) -> Iterator[None]:
     except sqlite3.DatabaseError as error:
         from edgar.memory.failures import explained
 
-        raise explained(home, error) from error
+        raise explained(home, error, wait) from error

@@ -13,7 +13,7 @@ from edgar.memory.backups import list_backups
 from edgar.memory.connection import WAIT_SECONDS, database_path, in_memory, primary_code
 
 
-def explained(home: Home, error: sqlite3.DatabaseError) -> EdgarError:
+def explained(home: Home, error: sqlite3.DatabaseError, wait: float = WAIT_SECONDS) -> EdgarError:
     path = database_path(home)
     match primary_code(error):
         case sqlite3.SQLITE_FULL | sqlite3.SQLITE_IOERR:
@@ -25,7 +25,7 @@ def explained(home: Home, error: sqlite3.DatabaseError) -> EdgarError:
             cause = f"Cannot write {path}: it or its folder is read-only, or the disk is full."
             return EdgarError(f"{cause} Nothing was changed.", Remedy.WRITABLE_FOLDER)
         case sqlite3.SQLITE_BUSY | sqlite3.SQLITE_LOCKED:
-            cause = f"Another program has held {path} for {WAIT_SECONDS} s."
+            cause = f"Another program has held {path} for {wait:g} s."
             return EdgarError(cause, "End it and try again.")
         case sqlite3.SQLITE_CORRUPT | sqlite3.SQLITE_NOTADB:
             cause = f"{path} is damaged ({error}), and was left as it is."

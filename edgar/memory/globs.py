@@ -15,8 +15,6 @@ def matches_any(globs: Iterable[str], path: str) -> bool:
 
 def _matches(glob: str, names: list[str]) -> bool:
     """As in `.gitignore`: a bare name matches at any depth, and a folder with all that is in it."""
-    from fnmatch import fnmatchcase
-
     parts = glob.strip("/").split("/")
     if "/" not in glob.rstrip("/"):
         parts.insert(0, "**")
@@ -26,16 +24,29 @@ def _matches(glob: str, names: list[str]) -> bool:
         if part == "**":
             reached = set(range(min(reached), len(names) + 1))
         else:
-            # Web frameworks have folders such as `[id]`, so a part also matches itself.
             left = (n for n in reached if n < len(names))
-            reached = {n + 1 for n in left if names[n] == part or fnmatchcase(names[n], part)}
+            reached = {n + 1 for n in left if _is_named(names[n], part)}
         if not reached:
             return False
     return True
 
 
+def _is_named(name: str, part: str) -> bool:
+    """Most parts are a name or `*.ending`. Compiling those would take a hook too long."""
+    if name == part:  # Web frameworks have folders such as `[id]`.
+        return True
+    ending = part.removeprefix("*")
+    if not set(ending) & set("*?["):
+        return part != ending and name.endswith(ending)
+    from fnmatch import fnmatchcase
+
+    return fnmatchcase(name, part)
+
+
 def _without_braces(glob: str) -> list[str]:
     """`*.{ts,tsx}` is `*.ts` and `*.tsx`."""
+    if "{" not in glob:
+        return [glob]
     forms = [""]
     for number, piece in enumerate(re.split(r"\{([^{}]*,[^{}]*)\}", glob)):
         endings = piece.split(",") if number % 2 else [piece]

@@ -4,8 +4,8 @@ The rules load when a function is first imported, so that `VERSION` costs next t
 """
 
 from importlib import import_module
-from typing import TYPE_CHECKING
 
+TYPE_CHECKING = False
 if TYPE_CHECKING:
     from edgar.redact.json_values import redact_value
     from edgar.redact.strings import redact, redact_all
@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 __all__ = ["VERSION", "redact", "redact_all", "redact_value"]
 
 #: A checksum of the rules, which a test keeps true. Caches of redacted text are rebuilt by it.
-VERSION = 444420369
+VERSION = 584502330
 
 _MODULES = {"redact": "strings", "redact_all": "strings", "redact_value": "json_values"}
 

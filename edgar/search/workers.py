@@ -8,7 +8,6 @@ import threading
 from collections import deque
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import redirect_stderr
-from pathlib import Path
 from typing import Any, TypeVar
 
 from edgar.base import log
@@ -89,7 +88,7 @@ def _in_workers(
         pool.shutdown(cancel_futures=True)
 
 
-def _start(log_path: Path | None) -> None:
+def _start(log_path: str | None) -> None:
     import gc
     import signal
 

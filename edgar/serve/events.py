@@ -5,74 +5,116 @@ from __future__ import annotations
 import json
 import os
 import re
-from typing import Any
 
-from edgar.agents.agent import Agent, Hooks
-from edgar.agents.registry import AGENTS
-from edgar.base.context import Context
-from edgar.base.errors import EdgarError, explain
+from edgar.agents.hooks import HOOKS, sender_of
+from edgar.base import log
+from edgar.base.home import Home
+from edgar.usecases.hook_start import Caller, begin_session, note_running
 
-Json = dict[str, Any]
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    Json = dict[str, Any]
 
 
-def answer(data: bytes, home: str | None, agent_name: str | None) -> str:
+def answer(data: bytes, home: str | None, agent: str | None) -> str:
     """The JSON to print, or nothing."""
     try:
-        event = json.loads(data.decode("utf-8-sig", "replace"))
-        name = event["hook_event_name"]
+        fields = json.loads(data.decode(errors="replace").removeprefix("\ufeff"))
+        name = fields["hook_event_name"]
     except (ValueError, LookupError, TypeError, RecursionError):
+        from edgar.base.errors import EdgarError
+
         raise EdgarError(
             "That is not a hook's event.", "`edgar connect` sets the hook up."
         ) from None
-    agent = _sender(event, agent_name)
+    event = _Event(fields, Home(home), agent if agent in HOOKS else sender_of(fields))
     reply = None
     if name == "SessionStart":
-        reply = _start(event, home, agent)
+        reply = _start(event)
     elif name == "UserPromptSubmit":
-        reply = _remember(event, home, agent)
+        reply = _remember(event) or _facts(event, name)
+    elif name in ("PostToolUse", "PreToolUse"):
+        reply = _facts(event, name)
     return json.dumps(reply) + "\n" if reply else ""
 
 
-def _sender(event: Json, name: str | None) -> Agent:
-    if name and name in AGENTS and AGENTS[name].hooks:
-        return AGENTS[name]
-    # The first agent's form of event is the one that the others extend, so any other goes before.
-    return [agent for agent in AGENTS.values() if agent.sent_hook_event(event)][-1]
+class _Event:
+    def __init__(self, fields: Json, home: Home, agent: str) -> None:
+        self.fields = fields
+        self.home = home
+        self.agent = agent
+        self.hooks = HOOKS[agent]
+        log.write_to(home.log_name)
+
+    def text(self, field: str) -> str:
+        value = self.fields.get(field)
+        return value if isinstance(value, str) else ""
+
+    def folder(self) -> str:
+        """Where the agent was started. The event's `cwd` can follow the model's `cd`."""
+        folder = os.environ.get(self.hooks.project_variable) or self.text("cwd") or "."
+        if not os.path.isdir(folder):
+            from edgar.base.errors import EdgarError
+
+            raise EdgarError(f"The agent's folder, {folder}, is gone.", "Start it in a project.")
+        return folder
+
+    def caller(self) -> Caller:
+        session, subagent = self.text("session_id"), self.text("agent_id")
+        return Caller(self.home, self.agent, self.folder(), session, subagent)
 
 
-def _context(event: Json, home: str | None, agent: Agent) -> Context:
-    # The event's `cwd` can follow the model's `cd`.
-    folder = os.environ.get(agent.project_variable) or _text(event, "cwd") or "."
-    if not os.path.isdir(folder):
-        raise EdgarError(f"The agent's folder, {folder}, is gone.", "Start it in a project.")
-    return Context(home, folder)
-
-
-def _start(event: Json, home: str | None, agent: Agent) -> Json | None:
-    from edgar.usecases.hook_start import begin_session
-
-    transcript = _text(event, "transcript_path") if event.get("source") == "resume" else ""
-    client = event.get("pid") or os.environ.get((agent.hooks or Hooks()).process_variable)
+def _start(event: _Event) -> Json | None:
+    client = str(event.fields.get("pid") or os.environ.get(event.hooks.process_variable))
+    resumed = event.text("source") == "resume"
     try:
-        context = _context(event, home, agent)
-        text = begin_session(context, agent, _text(event, "session_id"), client, transcript)
+        caller = event.caller()
+        if client.isdecimal():
+            note_running(caller, int(client))
+        text = begin_session(caller, resumed=resumed, transcript=event.text("transcript_path"))
     except Exception as error:
+        from edgar.base.errors import explain
+
         return {"systemMessage": f"edgar gave no brief. {explain(error)}"}
     return _added_context("SessionStart", text) if text else None
 
 
-def _remember(event: Json, home: str | None, agent: Agent) -> Json | None:
-    hooks = agent.hooks or Hooks()
-    found = re.fullmatch(rf"(?s)\s*(?:{hooks.remember})(.*)", _text(event, "prompt"))
-    if found is None:
+def _facts(event: _Event, name: str) -> Json | None:
+    """A failure goes only to the log: it would come up again at every prompt and call."""
+    from edgar.usecases.hook_facts import facts_for_call, facts_for_prompt
+
+    arguments, text = event.fields.get("tool_input"), ""
+    try:
+        cwd = event.text("cwd") or event.folder()
+        if name == "UserPromptSubmit":
+            text = facts_for_prompt(event.caller(), event.text("prompt"), cwd)
+        elif isinstance(arguments, dict):
+            text = facts_for_call(event.caller(), arguments, cwd)
+    except Exception as error:
+        log.fault(f"Cannot add facts at {name}", error)
+    return _added_context(name, text) if text else None
+
+
+def _remember(event: _Event) -> Json | None:
+    prompt = event.text("prompt").lstrip()
+    # Compiling the pattern would slow every other prompt.
+    opener = re.match(event.hooks.remember, prompt) if "remember" in prompt[:20] else None
+    if opener is None:
         return None
+    from edgar.agents.registry import AGENTS
+    from edgar.base.context import Context
+    from edgar.base.errors import explain
     from edgar.usecases.serving import remember_prompt
 
     try:
-        said = remember_prompt(_context(event, home, agent), agent, event, found[1].strip())
+        context = Context(event.home.chosen, event.folder())
+        text = prompt[opener.end() :].strip()
+        said = remember_prompt(context, AGENTS[event.agent], event.fields, text)
     except Exception as error:
         said = f"Not remembered. {explain(error)}"
-    if hooks.can_block:
+    if event.hooks.can_block:
         return {"decision": "block", "reason": said}
     note = f"edgar has dealt with this request. Call no tool; pass its answer on:\n{said}"
     return {"systemMessage": said, **_added_context("UserPromptSubmit", note)}
@@ -80,8 +122,3 @@ def _remember(event: Json, home: str | None, agent: Agent) -> Json | None:
 
 def _added_context(event_name: str, text: str) -> Json:
     return {"hookSpecificOutput": {"hookEventName": event_name, "additionalContext": text}}
-
-
-def _text(event: Json, field: str) -> str:
-    value = event.get(field)
-    return value if isinstance(value, str) else ""

@@ -1,4 +1,4 @@
-"""The way into `edgar hook`. Most prompts are of no concern, so it imports next to nothing."""
+"""The way into `edgar hook`. An agent waits for it, so it skips the command line."""
 
 import gc
 import os
@@ -33,12 +33,10 @@ def run_and_exit(options: dict[str, str]) -> None:
 def run(home: str | None, agent: str | None) -> None:
     """Answer the event on standard input. Whatever happens, the agent goes on."""
     try:
-        event = sys.stdin.buffer.read()
-        if b"SessionStart" in event or b"/remember" in event or b"remember:" in event:
-            from edgar.serve.events import answer
+        from edgar.serve.events import answer
 
-            sys.stdout.write(answer(event, home, agent))
-            sys.stdout.flush()
+        sys.stdout.write(answer(sys.stdin.buffer.read(), home, agent))
+        sys.stdout.flush()
     except Exception as error:
         if os.environ.get("EDGAR_DEBUG"):
             raise

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from edgar.agents.connection import SERVER_NAME, Connector
-from edgar.agents.ledger import CONNECTION, OWN_MEMORY, Ledger
+from edgar.agents.ledger import CONNECTION, OWN_MEMORY, Ledger, remains
 from edgar.agents.registry import AGENTS, program_named, programs
 from edgar.agents.settings import Setting, SettingsFile
 from edgar.base.context import Context
@@ -52,6 +52,19 @@ def present_agents() -> list[str]:
 def connected_agents(context: Context) -> list[str]:
     """Those that `connect` has changed, and that were not disconnected since."""
     return [agent for agent in programs() if _read_ledger(context).get(agent)]
+
+
+def is_outdated(context: Context, agent: str) -> bool:
+    """Whether something that `connect` writes is missing, as after an upgrade or a move."""
+    wanted = _connector(agent, context.home.chosen).settings()
+    files = Ledger(_read_ledger(context).get(agent, {}))
+    written = [made.setting for made in files.made(CONNECTION)]
+    # What the person has edited since it was written is theirs.
+    return any(
+        not files.open(setting.path).has(setting)
+        and not (setting in written and remains(files.open(setting.path), setting))
+        for setting in wanted
+    )
 
 
 def connect(context: Context, agent: str, *, dry_run: bool = False) -> Change:

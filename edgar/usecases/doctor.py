@@ -14,7 +14,7 @@ from edgar.render.themes import load_themes
 from edgar.search import stored
 from edgar.sessions.catalog import Root
 from edgar.sessions.session import Session
-from edgar.usecases.connecting import connected_agents
+from edgar.usecases.connecting import connected_agents, is_outdated
 from edgar.usecases.memory.health import health
 from edgar.usecases.sessions.browsing import EXPIRY_WARNING_DAYS, days_left
 from edgar.usecases.sessions.library import Library, library_of, reads_index
@@ -42,10 +42,15 @@ def _problem(topic: str, error: EdgarError) -> Finding:
     return Finding(topic, False, error.cause, error.remedy)
 
 
-def _connections(context: Context) -> list[Finding]:
-    connected = ", ".join(connected_agents(context))
+def _connections(context: Context) -> Iterator[Finding]:
+    agents = connected_agents(context)
+    connected = ", ".join(agents)
     message = f"Connected: {connected}." if connected else "None is connected. See `edgar connect`."
-    return [Finding("Agents", True, message)]
+    yield Finding("Agents", True, message)
+    for agent in agents:
+        if is_outdated(context, agent):
+            message = f"{agent} lacks some of the settings that this edgar needs."
+            yield Finding("Agents", False, message, f"Run `edgar connect {agent}` again.")
 
 
 def _settings(context: Context) -> Iterator[Finding]:

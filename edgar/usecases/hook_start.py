@@ -4,46 +4,79 @@ from __future__ import annotations
 
 import os
 from contextlib import suppress
-from pathlib import Path
 
-from edgar.agents.agent import Agent
+from edgar.agents.hooks import HOOKS
 from edgar.base import log
-from edgar.base.context import Context
-from edgar.usecases.memory.brief import brief
+from edgar.base.folders import make_private, open_private
+from edgar.base.home import Home
+from edgar.memory.brief import compose, count_uses
+from edgar.memory.database import open_to_read
+from edgar.memory.given import Given
+from edgar.usecases.hook_place import Locator
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from edgar.base.context import Context
 
 # Notes of running sessions share this many files, so that none needs cleaning up.
 _SLOTS = 256
+_WAIT_SECONDS = 5
 
 
-def begin_session(
-    context: Context, agent: Agent, session: str, client: object = None, transcript: str = ""
-) -> str:
-    """Return the brief. `client` is the agent's process id, `transcript` that of a resumed one."""
-    if str(client).isdecimal():
-        try:
-            _note_session(context, agent.name, int(str(client)), session)
-        except (OSError, ValueError) as error:  # The brief matters more than the note.
-            log.fault("Cannot note the running session", error)
-    text = brief(context, agent=agent).text
-    return "" if text and transcript and agent.still_has_brief(transcript, text) else text
+class Caller:
+    """The session that runs the hook."""
+
+    def __init__(
+        self, home: Home, agent: str, folder: str, session: str, subagent: str = ""
+    ) -> None:
+        self.home = home
+        self.agent = agent
+        self.session = session
+        self.subagent = subagent
+        self.locator = Locator(home, agent, folder)
+
+    def given(self) -> Given:
+        """A subagent does not see what its caller was given."""
+        return Given(self.home, f"{self.agent} {self.session} {self.subagent}")
+
+
+def begin_session(caller: Caller, *, resumed: bool = False, transcript: str = "") -> str:
+    """Return the brief, or nothing if the transcript of a resumed session still has it."""
+    with open_to_read(caller.home, wait=_WAIT_SECONDS) as db:
+        place = caller.locator.place(db, starting=True)
+        max_bytes = HOOKS[caller.agent].brief_bytes
+        brief = compose(place.view(db), place.budget, max_bytes, set(place.loaded))
+    if brief.included:
+        count_uses(caller.home, brief.included, caller.locator.new_project)
+    caller.given().start(brief.included, resumed=resumed)
+    if resumed and brief.text and HOOKS[caller.agent].repeats_brief:
+        from edgar.agents.held_brief import is_last_brief
+
+        if is_last_brief(transcript, brief.text):
+            return ""
+    return brief.text
+
+
+def note_running(caller: Caller, client: int) -> None:
+    """`client` is the id of the agent's process."""
+    path = _slot(caller.home, client)
+    try:
+        make_private(os.path.dirname(path))
+        with open(path, "wb", opener=open_private) as file:
+            file.write(f"{caller.agent} {client}\n{caller.session[:200]}".encode())
+    except (OSError, ValueError) as error:  # The brief matters more than the note.
+        log.fault("Cannot note the running session", error)
 
 
 def running_session(context: Context, agent: str, client: int) -> str | None:
     """The session that this process last started. Few agents tell an MCP server reliably."""
-    with suppress(OSError, ValueError):  # There is no note if no hook is set up.
-        owner, _, session = _slot(context, client).read_text("utf-8").partition("\n")
+    # There is no note if no hook is set up.
+    with suppress(OSError, ValueError), open(_slot(context.home, client), "rb") as file:
+        owner, _, session = file.read().decode().partition("\n")
         if owner == f"{agent} {client}":
             return session or None
     return None
 
 
-def _slot(context: Context, client: int) -> Path:
-    return context.home.cache / "running" / str(client % _SLOTS)
-
-
-def _note_session(context: Context, agent: str, client: int, session: str) -> None:
-    from edgar.base.folders import make_folder
-
-    make_folder((path := _slot(context, client)).parent)
-    with open(path, "wb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
-        file.write(f"{agent} {client}\n{session[:200]}".encode())
+def _slot(home: Home, client: int) -> str:
+    return os.path.join(home.cache_folder, "running", str(client % _SLOTS))

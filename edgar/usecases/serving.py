@@ -60,6 +60,8 @@ def recall_text(context: Context, query: str, limit: int) -> str:
     room = PAGE_BYTES
     for fact in facts:
         marks = "".join(f" ({label})" for label in labels(fact))
+        if fact.paths:
+            marks += f" (for {redact(', '.join(fact.paths))})"
         line = f"[{fact.id}]{marks} {fact.text}"
         if len(line.encode()) > room and lines:
             lines.append(f"{len(facts) - len(lines)} more did not fit. Ask more narrowly.")

@@ -69,6 +69,8 @@ class Lab:
             "LANG": "C.UTF-8",
             "TERM": "xterm-256color",
             "PATH": f"{home / 'bin'}:{CLIENTS / 'bin'}:/usr/bin:/bin",
+            # So that the hooks run this checkout, whichever edgar is installed.
+            "PYTHONPATH": str(Path(__file__).parents[2]),
         }
 
     def close(self):
@@ -125,6 +127,7 @@ class Lab:
                 "defaultProvider": "mock",
                 "defaultModel": "mock-model",
                 "enableInstallTelemetry": False,
+                "compaction": {"keepRecentTokens": 20},  # So that a short session can be compacted.
             },
             ".gemini/settings.json": {
                 "security": {"auth": {"selectedType": "gemini-api-key"}},
@@ -211,8 +214,12 @@ class Lab:
         return screen
 
     def _has_untrusted_hooks(self):
-        config = (self.home / ".codex/config.toml").read_text()
-        return (self.home / ".codex/hooks.json").exists() and config.count("trusted_hash") < 2
+        config, path = (
+            (self.home / ".codex/config.toml").read_text(),
+            self.home / ".codex/hooks.json",
+        )
+        hooks = json.loads(path.read_text())["hooks"] if path.exists() else {}
+        return config.count("trusted_hash") < len(hooks)
 
 
 class Screen:

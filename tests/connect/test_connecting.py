@@ -6,10 +6,12 @@ import tomllib
 
 import pytest
 
+from edgar.agents.connection import Connector
 from edgar.agents.registry import programs
 from edgar.base.context import Context
 from edgar.base.errors import EdgarError
 from edgar.usecases.connecting import connect, connected_agents, disconnect, turn_off_own_memory
+from edgar.usecases.doctor import examine
 from edgar.usecases.memory import adding
 
 THEIR_HOOK = {"hooks": [{"type": "command", "command": "notify"}]}
@@ -178,3 +180,24 @@ def test_displacing_another_server_named_edgar_is_said_once(context, home):
     assert "Your own `mcpServers.edgar`" in connect(context, "claude").steps[0]
     for agent in ("claude", "codex"):
         assert "Your own" not in str(connect(context, agent).steps)
+
+
+@pytest.mark.parametrize("agent", ["claude", "codex"])
+def test_doctor_says_when_to_connect_again(context, home, agent, monkeypatch):
+    def remedies():
+        return [finding.remedy for finding in examine(context) if not finding.ok]
+
+    before, hooks = snapshot(home), Connector.hooks
+    with monkeypatch.context() as patch:  # The release wrote no tool hook.
+        patch.setattr(Connector, "hooks", lambda *arguments: hooks(*arguments)[:2])
+        connect(context, agent)
+    assert remedies() == [f"Run `edgar connect {agent}` again."]
+    change = connect(context, agent)
+    assert "PostToolUse" in change.diff and remedies() == []
+    (path,) = change.files
+    written = path.read_text()
+    path.write_text(written.replace('"timeout": 15', '"timeout": 20'))
+    assert path.read_text() != written and remedies() == []
+    path.write_text(written)
+    disconnect(context, agent)
+    assert snapshot(home) == before

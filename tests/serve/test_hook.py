@@ -1,6 +1,4 @@
 import json
-import subprocess
-import sys
 import time
 
 import pytest
@@ -10,16 +8,6 @@ from edgar.usecases.memory import adding, finding
 
 ON_SCREEN = {"CLAUDECODE": "1", "CLAUDE_CODE_ENTRYPOINT": "cli"}
 FACT = "Deploy on Tuesdays"
-
-
-@pytest.fixture
-def hook(cli, home):
-    def run(name, *arguments, env=None, **fields):
-        event = {"hook_event_name": name, "session_id": "s1", "cwd": str(home / "shop"), **fields}
-        output = cli(*arguments or ["hook"], input=json.dumps(event), env=env).stdout
-        return json.loads(output) if output else None
-
-    return run
 
 
 def added(answer):
@@ -65,15 +53,6 @@ def test_home_before_or_after_the_command(hook, home):
     adding.add(Context(other), FACT)
     for arguments in (["--home", other, "hook"], ["hook", f"--home={other}"]):
         assert FACT in added(hook("SessionStart", *arguments))
-
-
-def test_an_ordinary_prompt_loads_nothing():
-    argv = [sys.executable, "-X", "importtime", "-m", "edgar", "hook"]
-    event = json.dumps({"hook_event_name": "UserPromptSubmit", "prompt": "Fix it"})
-    done = subprocess.run(argv, input=event, capture_output=True, text=True)
-    loaded = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
-    assert "edgar.serve.hook" in loaded and not loaded & {"click", "sqlite3", "edgar.base"}
-    assert (done.returncode, done.stdout) == (0, "")
 
 
 @pytest.mark.parametrize("prompt", ["Please /remember x", "/remembered x", "remember: x"])

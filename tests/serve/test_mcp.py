@@ -7,11 +7,10 @@ import pytest
 from mcp import Client, StdioServerParameters
 from mcp.types import Implementation
 
-from edgar.agents.registry import AGENTS
 from edgar.base.context import Context
 from edgar.memory.gate import PROPOSALS_PER_SESSION
 from edgar.serve.mcp_server import build_server
-from edgar.usecases.hook_start import begin_session
+from edgar.usecases.hook_start import Caller, note_running
 from edgar.usecases.memory import adding, finding
 from edgar.usecases.serving import PAGE_BYTES
 from tests.resume.sources import assistant, attachment, turns, user, write_session
@@ -69,7 +68,7 @@ def test_no_client_passes_for_a_person(context):
 
 def test_the_session_follows_the_hook(context, monkeypatch):
     monkeypatch.setenv("CLAUDE_CODE_SESSION_ID", "before-clear")
-    begin_session(context, AGENTS["claude"], "after-clear", os.getppid())
+    note_running(Caller(context.home, "claude", ".", "after-clear"), os.getppid())
     call(context, "remember", text=FACT, client="claude-code")
     assert finding.list_facts(context)[0].session == "after-clear"
 

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar
 
-from edgar.agents.agent import Agent, Hooks, ShellMarks, is_uuid
+from edgar.agents.agent import Agent, ShellMarks, is_uuid
 from edgar.agents.finding import entries, is_folder, read_settings, split_conversations, walk
+from edgar.agents.hooks import HOOKS
 from edgar.transcript.source import Source
 
 if TYPE_CHECKING:
@@ -25,9 +26,9 @@ class Claude(Agent):
     version = 2
     program = "claude"
     shell = ShellMarks(("CLAUDECODE",), session_variable="CLAUDE_CODE_SESSION_ID")
-    hooks = Hooks(brief_bytes=9_800, inherited_marks=("CLAUDECODE",), process_variable="CLAUDE_PID")
+    hooks = HOOKS[name]
     folder_variables: ClassVar = {"CLAUDE_CONFIG_DIR": ".claude"}
-    project_variable = "CLAUDE_PROJECT_DIR"
+    project_variable = hooks.project_variable
     tells_servers_the_session = True
 
     def home(self) -> Path:
@@ -65,9 +66,6 @@ class Claude(Agent):
 
     def resume_command(self, session_id: str, path: str) -> list[str] | None:
         return [self.program, "--resume", session_id] if is_uuid(session_id) else None
-
-    def sent_hook_event(self, event: Mapping[str, Any]) -> bool:
-        return True  # The others copied the form of its events, and add fields of their own.
 
     def reader(self) -> type[Reader[Any]]:
         from edgar.agents.claude.read import ClaudeReader

@@ -34,7 +34,9 @@ class ClaudeConnector(Connector):
         folder = self.folder
         state = (folder if os.environ.get("CLAUDE_CONFIG_DIR") else folder.parent) / ".claude.json"
         wanted = [self.server(state, "mcpServers", type="stdio")]
-        wanted += self.hooks(folder / "settings.json")
+        wanted += self.hooks(
+            folder / "settings.json", "Read|Edit|MultiEdit|Write|NotebookEdit|Bash"
+        )
         command = folder / "commands" / "remember.md"
         # The person's own command of that name lets the hook see the text just as well.
         if not os.path.lexists(command) or (

@@ -7,8 +7,9 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar
 
-from edgar.agents.agent import Agent, Hooks, ShellMarks, is_uuid
+from edgar.agents.agent import Agent, ShellMarks, is_uuid
 from edgar.agents.finding import walk
+from edgar.agents.hooks import HOOKS
 from edgar.transcript.source import Source, file_revision
 
 if TYPE_CHECKING:
@@ -30,9 +31,7 @@ class Codex(Agent):
     shell = ShellMarks(
         ("CODEX_THREAD_ID", "CODEX_SANDBOX"), ("CODEX_TOOL_CALL_ID",), "CODEX_THREAD_ID"
     )
-    # Its screen refuses a slash command that it does not know, and after a blocked prompt it can
-    # no longer rewind.
-    hooks = Hooks(brief_bytes=9_800, remember=r"/remember(?!\S)|remember:", can_block=False)
+    hooks = HOOKS[name]
     folder_variables: ClassVar = {"CODEX_HOME": ".codex"}
     suffixes = (".jsonl", ".zst")
 
@@ -77,15 +76,6 @@ class Codex(Agent):
         if not is_uuid(session_id) or "archived_sessions" in Path(path).parts:
             return None
         return [self.program, "resume", session_id]
-
-    def sent_hook_event(self, event: Mapping[str, Any]) -> bool:
-        transcript = os.path.basename(str(event.get("transcript_path")))
-        return "turn_id" in event or transcript.startswith("rollout-")
-
-    def still_has_brief(self, transcript: str, brief: str) -> bool:
-        from edgar.agents.codex.brief import is_last_brief
-
-        return is_last_brief(transcript, brief)
 
     def reader(self) -> type[Reader[Any]]:
         from edgar.agents.codex.read import CodexReader

@@ -22,7 +22,7 @@ def _passed_on() -> list[str]:
 
 class CodexConnector(Connector):
     steps = (
-        "Start `codex` and trust edgar's two hooks when it asks. Until then it skips them.",
+        "Start `codex` and trust edgar's three hooks when it asks. Until then it skips them.",
         "Type `remember: TEXT` there to remember something.",
     )
 
@@ -32,7 +32,7 @@ class CodexConnector(Connector):
         patience = Setting(config, ("mcp_optional_startup_grace_ms",), _STARTUP_MILLISECONDS)
         if SettingsFile(config).get(patience.keys) in (None, patience.value):
             wanted.append(patience)
-        return [*wanted, *self.hooks(self.folder / "hooks.json")]
+        return [*wanted, *self.hooks(self.folder / "hooks.json", "Bash|apply_patch")]
 
     def own_memory_off(self) -> Setting | None:
         off = Setting(self.folder / "config.toml", ("features", "memories"), False)

@@ -8,8 +8,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar
 
-from edgar.agents.agent import Agent, Hooks, ShellMarks, is_uuid
+from edgar.agents.agent import Agent, ShellMarks, is_uuid
 from edgar.agents.finding import find_in_head, read_settings, walk
+from edgar.agents.hooks import HOOKS
 from edgar.transcript.source import Source
 
 if TYPE_CHECKING:
@@ -28,7 +29,7 @@ class Pi(Agent):
     title = "Pi"
     program = "pi"
     shell = ShellMarks(("PI_CODING_AGENT", "PI_SESSION_ID"), session_variable="PI_SESSION_ID")
-    hooks = Hooks(inherited_marks=("PI_CODING_AGENT",))
+    hooks = HOOKS[name]
     folder_variables: ClassVar = {
         "PI_CODING_AGENT_DIR": ".pi/agent",
         "PI_CODING_AGENT_SESSION_DIR": ".pi/agent/sessions",

@@ -33,19 +33,48 @@ function tell(ctx: any, text: string | undefined) {
   else if (text) console.error(text);
 }
 
+const FILE_TOOLS = ["read", "edit", "write", "bash"];
+
+function added(answer: any): string {
+  return answer.hookSpecificOutput?.additionalContext ?? "";
+}
+
 export default function (pi: any) {
   let brief = "";
 
-  pi.on("session_start", async (_event: any, ctx: any) => {
-    const answer = await hook("SessionStart", ctx);
-    brief = answer.hookSpecificOutput?.additionalContext ?? "";
+  async function start(ctx: any, source: string) {
+    const answer = await hook("SessionStart", ctx, { source });
+    brief = added(answer);
     tell(ctx, answer.systemMessage);
+  }
+
+  pi.on("session_start", (_event: any, ctx: any) => {
+    const resumed = ctx.sessionManager.getEntries().some((entry: any) => entry.type === "message");
+    return start(ctx, resumed ? "resume" : "startup");
+  });
+  // After these, the model may have lost the facts that were added.
+  pi.on("session_compact", (_event: any, ctx: any) => start(ctx, "compact"));
+  pi.on("session_tree", (_event: any, ctx: any) => start(ctx, "clear"));
+
+  pi.on("before_agent_start", async (event: any, ctx: any) => {
+    // Another extension can send a prompt too, so this one does not count as typed.
+    const fields = { prompt: event.prompt, mode: undefined };
+    const content = added(await hook("UserPromptSubmit", ctx, fields));
+    return {
+      // In the system prompt, so that a resumed session holds no older brief.
+      systemPrompt: brief ? `${event.systemPrompt}\n\n${brief}` : undefined,
+      message: content ? { customType: "edgar", content, display: false } : undefined,
+    };
   });
 
-  // In the system prompt, so that a resumed session holds no older brief.
-  pi.on("before_agent_start", (event: any) =>
-    brief ? { systemPrompt: `${event.systemPrompt}\n\n${brief}` } : undefined,
-  );
+  pi.on("tool_result", async (event: any, ctx: any) => {
+    // What a call inside another call returns does not go to the model.
+    if (!FILE_TOOLS.includes(event.toolName) || event.parentToolCallId) return;
+    const text = added(await hook("PostToolUse", ctx, { tool_input: event.input }));
+    if (!text) return;
+    const content = [...event.content, { type: "text", text: `\n\n${text}` }];
+    return { content, structuredContent: event.structuredContent };
+  });
 
   pi.registerCommand("remember", {
     description: "Remember a fact in edgar",

@@ -1,11 +1,11 @@
-"""The brief. A hook imports this module alone, so it stays light."""
+"""The brief, and the facts for a file."""
 
 from __future__ import annotations
 
-import os
 from typing import TYPE_CHECKING
 
 from edgar.base.context import Context
+from edgar.base.named_files import relative_to
 from edgar.memory.brief import Brief, compose, count_uses, notes_for_path
 from edgar.memory.database import open_to_read
 from edgar.memory.view import View
@@ -25,7 +25,7 @@ def brief(
     """What an agent gets at its start. `max_bytes`, in UTF-8, wins over identity and budget."""
     made = preview(context, budget, max_bytes, agent)
     if made.included:
-        count_uses(context, made.included)
+        count_uses(context.home, made.included, context.project)
     return made
 
 
@@ -66,12 +66,7 @@ def brief_for_path(context: Context, file: str, agent: Agent | None = None) -> B
 
 def path_in_checkout(context: Context, file: str) -> str | None:
     """With forward slashes. None for a file outside the project."""
-    given = os.path.abspath(context.cwd / os.path.expanduser(file))
-    inside = os.path.join(context.project.checkout, "")
-    for path in (given, os.path.realpath(given)):
-        if path.startswith(inside):
-            return path.removeprefix(inside).replace(os.sep, "/")
-    return None
+    return relative_to(str(context.project.checkout), str(context.cwd), file)
 
 
 def loaded_by(view: View, agent: Agent | None) -> set[int]:
