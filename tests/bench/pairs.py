@@ -1,15 +1,17 @@
 """How many related and unrelated pairs of facts the gate holds back.
 
-    python -m tests.bench.pairs [--semantic CACHE_FOLDER]
+    python -m tests.bench.pairs [--semantic CACHE_FOLDER] [FILE...]
 
-The rules were shaped on `tuning` alone.
+The rules were shaped on `tuning`. A FILE holds more pairs, as JSON lines of {a, b, label}.
 """
 
 import argparse
+import json
 import re
+from pathlib import Path
 
 from edgar.memory.similarity import NEAR, relatedness
-from tests.similarity.pairs import pairs, rates
+from tests.similarity.pairs import pairs, rates_of
 
 
 def word_overlap(a, b):
@@ -20,8 +22,10 @@ def word_overlap(a, b):
 def main():
     parser = argparse.ArgumentParser()
     parser.add_argument("--semantic", metavar="CACHE_FOLDER")
+    parser.add_argument("files", nargs="*", type=Path)
+    options = parser.parse_args()
     checks = {"word overlap": word_overlap, "edgar": lambda a, b: relatedness(a, b) >= NEAR}
-    if folder := parser.parse_args().semantic:
+    if folder := options.semantic:
         from edgar.memory.semantic import SemanticRetriever
 
         retriever = SemanticRetriever(folder)
@@ -30,10 +34,14 @@ def main():
             return relatedness(a, b, dict(retriever.retrieve(a, [("b", b)], 1)).get("b", 0)) >= NEAR
 
         checks["edgar, semantic"] = with_model
-    for name in ("tuning", "held_out", "unseen"):
-        print(f"{name}, {len(pairs(name))} pairs")
+    sets = {name: pairs(name) for name in ("tuning", "held_out", "unseen")}
+    for file in options.files:
+        rows = map(json.loads, file.read_text("utf-8").splitlines())
+        sets[file.name] = [(row["label"], row["a"], row["b"]) for row in rows]
+    for name, labelled in sets.items():
+        print(f"{name}, {len(labelled)} pairs")
         for check, is_near in checks.items():
-            related, unrelated = rates(name, is_near)
+            related, unrelated = rates_of(labelled, is_near)
             print(f"  {check:16} related {related:4.0%}  unrelated {unrelated:4.0%}")
 
 

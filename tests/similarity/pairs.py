@@ -9,8 +9,12 @@ def pairs(name):
 
 
 def rates(name, is_near):
+    return rates_of(pairs(name), is_near)
+
+
+def rates_of(labelled, is_near):
     """The shares flagged among the related pairs, and among the unrelated ones."""
     related, unrelated = [], []
-    for label, a, b in pairs(name):
+    for label, a, b in labelled:
         (unrelated if label == "unrelated" else related).append(is_near(a, b))
     return sum(related) / len(related), sum(unrelated) / len(unrelated)
