@@ -224,7 +224,7 @@ class _Merge:
 def _drop_if_doubled(operation: Operation, fact: Fact) -> None:
     if fact.status != "active":
         return
-    for twin in operation.active_twins(fact.text):
+    for twin in operation.active_twins(fact.text, fact.paths):
         if twin.id != fact.id and twin.scope == fact.scope:
             operation.supersede(fact.id, twin.id)
             return

@@ -41,7 +41,7 @@ def admit(operation: Operation, proposal: Proposal, *, hold: bool = False) -> Ad
     proposal = proposal._replace(
         text=fact_text(proposal.text, kind),
         topic=topic_name(proposal.topic),
-        paths=path_globs(proposal.paths),
+        paths=path_globs(proposal.paths) or (replaced[0].paths if replaced else ()),
     )
     evidence = evidence_of(proposal.evidence)
     by_person = operation.actor.person and not hold
@@ -53,9 +53,16 @@ def admit(operation: Operation, proposal: Proposal, *, hold: bool = False) -> Ad
     return admission
 
 
-def claim(operation: Operation, text: str, kind: str, project: int, source: str | None) -> int:
+def claim(
+    operation: Operation,
+    text: str,
+    kind: str,
+    project: int,
+    source: str | None,
+    paths: tuple[str, ...] = (),
+) -> int:
     """Make a text the actor's own fact, reusing an inactive one that has just these words."""
-    twins = [t for t in operation.twins(text) if t.status != "active" and not t.purged]
+    twins = [t for t in operation.twins(text, paths) if t.status != "active" and not t.purged]
     identical = [twin.id for twin in twins if twin.text == text]
     id = identical[0] if identical else operation.create(text, kind, project, source)
     for twin in twins:
@@ -77,7 +84,9 @@ def successor_of(operation: Operation, old: Fact, text: str, project: int) -> in
     """Return an active fact with this text, which takes over the old fact's pin and trust."""
     text = fact_text(text, old.kind)
     scope = "global" if project == GLOBAL else "project"
-    twins = [t for t in operation.active_twins(text) if t.id != old.id and t.scope == scope]
+    twins = [
+        t for t in operation.active_twins(text, old.paths) if t.id != old.id and t.scope == scope
+    ]
     if not twins:
         return _create_successor(operation, old, text, project)
     operation.change(twins[0].id, pinned=twins[0].pinned or old.pinned)
@@ -100,7 +109,7 @@ def request_removal(operation: Operation, removal: Removal) -> Admission:
 
 def _as_repeat(operation: Operation, proposal: Proposal, by_person: bool) -> Admission | None:
     """What becomes of a text that memory already has. None lets it go on through the gate."""
-    twins = operation.twins(proposal.text)
+    twins = operation.twins(proposal.text, proposal.paths)
     if len(set(proposal.replaces)) > 1:  # A merge may keep the words of one of its parts.
         twins = [twin for twin in twins if twin.id not in proposal.replaces]
     active = [twin for twin in twins if twin.status == "active"]
@@ -140,10 +149,17 @@ def _admit_new(
     everywhere = proposal.everywhere or {fact.project for fact in replaced} == {GLOBAL}
     cited = citations.record(operation.context, text, proposal.cites, named_too=not everywhere)
     _check_cap(operation)
-    neighbours = near.neighbours(operation, text)
+    neighbours = near.neighbours(operation, text, paths=proposal.paths)
     rivals = replaced or near.rivals_among(neighbours)[:1]
     status: Result = "active" if by_person and not rivals else "pending"
-    id = claim(operation, text, kind, operation.scope(everywhere), source_name(proposal.source))
+    id = claim(
+        operation,
+        text,
+        kind,
+        operation.scope(everywhere),
+        source_name(proposal.source),
+        proposal.paths,
+    )
     operation.change(id, status=status, replaces=tuple(fact.id for fact in rivals))
     if replaced:
         inherit_place(operation, id, replaced[0])
@@ -190,7 +206,7 @@ def _reset(operation: Operation, id: int, kind: str, project: int, source: str |
 
 
 def _create_successor(operation: Operation, old: Fact, text: str, project: int) -> int:
-    id = claim(operation, text, old.kind, project, None)
+    id = claim(operation, text, old.kind, project, None, old.paths)
     operation.change(id, status="active", replaces=(old.id,), pinned=old.pinned)
     inherit_place(operation, id, old)
     if old.status == "active":

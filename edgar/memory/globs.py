@@ -10,7 +10,7 @@ LONGEST_GLOB = 300
 def matches_any(globs: Iterable[str], path: str) -> bool:
     """`path` is relative to the checkout, with forward slashes."""
     names = path.split("/")
-    return any(_matches(form, names) for glob in globs for form in _without_braces(glob))
+    return any(_matches(form, names) for glob in globs for form in without_braces(glob))
 
 
 def _matches(glob: str, names: list[str]) -> bool:
@@ -43,7 +43,7 @@ def _is_named(name: str, part: str) -> bool:
     return fnmatchcase(name, part)
 
 
-def _without_braces(glob: str) -> list[str]:
+def without_braces(glob: str) -> list[str]:
     """`*.{ts,tsx}` is `*.ts` and `*.tsx`."""
     if "{" not in glob:
         return [glob]

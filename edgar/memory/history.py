@@ -156,7 +156,7 @@ def _refuse_doubles(operation: Operation, entry: Entry) -> None:
     was_inactive = (change.fact.id for change in entry.changes if change.fact.status != "active")
     activated = [fact for fact in operation.by_ids(was_inactive) if fact.status == "active"]
     for fact in activated:
-        for twin in operation.active_twins(fact.text):
+        for twin in operation.active_twins(fact.text, fact.paths):
             is_double = twin.id != fact.id and twin.project == fact.project
             if is_double and _changed_elsewhere(operation, twin.id, entry.id):
                 cause = f"fact {twin.id} now says the same as fact {fact.id}"

@@ -13,7 +13,7 @@ from edgar.memory.view import outgoing, redaction_sum
 
 TEXT_INDEXES = ("stems", "trigrams")
 #: Raise this when `similarity.terms` changes: stores then index their facts again.
-TERMS_VERSION = "3"
+TERMS_VERSION = "4"
 
 
 def terms_of(text: str) -> set[str]:

@@ -56,7 +56,7 @@ def item_for(store: Store, fact: Fact, *, by_similarity: bool = True) -> ReviewI
     if fact.status != "pending":
         return None
     against = would_replace(store, fact)
-    also_near = near.rivals(store, fact.text, {other.id for other in against})
+    also_near = near.rivals(store, fact.text, {other.id for other in against}, fact.paths)
     if by_similarity and not against:
         against, also_near = also_near[:1], also_near[1:]
     return ReviewItem(fact, None, against, also_near, store.evidence(fact), store.citations(fact))
@@ -70,7 +70,9 @@ def would_replace(store: Store, fact: Fact) -> list[Fact]:
 
 def accept(operation: Operation, fact: Fact, replacing: Sequence[Fact]) -> Fact:
     """Make a fact active in place of others. It inherits their pin."""
-    twins = [twin for twin in operation.active_twins(fact.text) if twin.scope == fact.scope]
+    twins = [
+        twin for twin in operation.active_twins(fact.text, fact.paths) if twin.scope == fact.scope
+    ]
     old = {other.id: other for other in (*replacing, *twins)}
     for id in old:
         operation.supersede(id, fact.id)

@@ -127,6 +127,7 @@ ALTER TABLE requests ADD COLUMN uid TEXT NOT NULL DEFAULT '';
 ALTER TABLE operations ADD COLUMN uid TEXT NOT NULL DEFAULT '';
 UPDATE facts SET uid = derived_uid('facts', id, created);
 UPDATE facts SET salt = (SELECT value FROM meta WHERE name = 'key') WHERE purged;
+UPDATE facts SET digest = digest_of(text) WHERE NOT purged;
 UPDATE requests SET uid = derived_uid('requests', id, created);
 UPDATE operations SET uid = derived_uid('operations', id, time);
 CREATE UNIQUE INDEX facts_by_uid ON facts (uid);
@@ -156,6 +157,7 @@ DROP INDEX facts_in_brief_order;
 CREATE INDEX facts_in_brief_order ON facts ({_SECTION}, position, project)
     WHERE {_BRIEFED} AND paths = '';
 CREATE INDEX facts_for_paths ON facts (position) WHERE {_BRIEFED} AND paths != '';
+CREATE INDEX facts_by_topic ON facts (status, topic) WHERE topic != '';
 CREATE INDEX facts_with_anchors ON facts (project) WHERE status = 'active' AND anchor != '';
 CREATE VIEW briefed_facts AS SELECT *, {_SECTION} AS section
     FROM facts INDEXED BY facts_in_brief_order WHERE {_BRIEFED} AND paths = '';
@@ -181,6 +183,12 @@ def _add_identity_and_order(db: sqlite3.Connection) -> None:
 
         return derived_uid(salt, table, number, time)
 
+    def digest_of(text: str) -> str:
+        from edgar.memory.digests import digest
+
+        return digest(text, salt)
+
+    db.create_function("digest_of", 1, digest_of)
     db.create_function("derived_uid", 3, uid)
     db.create_function("first_position", 4, first_position)
     _run(db, _SECOND)

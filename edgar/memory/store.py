@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sized
+from collections.abc import Collection, Iterable, Iterator, Sized
 from contextlib import contextmanager
 from functools import cached_property
 from typing import Any
@@ -66,16 +66,26 @@ class Store(View):
             fact = self.find(fact.superseded_by)
         return fact
 
-    def twins(self, text: str) -> list[Fact]:
-        """Facts of any status that say exactly this, newest first. A purge holds everywhere."""
-        from edgar.memory.digests import digest
+    def twins(self, text: str, paths: Collection[str] = ()) -> list[Fact]:
+        """Facts of any status that say exactly this for just these paths, newest first.
 
-        digests = [digest(text, salt) for salt in self._salts]
-        found = self.select(f"digest IN ({_marks(digests)}) ORDER BY id DESC", *digests)
-        return [fact for fact in found if fact.purged or fact.project in self.projects]
+        A ban is on the words, so it holds for all paths. A purge holds in all projects too.
+        """
+        from edgar.memory.digests import digest, purge_digests
 
-    def active_twins(self, text: str) -> list[Fact]:
-        return [twin for twin in self.twins(text) if twin.status == "active"]
+        exact = [digest(text, salt) for salt in self._salts]
+        purged = [one for salt in self._salts for one in purge_digests(text, salt)]
+        found = self.select(
+            f"digest IN ({_marks(purged)}) AND (purged OR digest IN ({_marks(exact)})) "
+            "ORDER BY id DESC",
+            *purged,
+            *exact,
+        )
+        seen = [fact for fact in found if fact.purged or fact.project in self.projects]
+        return [fact for fact in seen if fact.banned or set(fact.paths) == set(paths)]
+
+    def active_twins(self, text: str, paths: Collection[str] = ()) -> list[Fact]:
+        return [twin for twin in self.twins(text, paths) if twin.status == "active"]
 
     @cached_property
     def _salts(self) -> set[str]:

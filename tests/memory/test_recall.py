@@ -1,5 +1,6 @@
 import subprocess
 import sys
+import unicodedata
 
 import pytest
 
@@ -75,7 +76,7 @@ def test_a_chosen_retriever_is_blended_in_and_sees_only_active_facts(filled, mon
     filled.propose("The database is large")
     filled.context.config.retriever = "synonyms"
     monkeypatch.setattr(retrievers, "_load", lambda *_: Synonyms())
-    assert filled.recall("database settings") == [FACTS[2], FACTS[1]]
+    assert filled.recall("warehouse settings") == [FACTS[2], FACTS[1]]
     assert set(seen) == set(FACTS)
 
 
@@ -128,3 +129,35 @@ def test_the_brief_imports_nothing_heavy(memory):
     )
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert not {"click", "dataclasses", "inspect", "edgar.memory.similarity"} & set(loaded)
+
+
+@pytest.mark.parametrize("stored", ["NFC", "NFD"])
+@pytest.mark.parametrize("asked", ["NFC", "NFD"])
+@pytest.mark.parametrize(
+    ("text", "word"),
+    [
+        ("배포는 금요일에 한다", "금요일"),
+        ("배포는 한다", "배포"),
+        ("デプロイする", "デプロイ"),
+        ("Новый сайт", "новый"),
+    ],
+)
+def test_composed_and_decomposed_text_find_each_other(memory, stored, asked, text, word):
+    fact = memory.add(unicodedata.normalize(stored, text))
+    assert memory.recall(unicodedata.normalize(asked, word)) == [fact.text]
+
+
+def test_a_synonym_finds_a_fact_and_ranks_below_the_word_itself(memory):
+    short, spelled = memory.add("Every PR names its ticket"), memory.add("Pull requests stay small")
+    assert memory.recall("pull request") == [spelled.text, short.text]
+
+
+def test_a_topic_finds_the_facts_under_it(memory):
+    fact = memory.add("Sign the tag first", topic="Shipping > Releases")
+    memory.add("Wrap lines at 80", topic="Style")
+    assert memory.recall("how do I release?") == [fact.text]
+
+
+def test_the_name_of_a_tool_finds_what_it_does(memory):
+    fact = memory.add("Pack the assets with esbuild")
+    assert memory.recall("which packer?") == [fact.text]

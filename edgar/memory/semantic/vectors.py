@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import sqlite3
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import closing, suppress
 from hashlib import blake2b
 from pathlib import Path
+from typing import Any
 
 import numpy
 
@@ -29,6 +30,17 @@ class Vectors:
         """Each text's cosine with the query. It is 0 for a text that had to wait for a vector."""
         if not texts:
             return []
+        wanted = self.of_query(query)
+        blocks = self.of_texts(texts, most_new_characters)
+        return [cosine for block in blocks for cosine in (block @ wanted).tolist()]
+
+    def of_query(self, query: str) -> Any:
+        return self._model.embed([query])[0]
+
+    def of_texts(self, texts: Sequence[str], most_new_characters: int) -> Iterator[Any]:
+        """Their vectors, of length 1 or else all zeros, in matrices of a few hundred rows."""
+        if not texts:
+            return
         digests = [_digest(text) for text in texts]
         known = self._load(digests)
         new: dict[bytes, str] = {}
@@ -36,7 +48,7 @@ class Vectors:
             if digest not in known and digest not in new and most_new_characters > 0:
                 new[digest] = text
                 most_new_characters -= min(len(text), MOST_CHARACTERS) + 20
-        wanted, *made = self._model.embed([query, *new.values()])
+        made = self._model.embed(list(new.values()))
         packed = {
             digest: numpy.rint(vector * (127 / abs(vector).max())).astype(numpy.int8).tobytes()
             for digest, vector in zip(new, made, strict=True)
@@ -44,14 +56,11 @@ class Vectors:
         self._store(packed)
         known |= packed
 
-        cosines: list[float] = []
         absent = bytes(DIMENSIONS)
         for start in range(0, len(digests), _ROWS_AT_ONCE):
             rows = b"".join(known.get(d, absent) for d in digests[start : start + _ROWS_AT_ONCE])
             matrix = numpy.frombuffer(rows, numpy.int8).reshape(-1, DIMENSIONS).astype("float32")
-            lengths = numpy.maximum(numpy.linalg.norm(matrix, axis=1), 1)
-            cosines += (matrix @ wanted / lengths).tolist()
-        return cosines
+            yield matrix / numpy.maximum(numpy.linalg.norm(matrix, axis=1, keepdims=True), 1)
 
     def _load(self, digests: list[bytes]) -> dict[bytes, bytes]:
         known: dict[bytes, bytes] = {}

@@ -3,35 +3,26 @@
 What matters is where they differ. "The default branch is main" and "… is trunk" differ in the
 value, so they compete. "Unit tests are slow" and "Integration tests are slow" differ in the
 subject, so they do not. Negation is left out, which makes a rule and its opposite alike.
+
+Facts from instruction files have more to go by. Items of one list share a lead-in, which says
+little. Other labels, or other commands for other purposes, show other subjects.
 """
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
-from functools import cached_property
-from typing import NamedTuple
 
-from edgar.memory.similarity import lexicon
-from edgar.memory.similarity.reading import LABEL, NUMBER, Word, is_one_of, prepare, read
+from edgar.memory.similarity import lexicon, outline
+from edgar.memory.similarity.reading import Word, is_one_of, prepare, read
+from edgar.memory.similarity.wording import APART, COMPETING, NEAR, Comparison, Pair, compare_words
 
 __all__ = ["NEAR", "prepare", "relatedness", "terms"]
 
-#: From this relatedness on, a new fact waits for a person.
-NEAR = 0.5
 #: The cosine of two facts' embeddings that counts as NEAR.
 NEAR_COSINE = 0.52
-#: The least score of facts that compete, and the factor that keeps distinct ones under NEAR.
-_COMPETING, _APART = 0.55, 0.45
-
-_SETTERS = frozenset(lexicon.SETTERS.split())
-_BEFORE_A_VALUE = _SETTERS | frozenset(lexicon.PREPOSITIONS.split())
-
-
-class Comparison(NamedTuple):
-    #: From 0 (nothing in common) to 1 (the same words).
-    score: float
-    #: The words show that they are about different things, however alike they sound.
-    distinct: bool = False
+#: The name of a setting, such as "Default branch", has at most so many words.
+_LONGEST_SETTING = 3
 
 
 def terms(text: str) -> list[str]:
@@ -48,146 +39,109 @@ def relatedness(a: str, b: str, cosine: float = 0.0) -> float:
 
 
 def compare(a: str, b: str) -> Comparison:
-    pair = _Pair(read(a), read(b))
-    if not pair.alike:
-        return Comparison(0.0)
-    overlap = pair.overlap
-    if pair.names_other_subjects:
-        return Comparison(overlap * _APART, distinct=True)
-    if not pair.less:
-        too_little = pair.alike < 2 and pair.more >= 2
-        return Comparison(min(overlap, _APART) if too_little else overlap)
-    if pair.differs_in_value:
-        return Comparison(max(overlap, _COMPETING))
-    if pair.differs_in_subject:
-        return Comparison(overlap * _APART, distinct=True)
-    return Comparison(max(overlap, _COMPETING) if pair.announces_change else overlap)
+    left, right = _parts(a), _parts(b)
+    lead_in = ""
+    while len(left) > 1 and len(right) > 1 and _is_same_label(left[0], right[0]):
+        lead_in, left, right = left[0], left[1:], right[1:]
+    comparison = compare_words(_words(lead_in, left), _words(lead_in, right))
+    if len(left) + len(right) > 2 and _are_rival_choices(left, right):
+        return Comparison(max(comparison.score, COMPETING))
+    a, b = " ".join(left), " ".join(right)
+    is_list = bool(lead_in) and not _is_setting(lead_in)
+    is_about_other_things = _have_other_labels(left, right) or _have_other_purposes(a, b)
+    if is_about_other_things or (is_list and _are_uses_of_one_program(a, b)):
+        return Comparison(comparison.score * APART, distinct=True)
+    if lead_in and not is_list and outline.program_of(a) and outline.program_of(b):
+        return Comparison(max(comparison.score, COMPETING))
+    # A model finds any two items alike that share a long lead-in.
+    return comparison._replace(distinct=comparison.distinct or is_list)
 
 
-class _Pair:
-    """The words of two facts, sorted into shared ones, rival ones and each fact's own."""
-
-    def __init__(self, left: Sequence[Word], right: Sequence[Word]) -> None:
-        self.left, self.right = left, right
-        common = {word.term for word in left} & {word.term for word in right}
-        self.shared = _weight([word for word in left if word.term in common])
-        only_left, only_right = _without(left, common), _without(right, common)
-        #: The families in which the two facts have different words.
-        self.contested = _families(only_left) & _families(only_right)
-        self.own_left = [word for word in only_left if word.family not in self.contested]
-        self.own_right = [word for word in only_right if word.family not in self.contested]
-        #: The smaller and the larger weight of a fact's own words.
-        self.less, self.more = sorted((_weight(self.own_left), _weight(self.own_right)))
-        self.alike = self.shared + 1.5 * len(self.contested - {NUMBER})
-        if NUMBER in self.contested and self.shared:
-            self.alike += 0.75
-
-    @property
-    def overlap(self) -> float:
-        # What only one of them adds counts for less than what each says in its own way.
-        overlap = self.alike / (self.alike + 1.6 * self.less + 0.45 * (self.more - self.less))
-        return overlap * 0.95 if self.contested else overlap
-
-    @cached_property
-    def gaps(self) -> tuple[_Gap, _Gap]:
-        return _Gap.of(self.left, self.own_left), _Gap.of(self.right, self.own_right)
-
-    @property
-    def names_other_subjects(self) -> bool:
-        return any(family.startswith((LABEL, "subjects")) for family in self.contested)
-
-    @property
-    def differs_in_value(self) -> bool:
-        a, b = self.gaps
-        if self.contested or self.shared < 1 or not (a.is_only and b.is_only):
-            return False
-        return (a.is_owner and b.is_owner) or _are_values_alike(a, b)
-
-    @property
-    def differs_in_subject(self) -> bool:
-        """Each has its own word at the same point of the same sentence."""
-        a, b = self.gaps
-        if a.before and b.before and a.words[0].after != b.words[0].after:
-            return False
-        if a.neighbours == b.neighbours and (a.is_only == b.is_only or self.contested):
-            return _weight([*a.before, *a.behind]) < 8 or not a.before
-        return bool(self.contested) and a.link == b.link != ""
-
-    @property
-    def announces_change(self) -> bool:
-        own = (*self.own_left, *self.own_right)
-        is_close = self.shared >= 1 and self.more <= 3
-        return is_close and any(is_one_of(word, lexicon.CHANGES) for word in own)
+def _parts(text: str) -> list[str]:
+    """A label such as "Important" names no subject, so it is left out."""
+    *labels, rest = outline.parts(text)
+    return [*(label for label in labels if not _is_emphasis(label)), rest]
 
 
-class _Gap(NamedTuple):
-    """The first stretch of words that only one of the facts has."""
-
-    words: Sequence[Word]
-    before: Sequence[Word]
-    behind: Sequence[Word]
-    #: No other word sets the fact apart.
-    is_only: bool
-
-    @classmethod
-    def of(cls, side: Sequence[Word], own: Sequence[Word]) -> _Gap:
-        start = end = side.index(own[0])
-        apart = set(own)
-        while end < len(side) and side[end] in apart and (end == start or not side[end].after):
-            end += 1
-        return cls(side[start:end], side[:start], side[end:], end - start == len(own))
-
-    @property
-    def is_value(self) -> bool:
-        """It follows "is" or "use", or ends the fact as a name or behind a preposition."""
-        first = self.words[0]
-        if first.after in _SETTERS:
-            describes_next = len(self.behind) > 1 and not self.behind[0].after
-            return first.is_name or not describes_next
-        if not self.before or self.is_one_of_many:
-            return False
-        if first.after in _BEFORE_A_VALUE:
-            return first.is_name or not self.behind
-        return first.is_name and not self.behind
-
-    @property
-    def is_one_of_many(self) -> bool:
-        return not self.words[0].after and is_one_of(self.before[-1], lexicon.ADDITIVE)
-
-    @property
-    def is_owner(self) -> bool:
-        """A fact such as "Ann owns the parser" names its value first."""
-        return bool(self.behind) and is_one_of(self.behind[0], "own")
-
-    @property
-    def neighbours(self) -> tuple[str, str]:
-        """The terms just before it and just behind it."""
-        return self.before[-1].term if self.before else "", self.behind[
-            0
-        ].term if self.behind else ""
-
-    @property
-    def link(self) -> str:
-        """If it opens the fact, the grammar word that links it to the rest."""
-        return self.behind[0].after if self.behind and not self.before else ""
+def _is_emphasis(label: str) -> bool:
+    return all(is_one_of(word, lexicon.EMPHASIS) for word in read(label))
 
 
-def _are_values_alike(a: _Gap, b: _Gap) -> bool:
-    if not (a.is_value and b.is_value):
+def _is_same_label(a: str, b: str) -> bool:
+    return {word.term for word in read(a)} == {word.term for word in read(b)}
+
+
+def _is_setting(label: str) -> bool:
+    """A short label in the singular has one value. Any other may head a list."""
+    words = read(label)
+    is_plural = re.search(r"[^su]s\W*$", label)
+    if is_plural and not is_one_of(words[0], "run"):  # "Run the tests" is one task.
         return False
-    if a.words[0].is_name and b.words[0].is_name:
-        return True
-    same_frame = (a.words[0].after in _SETTERS) == (b.words[0].after in _SETTERS)
-    return same_frame and len(a.words) + len(b.words) <= 4
+    return len(words) <= _LONGEST_SETTING and not any(word.after for word in words[1:])
 
 
-def _without(words: Sequence[Word], terms: set[str]) -> list[Word]:
-    return [word for word in words if word.term not in terms]
+def _are_uses_of_one_program(a: str, b: str) -> bool:
+    """Whether they are as `make docs` and `make clean` are, and not one command with more flags."""
+    if not outline.program_of(a) or outline.program_of(a) != outline.program_of(b):
+        return False
+    pair = Pair(read(a), read(b))
+    return bool(pair.less) and not pair.contested
 
 
-def _families(words: Sequence[Word]) -> set[str]:
-    return {word.family for word in words if word.family}
+def _words(lead_in: str, parts: list[str]) -> Sequence[Word]:
+    """The words of a fact. A lead-in that both facts have counts as one word, however long."""
+    words = read(": ".join(parts))
+    if not lead_in:
+        return words
+    lead = read(lead_in)
+    # Whether a number is a value shows only behind the lead-in.
+    families = {word.term: word.family for word in read(": ".join([lead_in, *parts]))}
+    words = tuple(word._replace(family=families.get(word.term, word.family)) for word in words)
+    if words and len(parts) == 1 and _is_setting(lead_in):
+        return [*lead, words[0]._replace(after=words[0].after or "is"), *words[1:]]
+    return [lead[-1], *words]
 
 
-def _weight(words: Sequence[Word]) -> float:
-    return sum({word.term: word.weight for word in words}.values())
+def _are_rival_choices(left: list[str], right: list[str]) -> bool:
+    """Whether they are as "Use tabs: …" and "Use spaces: …" are, whatever their reasons."""
+    a, b = read(left[0]), read(right[0])
+    are_choices = all(words and words[0].after in lexicon.SETTERS.split() for words in (a, b))
+    return are_choices and bool(Pair(a, b).contested) and compare_words(a, b).score >= NEAR
+
+
+def _have_other_labels(left: list[str], right: list[str]) -> bool:
+    """Whether they are as "Lint: …" and "Build: …" are."""
+    if len(left) == 1 or len(right) == 1:
+        return False
+    if not (read(outline.prose_of(left[0])) or read(outline.prose_of(right[0]))):
+        return True  # Both labels are code, in which any difference makes another name.
+    a, b = read(left[0]), read(right[0])
+    # "Deploy on Fridays: …" is a rule with its reason, and so can have a rival.
+    is_rule = any(word.after for word in a) and any(word.after for word in b)
+    if is_rule and len(left) == len(right) and compare_words(a, b).score >= NEAR:
+        return False
+    pair = Pair(a, b)
+    if not (pair.less or pair.contested):
+        # One label is narrower. That matters where each gives a command of its own.
+        commands = left[-1], right[-1]
+        return bool(pair.more) and all(map(outline.program_of, commands)) and len(set(commands)) > 1
+    # One may only have a label more in front, as in "Style: Quotes: …" and "Quotes: …".
+    return not any(_is_same_label(left[0], label) for label in right[1:-1]) and not any(
+        _is_same_label(right[0], label) for label in left[1:-1]
+    )
+
+
+def _have_other_purposes(a: str, b: str) -> bool:
+    """Whether each has its own code, and the prose around it differs too."""
+    code_a, code_b = outline.code_in(a), outline.code_in(b)
+    if not code_a or not code_b or code_a & code_b:
+        return False
+    code = Pair(read(" ".join(sorted(code_a))), read(" ".join(sorted(code_b))))
+    if any(family.startswith("rivals") for family in code.contested):
+        return False
+    prose = Pair(read(outline.prose_of(a)), read(outline.prose_of(b)))
+    own = [*prose.own_left, *prose.own_right]
+    if any(is_one_of(word, lexicon.CHANGES) for word in own):
+        return False
+    is_narrower = any(word.family or is_one_of(word, lexicon.NARROWING) for word in own)
+    return bool(prose.less) or prose.more >= 2 or is_narrower

@@ -7,12 +7,18 @@ from functools import cache, lru_cache
 from typing import NamedTuple
 
 from edgar.base.words import stems
-from edgar.memory.similarity import lexicon
+from edgar.memory.similarity import lexicon, negation
+from edgar.memory.thesaurus import RIVALS, SUBJECTS, SYNONYMS
 
 NUMBER, LABEL = "number", "label"
 # Cutting long words is crude, but it joins the forms of a word in most languages.
 _STEM_LENGTH = 7
-_KOREAN_ENDING = r"(?<=.)(?:에서|으로|하기|한다|이다|[은는이가을를에의로])$"
+_KOREAN_ENDING = (
+    r"(?<=.)(?:에서[는도]?|에[는도]|으로|하기|하지|한다|합니다|하세요|하십시오|하면|해야|해요|해라|하라"
+    r"|되지|된다|됩니다|이다|입니다|[은는이가을를에의로])$"
+)
+#: Indic vowel signs are part of a word, though they are not letters.
+_SPACED_WORD = r"\d+(?:[.:,]\d+)+|(?:[^\W_]|[\u0900-\u0963\u0966-\u0dff])+"
 _ARTICLES = frozenset(lexicon.ARTICLES.split())
 #: Spelled with capitals, these grammar words are names.
 _NAMES = ("Go", "MIT")
@@ -31,6 +37,10 @@ class Word(NamedTuple):
     after: str
     #: Whether it looks like a name: capitalised in mid-sentence, or Latin among other scripts.
     is_name: bool
+    #: As it was written, in lower case.
+    spelling: str
+    #: Its fact has a negation of a language other than English.
+    is_negated: bool
 
 
 class _Lexicon(NamedTuple):
@@ -62,7 +72,7 @@ def _stems_of(words: list[str]) -> list[str]:
 def _lexicon() -> _Lexicon:
     terms: dict[str, str] = {}
     families: dict[str, str] = {}
-    tables = (lexicon.SYNONYMS, lexicon.RIVALS, lexicon.SUBJECTS, lexicon.NUMBER_WORDS)
+    tables = (SYNONYMS, RIVALS, SUBJECTS, lexicon.NUMBER_WORDS)
     lists = (lexicon.SERIES, lexicon.MEASURES, lexicon.ADDITIVE, lexicon.CHANGES)
     prepare([*tables, *lists])
 
@@ -72,9 +82,9 @@ def _lexicon() -> _Lexicon:
         terms.update(dict.fromkeys(keys, term))
         return term
 
-    for line in lexicon.SYNONYMS.strip().splitlines():
+    for line in SYNONYMS.strip().splitlines():
         learn(line.split())
-    for kind, table in (("rivals", lexicon.RIVALS), ("subjects", lexicon.SUBJECTS)):
+    for kind, table in (("rivals", RIVALS), ("subjects", SUBJECTS)):
         for number, line in enumerate(table.strip().replace("\n ", " ").splitlines()):
             families.update({learn(one.split("/")): f"{kind} {number}" for one in line.split()})
     terms.update({stem: str(n) for n, stem in enumerate(_stems_of(lexicon.NUMBER_WORDS.split()))})
@@ -88,11 +98,12 @@ def _lexicon_key(name: str) -> str:
     return _known_stems.get(name, name)
 
 
-@lru_cache(256)
+@lru_cache(4096)
 def read(text: str) -> tuple[Word, ...]:
     pieces = _pieces(_normalised(text))
     folded = [piece.casefold() for piece in pieces]
     stemmed = _stems_of(folded)
+    is_negated = negation.is_negated(_normalised(text))
     words: list[Word] = []
     after = ""
     at = 0
@@ -105,7 +116,7 @@ def read(text: str) -> tuple[Word, ...]:
             term = "golang" if piece == "Go" else _term(" ".join(stemmed[at : at + size]))
             family = _family(term, words, after)
             is_name = is_name or _is_latin_among_other_scripts(piece, text)
-            words.append(Word(term, _weight(piece), family, after, is_name))
+            words.append(Word(term, _weight(piece), family, after, is_name, folded[at], is_negated))
             after = ""
         at += size
     return tuple(words)
@@ -133,7 +144,9 @@ def _phrase_length(stemmed: list[str]) -> int:
 
 
 def _is_grammar(piece: str, is_name: bool) -> bool:
-    return piece.casefold() in _lexicon().grammar and not (is_name and piece in _NAMES)
+    word = piece.casefold()
+    is_listed = word in _lexicon().grammar or negation.is_negation(word)
+    return is_listed and not (is_name and piece in _NAMES)
 
 
 def _weight(piece: str) -> float:
@@ -191,7 +204,7 @@ def _is_hiragana(piece: str) -> bool:
 
 def _pieces(text: str) -> list[str]:
     if _is_latin(text) and not re.search("[\u0e00-\u0e7f]", text):
-        return re.findall(r"\d+(?:[.:,]\d+)+|[^\W_]+", text)
+        return re.findall(_SPACED_WORD, text)
     pieces = re.findall(_unspaced_pattern(), text)
     return [re.sub(_KOREAN_ENDING, "", piece) or piece for piece in pieces]
 

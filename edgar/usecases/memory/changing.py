@@ -157,7 +157,7 @@ def _move_here(operation: Operation, project_numbers: list[int]) -> list[Fact]:
     others = id_list(set(project_numbers) - set(operation.projects))
     facts = operation.select(f"project IN ({others})")
     for fact in facts:
-        twins = [t for t in operation.twins(fact.text) if t.status == "active"]
+        twins = operation.active_twins(fact.text, fact.paths)
         operation.change(fact.id, project=operation.project)
         if twins and fact.status in ("active", "pending"):
             operation.supersede(fact.id, twins[0].id)
@@ -172,7 +172,7 @@ def describe_accepted(operation: Operation, fact: Fact) -> str:
 
 def warnings(operation: Operation, fact: Fact) -> list[str]:
     """What a person should know about a fact that they have just made active."""
-    rivals = near.rivals(operation, fact.text, {fact.id})
+    rivals = near.rivals(operation, fact.text, {fact.id}, fact.paths)
     lines = [f"[{fact.id}] is much like the active {mention(other, 50)}" for other in rivals[:3]]
     return lines + identity_warning(operation, fact)
 

@@ -11,7 +11,7 @@ from edgar.base.context import Context
 from edgar.base.errors import EdgarError, Remedy, explain
 from edgar.base.text import count
 from edgar.memory import semantic
-from edgar.memory.boundary import clean
+from edgar.memory.boundary import clean, path_globs
 from edgar.memory.importers import sources
 from edgar.memory.importers.collecting import Collection, Skip
 from edgar.memory.model import Fact
@@ -101,11 +101,13 @@ def _examine(context: Context, path: Path) -> Importable | None:
         return None
     except (EdgarError, OSError) as error:
         return Importable(str(path), "", 0, 0, explain(error))
-    texts = {clean(proposal.text) for proposal in collection.proposals}
+    texts = {
+        (clean(proposal.text), path_globs(proposal.paths)) for proposal in collection.proposals
+    }
     if not texts:
         return None
     with reading(context) as store:
-        new = sum(all(twin.undone for twin in store.twins(text)) for text in texts)
+        new = sum(all(twin.undone for twin in store.twins(text, paths)) for text, paths in texts)
     return Importable(str(path), format, len(texts), new, None)
 
 

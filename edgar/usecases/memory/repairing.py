@@ -49,9 +49,9 @@ class _Plan:
                     self.citations[fact] = followed
 
     def _find_duplicates(self, facts: list[Fact]) -> None:
-        groups: dict[str, list[Fact]] = defaultdict(list)
+        groups: dict[tuple[str, frozenset[str]], list[Fact]] = defaultdict(list)
         for fact in facts:
-            groups[digests.normalised(fact.text)].append(fact)
+            groups[digests.normalised(fact.text), frozenset(fact.paths)].append(fact)
         for group in groups.values():
             survivor, *others = sorted(group, key=_best_first)
             for other in others:
