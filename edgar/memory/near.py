@@ -87,7 +87,11 @@ def _for_same_files(store: Store, ids: list[int], paths: Collection[str]) -> Ite
 
 
 def _alike_in_meaning(store: Store, text: str, skip: Collection[int]) -> dict[int, float]:
-    from edgar.memory.semantic import nearest_facts
+    from edgar.memory.semantic import retriever_of
+
+    # This comes before the import, as it turns telemetry off and reports a missing library.
+    retriever_of(store.context)
+    from edgar.memory.semantic.nearest import nearest_facts
 
     hits = [(id, cosine) for id, cosine in nearest_facts(store, text, CANDIDATES) if id not in skip]
     # Among many facts on one topic, some are always alike. Only what stands out of them counts.

@@ -6,16 +6,10 @@ import os
 from functools import cache
 from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING
-from weakref import WeakKeyDictionary
 
 from edgar.base.context import Context
 from edgar.base.errors import EdgarError
 from edgar.base.retrievers import Documents
-
-if TYPE_CHECKING:
-    from edgar.memory.semantic.nearest import FactVectors
-    from edgar.memory.store import Store
 
 # These bound one call. What it leaves without a vector is embedded by later calls.
 MOST_DOCUMENTS = 100_000
@@ -25,9 +19,6 @@ _CHARACTERS_HELD = 1_000
 
 #: The model finds any two English texts about this alike.
 _BY_CHANCE = 0.15
-
-#: One operation may add thousands of facts, so it loads the vectors of the others only once.
-_fact_vectors: WeakKeyDictionary[Store, FactVectors] = WeakKeyDictionary()
 
 
 class SemanticRetriever:
@@ -68,18 +59,6 @@ def prepare(context: Context) -> None:
     """Load the model, if it is on, so that no download happens while memory is locked."""
     if context.config.semantic:
         retriever_of(context).model.embed([""])
-
-
-def nearest_facts(store: Store, text: str, limit: int) -> list[tuple[int, float]]:
-    """The ids of the active facts nearest in meaning, with their cosines, best first."""
-    retriever = retriever_of(store.context)
-    from edgar.memory.semantic.nearest import FactVectors
-
-    if not is_readable(text):
-        return []
-    if store not in _fact_vectors:
-        _fact_vectors[store] = FactVectors(retriever.vectors)
-    return _fact_vectors[store].nearest(store, text, limit)
 
 
 def retriever_of(context: Context) -> SemanticRetriever:

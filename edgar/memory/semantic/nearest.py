@@ -2,12 +2,26 @@
 
 from __future__ import annotations
 
+from weakref import WeakKeyDictionary
+
 import numpy
 
-from edgar.memory.semantic import MOST_NEW_CHARACTERS, is_readable
+from edgar.memory.semantic import MOST_NEW_CHARACTERS, is_readable, retriever_of
 from edgar.memory.semantic.model import DIMENSIONS
 from edgar.memory.semantic.vectors import Vectors
 from edgar.memory.store import Store
+
+#: One operation may add thousands of facts, so it loads the vectors of the others only once.
+_of_store: WeakKeyDictionary[Store, FactVectors] = WeakKeyDictionary()
+
+
+def nearest_facts(store: Store, text: str, limit: int) -> list[tuple[int, float]]:
+    """The ids of the active facts nearest in meaning, with their cosines, best first."""
+    if not is_readable(text):
+        return []
+    if store not in _of_store:
+        _of_store[store] = FactVectors(retriever_of(store.context).vectors)
+    return _of_store[store].nearest(store, text, limit)
 
 
 class FactVectors:

@@ -12,6 +12,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 
 from edgar.memory.similarity import lexicon, outline
 from edgar.memory.similarity.reading import Word, is_one_of, prepare, read
@@ -57,7 +58,8 @@ def compare(a: str, b: str) -> Comparison:
     return comparison._replace(distinct=comparison.distinct or is_list)
 
 
-def _parts(text: str) -> list[str]:
+@lru_cache(4096)
+def _parts(text: str) -> Sequence[str]:
     """A label such as "Important" names no subject, so it is left out."""
     *labels, rest = outline.parts(text)
     return [*(label for label in labels if not _is_emphasis(label)), rest]
@@ -88,7 +90,7 @@ def _are_uses_of_one_program(a: str, b: str) -> bool:
     return bool(pair.less) and not pair.contested
 
 
-def _words(lead_in: str, parts: list[str]) -> Sequence[Word]:
+def _words(lead_in: str, parts: Sequence[str]) -> Sequence[Word]:
     """The words of a fact. A lead-in that both facts have counts as one word, however long."""
     words = read(": ".join(parts))
     if not lead_in:
@@ -102,14 +104,14 @@ def _words(lead_in: str, parts: list[str]) -> Sequence[Word]:
     return [lead[-1], *words]
 
 
-def _are_rival_choices(left: list[str], right: list[str]) -> bool:
+def _are_rival_choices(left: Sequence[str], right: Sequence[str]) -> bool:
     """Whether they are as "Use tabs: …" and "Use spaces: …" are, whatever their reasons."""
     a, b = read(left[0]), read(right[0])
     are_choices = all(words and words[0].after in lexicon.SETTERS.split() for words in (a, b))
     return are_choices and bool(Pair(a, b).contested) and compare_words(a, b).score >= NEAR
 
 
-def _have_other_labels(left: list[str], right: list[str]) -> bool:
+def _have_other_labels(left: Sequence[str], right: Sequence[str]) -> bool:
     """Whether they are as "Lint: …" and "Build: …" are."""
     if len(left) == 1 or len(right) == 1:
         return False
