@@ -28,7 +28,7 @@ _MOST_ALIKE = 8
 @json_option
 @with_sessions
 def stats(context: Context, since: str | None, as_json: bool, **chosen: Any) -> None:
-    """Show activity by day, and tokens by project, agent and model."""
+    """Show activity, tokens and estimated cost by day, model and project."""
     from edgar.render.stats_report import report_lines
     from edgar.usecases.sessions.stats import gather_stats
 

@@ -17,12 +17,18 @@ def compact(number: float) -> str:
     return f"{number:,.0f}T"
 
 
-def bar(value: int, largest: int, width: int) -> str:
+def bar(value: float, largest: float, width: int) -> str:
     eighths = max(1, round(value / largest * width * 8)) if value else 0
     return "█" * (eighths // 8) + " ▏▎▍▌▋▊▉"[eighths % 8].strip()
 
 
-def day_chart(by_day: Mapping[str, int], width: int, height: int = 3) -> list[str]:
+def latest(by_day: Mapping[str, float], days: int) -> dict[str, float]:
+    """What a chart with that many columns has room for."""
+    before = str(date.fromisoformat(max(by_day)) - timedelta(days))
+    return {day: value for day, value in by_day.items() if day > before}
+
+
+def day_chart(by_day: Mapping[str, float], width: int, height: int = 3) -> list[str]:
     """One column a day, ending with the last active one, above a line of dates."""
     last, first = date.fromisoformat(max(by_day)), date.fromisoformat(min(by_day))
     span = min(width, max(28, (last - first).days + 1))

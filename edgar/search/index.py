@@ -21,7 +21,7 @@ Progress = Callable[[int, int], None]
 Derived = TypeVar("Derived")
 
 #: Raise it when the schema, the tokenizer or what all readers share changes.
-_LAYOUT = 3
+_LAYOUT = 4
 # The index holds redacted text, so new rules for that need a new index too.
 VERSION = zlib.crc32(f"{_LAYOUT} {redact.VERSION}".encode()) >> 1
 
@@ -39,7 +39,11 @@ CREATE TABLE IF NOT EXISTS titles (
     number INTEGER PRIMARY KEY, given, topic, commits, offered,
     summary DEFAULT '', own_topic DEFAULT '', clues
 );
-CREATE TABLE IF NOT EXISTS usage (number INTEGER PRIMARY KEY, stamp TEXT, responses BLOB);
+CREATE TABLE IF NOT EXISTS usage (number INTEGER PRIMARY KEY, stamp, shared, earliest, sums BLOB);
+CREATE TABLE IF NOT EXISTS responses (number INTEGER PRIMARY KEY, checksums BLOB, list BLOB);
+CREATE TABLE IF NOT EXISTS prices (offer TEXT PRIMARY KEY, version, price_list BLOB);
+CREATE TRIGGER IF NOT EXISTS forget_responses AFTER DELETE ON usage
+    BEGIN DELETE FROM responses WHERE number = old.number; END;
 CREATE TABLE IF NOT EXISTS edits (number INTEGER, path TEXT, PRIMARY KEY (number, path))
     WITHOUT ROWID;
 CREATE TABLE IF NOT EXISTS documents (
@@ -53,6 +57,7 @@ INSERT INTO words (words, rank) VALUES ('hashsize', 16000000), ('automerge', 16)
 PRAGMA user_version = {VERSION};
 """
 _TABLES = ("sessions", "details", "titles", "usage", "edits", "documents", "words", "vocabulary")
+_TOKEN_TABLES = ("responses", "prices")
 _UNWRITABLE = ("SQLITE_FULL", "SQLITE_READONLY", "SQLITE_CANTOPEN", "SQLITE_IOERR", "SQLITE_PERM")
 
 
@@ -105,7 +110,8 @@ class Index:
     def is_sound(self) -> bool:
         try:
             tables = {name for (name,) in self.rows("SELECT name FROM sqlite_master")}
-            return tables.issuperset(_TABLES) and self.rows("PRAGMA quick_check") == [("ok",)]
+            is_whole = tables.issuperset(_TABLES + _TOKEN_TABLES)
+            return is_whole and self.rows("PRAGMA quick_check") == [("ok",)]
         except (sqlite3.DatabaseError, UnicodeDecodeError):
             return False
 

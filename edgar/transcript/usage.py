@@ -14,11 +14,22 @@ class Usage(NamedTuple):
     key: str
     time: float
     model: str
+    #: All that was not read from the cache.
     input: int
     cached: int
     output: int
     #: Where `key` is unique only among related sessions: the id of one of them.
     family: str = ""
+    #: The part of `input` that was written to the cache, and the part of that kept for an hour.
+    written: int = 0
+    written_1h: int = 0
+    web_searches: int = 0
+    #: Who served the model, where the agent records it.
+    provider: str = ""
+    #: A class of service that has prices of its own, such as `fast` or `flex`.
+    service: str = ""
+    #: It adds up several responses, so the size of each prompt is unknown.
+    is_sum: bool = False
 
 
 def tokens(counts: Json, *names: str) -> int:

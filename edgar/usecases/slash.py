@@ -316,7 +316,7 @@ _TABLE = (
     Command("tag", "Tag this session; -TAG removes one", _tag, "TAG", needs_argument=True),
     Command("keep", "Keep this session beyond its agent's clean-up", _keep, "ID"),
     Command("trash", "Send this session to the trash", _trash, "ID"),
-    Command("stats", "Show activity and tokens", _always(Show("stats"))),
+    Command("stats", "Show activity, tokens and costs", _always(Show("stats"))),
     Command("help", "List these commands", _help),
     Command("quit", "Leave", _always(Quit())),
 )

@@ -145,7 +145,7 @@ def test_a_programs_sessions_rank_below_the_persons(case, context):
 
 def test_an_advisors_tokens_count_under_its_model(case, context):
     case("claude-advisor-tokens")
-    models = {name: tokens.total() for name, tokens in gather_stats(context).ranked("model")}
+    models = {name: cost.tokens for name, cost in gather_stats(context).ranked("model")}
     assert models == {"claude-opus-4-7": 5500, "claude-sonnet-4-5": 110}
 
 

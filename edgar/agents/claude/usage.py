@@ -27,4 +27,15 @@ def usage(records: Iterable[Json]) -> Iterator[Usage]:
 def _usage(key: str, time: float, model: str, counts: Json) -> Usage:
     sent = tokens(counts, "input_tokens", "cache_creation_input_tokens")
     cached = tokens(counts, "cache_read_input_tokens")
-    return Usage(key, time, model, sent, cached, tokens(counts, "output_tokens"))
+    return Usage(
+        key,
+        time,
+        model,
+        sent,
+        cached,
+        tokens(counts, "output_tokens"),
+        written=tokens(counts, "cache_creation_input_tokens"),
+        written_1h=tokens(as_object(counts.get("cache_creation")), "ephemeral_1h_input_tokens"),
+        web_searches=tokens(as_object(counts.get("server_tool_use")), "web_search_requests"),
+        service="fast" if counts.get("speed") == "fast" else "",
+    )

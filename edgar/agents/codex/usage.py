@@ -10,28 +10,31 @@ from edgar.base.when import read_time
 from edgar.transcript.model import Json, as_object, as_text
 from edgar.transcript.usage import Usage, tokens
 
-_COUNTS = ("input_tokens", "cached_input_tokens", "output_tokens")
+_COUNTS = ("input_tokens", "cached_input_tokens", "output_tokens", "cache_write_input_tokens")
 
 
 def usage(records: Iterable[Json]) -> Iterator[Usage]:
     totals = _RunningTotals()
-    model, itemised = "", False
+    model, provider, service, itemised = "", "", "", False
     for record in records:
         kind, payload = record.get("type"), as_object(record.get("payload"))
         time = read_time(record.get("timestamp"))
         if kind == "turn_context":
-            model = as_text(payload.get("model"))
+            model, service = as_text(payload.get("model")), as_text(payload.get("service_tier"))
         elif kind == "session_meta":
             # A fork by copy has its ancestors' headers after its own, the first ancestor's last.
             totals.family = as_text(payload.get("id"))
+            provider = provider or as_text(payload.get("model_provider"))
         elif kind == "token_usage_record":
             itemised = True
             key, counts = as_text(payload.get("response_id")), _counts(payload.get("usage"))
-            yield _usage(key, time, as_text(payload.get("model")) or model, counts)
+            response = _usage(key, time, as_text(payload.get("model")) or model, counts)
+            yield response._replace(provider=provider, service=service)
         elif kind == "event_msg" and not itemised:
             counts = totals.increase(payload)
             if any(counts):
-                yield _usage(totals.key, time, model, counts)._replace(family=totals.family)
+                response = _usage(totals.key, time, model, counts)
+                yield response._replace(family=totals.family, provider=provider, service=service)
 
 
 class _RunningTotals:
@@ -68,5 +71,5 @@ def _counts(value: object) -> list[int]:
 
 
 def _usage(key: str, time: float, model: str, counts: list[int]) -> Usage:
-    sent, cached, output = counts
-    return Usage(key, time, model, max(0, sent - cached), cached, output)
+    sent, cached, output, written = counts
+    return Usage(key, time, model, max(0, sent - cached), cached, output, written=written)

@@ -91,7 +91,16 @@ class OpenCodeReader(Reader[OpenCodeNotes]):
             output = tokens(counts, "output", "reasoning")
             if counts:
                 key = f"{time} {sent} {cached} {output}"
-                yield Usage(key, time, as_text(record.get("modelID")), sent, cached, output)
+                yield Usage(
+                    key,
+                    time,
+                    as_text(record.get("modelID")),
+                    sent,
+                    cached,
+                    output,
+                    written=tokens(cache, "write"),
+                    provider=as_text(record.get("providerID")),
+                )
 
     @classmethod
     def decode(cls, record: Json, spill: Spill, companions: Sequence[Json] = ()) -> list[Message]:

@@ -17,7 +17,7 @@ from edgar.base.errors import EdgarError, Remedy
 from edgar.transcript.codec import loads
 from edgar.transcript.model import Json, as_list, as_object, as_text
 
-_MESSAGE_FIELDS = ("role", "modelID", "tokens", "error")
+_MESSAGE_FIELDS = ("role", "modelID", "providerID", "tokens", "error")
 _SHOWN_PARTS = ("text", "reasoning", "tool", "file", "subtask", "shell")
 #: Version 2's messages that the client, and no person, puts before the model.
 _INJECTED_TYPES = ("synthetic", "system", "skill")
@@ -93,6 +93,7 @@ def _as_version_1(message_id: str, kind: str, data: object, rows: list[Json]) ->
         "id": message_id,
         "role": "user",
         "modelID": as_object(data.get("model")).get("id"),
+        "providerID": as_object(data.get("model")).get("providerID"),
     }
     if kind == "assistant":
         parts = rows or parts_of(data.get("content"))

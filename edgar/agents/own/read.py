@@ -182,6 +182,8 @@ class EdgarReader(Reader[EdgarNotes]):
                     tokens(counts, "input_tokens", "cache_write_tokens"),
                     tokens(counts, "cache_read_tokens"),
                     tokens(counts, "output_tokens"),
+                    written=tokens(counts, "cache_write_tokens"),
+                    is_sum=True,
                 )
 
     @classmethod

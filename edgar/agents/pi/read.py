@@ -127,19 +127,25 @@ class PiReader(TreeReader[TreeNotes]):
 
     @classmethod
     def usage(cls, records: Iterable[Json]) -> Iterator[Usage]:
-        model = ""
+        model, provider = "", ""
         for record in records:
             message = as_object(record.get("message", record))
             counts = as_object(message.get("usage"))
             if counts:
                 model = as_text(message.get("model")) or model
+                provider = as_text(message.get("provider")) or provider
                 key = message.get("responseId") or [record.get("id"), record.get("timestamp")]
-                time, sent = (
+                yield Usage(
+                    as_text(key),
                     read_time(record.get("timestamp")),
+                    model,
                     tokens(counts, "input", "cacheWrite"),
+                    tokens(counts, "cacheRead"),
+                    tokens(counts, "output"),
+                    written=tokens(counts, "cacheWrite"),
+                    written_1h=tokens(counts, "cacheWrite1h"),
+                    provider=provider,
                 )
-                cached, output = tokens(counts, "cacheRead"), tokens(counts, "output")
-                yield Usage(as_text(key), time, model, sent, cached, output)
 
     @classmethod
     def decode(cls, record: Json, spill: Spill, companions: Sequence[Json] = ()) -> list[Message]:

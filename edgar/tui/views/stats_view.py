@@ -1,4 +1,4 @@
-"""The Stats view: activity and tokens."""
+"""The Stats view: activity, tokens and costs."""
 
 from __future__ import annotations
 
