@@ -97,6 +97,12 @@ class KnownProjects:
                 return os.path.join(now.root, subfolder)
         return now.root
 
+    def recorded_checkout(self, folder: str, when: float | None = None) -> str:
+        """Return the checkout that a recorded folder lay in, as it was spelled then."""
+        membership = self._membership(folder, when)
+        inside = os.sep + membership.subfolder if membership and membership.subfolder else ""
+        return folder.removesuffix(inside)
+
     def _possible_subfolders(self, membership: Membership) -> list[str]:
         """Longest first. Of a folder that was never seen, any end of the path may be inside."""
         record = self._records.projects[membership.record]

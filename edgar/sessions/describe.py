@@ -12,7 +12,8 @@ from edgar.redact import redact
 from edgar.sessions import titles
 from edgar.sessions.catalog import REPORT_FAULT
 from edgar.sessions.session import UNINDEXED, Session, encode_problems
-from edgar.transcript.changes import commits
+from edgar.transcript.changes import commits, file_changes
+from edgar.transcript.ending import state_of
 from edgar.transcript.flags import ASIDE, COMMAND, PERSON_ONLY, PROMPT, SAID, TYPED
 from edgar.transcript.history import History, Ref
 from edgar.transcript.jsonl import LINE_LIMIT
@@ -36,6 +37,7 @@ def describe(history: History, own_title: str = "") -> Session:
     session.damaged = len(scan.damaged)
     session.encoded_problems = encode_problems(problems_of(history))
     _describe_ties(session, history)
+    _describe_work(session, history)
     # A file with something wrong is listed whatever it holds, so that it can say what.
     has_trouble = bool(session.damaged or session.encoded_problems)
     session.helper = scan.helper and not has_trouble
@@ -65,6 +67,11 @@ def bare_session(source: Source) -> Session:
         modified=modified,
         model="",
         branches="",
+        state="finished",
+        added=0,
+        removed=0,
+        relayed_added=0,
+        relayed_removed=0,
         parent=None,
         named_parent=None,
         parent_turn=None,
@@ -115,6 +122,16 @@ def request_in(text: str, flags: int) -> titles.Request:
 def commit_subjects(history: History) -> list[str]:
     own = (c for c in commits(history) if c.position >= history.inherited and c.subject)
     return [clean_title(commit.subject) for commit in own if not commit.ref.flags & PERSON_ONLY]
+
+
+def _describe_work(session: Session, history: History) -> None:
+    session.state = state_of(history.refs)
+    for edit in (change.edit for change in file_changes(history) if change.succeeded):
+        session.added += edit.added
+        session.removed += edit.removed
+        if edit.relayed:
+            session.relayed_added += edit.added
+            session.relayed_removed += edit.removed
 
 
 def _describe_ties(session: Session, history: History) -> None:

@@ -46,6 +46,14 @@ class Session(_Fields):
     model: str
     #: One a line, the latest last.
     branches: str
+    #: How its last turn ended: finished, interrupted, limit or waiting.
+    state: str
+    #: The lines of the edits that succeeded. `assemble` adds those of its subagents.
+    added: int
+    removed: int
+    #: How many of those are its subagents' by its own file, which their files would repeat.
+    relayed_added: int
+    relayed_removed: int
 
     parent: SessionKey | None
     #: The parent if something records it. That of a bare copy is inferred.

@@ -33,6 +33,7 @@ def assemble(
             session.archived = bool(marks.value(key, "archived"))
             session.private = bool(marks.value(key, "private"))
     privacy.hand_down(lineage, marks)
+    _add_up_changes(lineage)
     return lineage
 
 
@@ -62,6 +63,18 @@ def due_for_keeping(
             continue
         if (keep_all and session.agent != OWN) or kept & {session.transcript, key, session.caller}:
             yield session
+
+
+def _add_up_changes(lineage: Lineage) -> None:
+    """What a subagent changed, its caller changed too."""
+    editing = [(s, s.added, s.removed) for s in lineage if s.caller and (s.added or s.removed)]
+    for subagent, added, removed in editing:
+        for caller in lineage.ancestors(subagent):
+            caller.added += added - caller.relayed_added
+            caller.removed += removed - caller.relayed_removed
+            caller.relayed_added = caller.relayed_removed = 0
+            if not caller.caller:
+                break
 
 
 def _set_projects(sessions: list[Session], projects: KnownProjects) -> None:

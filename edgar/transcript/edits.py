@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Literal, NamedTuple
 
 from edgar.transcript.model import Json, as_list, as_object, as_text
@@ -36,21 +36,65 @@ Action = Literal["write", "update", "delete"]
 _PATCH_ACTIONS: dict[str, Action] = {"Add": "write", "Update": "update", "Delete": "delete"}
 
 
+class Size(NamedTuple):
+    """In lines."""
+
+    added: int
+    removed: int
+
+
+def size_of(lines: Iterable[str]) -> Size:
+    """Count the lines of a diff."""
+    marks = "".join([line[:1] for line in lines])
+    return Size(marks.count("+"), marks.count("-"))
+
+
 class Hunk(NamedTuple):
     """The text `old` became `new`. Both include any unchanged lines around the change."""
 
     old: str
     new: str
+    #: The hunk as a diff, where a patch gave it so. A first line `@@ … @@` has its line numbers.
+    written: tuple[str, ...] = ()
 
     def diff(self) -> list[str]:
-        """The lines of a unified diff. They have no numbers, which a call does not record."""
-        import difflib
+        """The lines of a unified diff. They have numbers only if those were recorded."""
+        if self.written:
+            return list(self.written) if self.written[0][:2] == "@@" else ["@@", *self.written]
+        before, changed, after = self._parts()
+        if not changed:
+            return []
+        around = ([f" {line}" for line in lines] for lines in (before[-3:], after[:3]))
+        return ["@@", *next(around), *changed, *next(around)]
 
-        old, new = self.old.splitlines(), self.new.splitlines()
-        if len(old) * len(new) > _MOST_LINE_PAIRS:
-            return [*(f"-{line}" for line in old), *(f"+{line}" for line in new)]
-        lines = list(difflib.unified_diff(old, new, lineterm=""))[2:]
-        return ["@@" if line.startswith("@@") else line for line in lines]
+    def size(self) -> Size:
+        return size_of(self.written or self._parts()[1])
+
+    def _parts(self) -> tuple[list[str], list[str], list[str]]:
+        """The equal lines at the start, the diff of the middle, and the equal lines at the end."""
+        old, new = _lines(self.old), _lines(self.new)
+        start = _equal_lines(old, new)
+        end = _equal_lines(old[start:][::-1], new[start:][::-1])
+        middles = old[start : len(old) - end], new[start : len(new) - end]
+        return old[:start], _diff(*middles), old[len(old) - end :]
+
+
+def _lines(text: str) -> list[str]:
+    return text.replace("\r\n", "\n").removesuffix("\n").split("\n") if text else []
+
+
+def _equal_lines(old: list[str], new: list[str]) -> int:
+    differing = (n for n, (a, b) in enumerate(zip(old, new, strict=False)) if a != b)
+    return next(differing, min(len(old), len(new)))
+
+
+def _diff(old: list[str], new: list[str]) -> list[str]:
+    if len(old) * len(new) > _MOST_LINE_PAIRS or set(old).isdisjoint(new):
+        return [f"-{line}" for line in old] + [f"+{line}" for line in new]
+    import difflib
+
+    lines = list(difflib.unified_diff(old, new, lineterm=""))[3:]
+    return ["@@" if line.startswith("@@") else line for line in lines]
 
 
 class FileDiff(NamedTuple):
@@ -59,6 +103,17 @@ class FileDiff(NamedTuple):
     action: Action
     hunks: list[Hunk]
     moved_from: str = ""
+
+    def size(self) -> Size:
+        sizes = [hunk.size() for hunk in self.hunks]
+        return Size(sum(size.added for size in sizes), sum(size.removed for size in sizes))
+
+
+def hunk_of(lines: Sequence[str]) -> Hunk:
+    """Read the lines of a diff."""
+    old = "".join(f"{line[1:]}\n" for line in lines if line[:1] in ("", " ", "-"))
+    new = "".join(f"{line[1:]}\n" for line in lines if line[:1] in ("", " ", "+"))
+    return Hunk(old, new, tuple(line for line in lines if line[:1] in ("", " ", "-", "+", "@")))
 
 
 def edited_paths(tool: str, arguments: object) -> list[str]:
@@ -120,8 +175,6 @@ def _patch_diffs(patch: str) -> Iterator[FileDiff]:
 
 def _patch_hunks(body: str) -> Iterator[Hunk]:
     for section in re.split(r"(?m)^@@.*\n?", body):
-        lines = section.removesuffix("\n").split("\n") if section else []
-        old = "".join(f"{line[1:]}\n" for line in lines if line[:1] in ("", " ", "-"))
-        new = "".join(f"{line[1:]}\n" for line in lines if line[:1] in ("", " ", "+"))
-        if old != new:
-            yield Hunk(old, new)
+        hunk = hunk_of(section.removesuffix("\n").split("\n") if section else [])
+        if hunk.old != hunk.new:
+            yield hunk

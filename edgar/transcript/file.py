@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import threading
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any
@@ -16,7 +16,7 @@ from edgar.transcript.flags import COMMAND, DEMOTED, PERSON_ONLY, PROMPT, SAID
 from edgar.transcript.jsonl import read_record
 from edgar.transcript.model import Block, Message
 from edgar.transcript.reader import Reader, Said
-from edgar.transcript.scan import Scan
+from edgar.transcript.scan import Scan, Span
 from edgar.transcript.source import Revision, Source, file_revision
 from edgar.transcript.stream import is_plain_file, pieces
 
@@ -103,13 +103,15 @@ class TranscriptFile:
     def recorded_message(self, number: int) -> Message:
         """An entry's message, as its own records have it."""
         entry = self.scan.entries[number]
+        return self.message_at(entry.span, entry.part, self.scan.companions.get(number, ()))
+
+    def message_at(self, span: Span, part: int = 0, companions: Sequence[Span] = ()) -> Message:
         try:
             with self.stream() as stream:
-                record = read_record(stream, entry.offset, entry.length)
-                companions = [read_record(stream, *s) for s in self.scan.companions.get(number, ())]
-            message = self.reader.decode(record, self._spill, companions)[entry.part]
+                record, *others = [read_record(stream, *s) for s in (span, *companions)]
+            message = self.reader.decode(record, self._spill, others)[part]
         except Exception as error:  # The file has changed since, or its reader has a fault.
-            log.fault(f"Byte {entry.offset} of {self.source.path} cannot be loaded", error)
+            log.fault(f"Byte {span.offset} of {self.source.path} cannot be loaded", error)
             return Message("system", [Block("context", "[edgar could not load this message.]")])
         message.blocks = message.blocks or [Block("context", "[This message is empty.]")]
         return message

@@ -16,3 +16,5 @@ UNDO = 1 << 12  # `Entry.part` holds how many turns.
 RESET = 1 << 13
 FINISH = 1 << 14
 ONLY_TYPED = 1 << 15  # All that is said in it was typed by a person.
+CUT_SHORT = 1 << 16  # The turn was stopped after it, by the person or by an error.
+HIT_LIMIT = 1 << 17  # The turn was stopped after it, by a limit on tokens or on use.

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import Any, Literal, NamedTuple, get_args
 
 from edgar.transcript.codec import TooDeep, dumps
@@ -37,6 +38,8 @@ class Block:
     exit_code: int | None = None
     #: Of a tool result: what the person wrote or chose in the tool's dialog.
     answer = ""
+    #: Of a tool result: the hunks that an edit really made, each as the lines of a diff.
+    patch: Sequence[Sequence[str]] = ()
     #: Of an image. `data` is base64, and empty where the picture itself is gone.
     media_type = ""
     data = ""

@@ -93,6 +93,8 @@ class Reader(ABC, Generic[Notes]):
         self.said: dict[int, Said] = {}
         #: Where the record that is being fed lies.
         self.offset = self.length = 0
+        #: Of the edits in this pass that have no result yet, by call id.
+        self._open_diffs: dict[str, list[edits.FileDiff]] = {}
 
     @classmethod
     @abstractmethod
@@ -219,24 +221,44 @@ class Reader(ABC, Generic[Notes]):
 
     def note_call(self, number: int, call_id: str, tool: str, arguments: object) -> None:
         """Note the files that a call edits. Its result will say whether it did."""
-        paths = edits.edited_paths(tool, arguments)
-        if paths:
-            self.scan.edits.setdefault(number, []).extend(Edit(call_id, path) for path in paths)
-        if paths or commits.may_commit(arguments):
+        diffs = edits.file_diffs(tool, arguments)
+        if diffs:
+            self.scan.edits.setdefault(number, []).extend(Edit(call_id, d.path) for d in diffs)
+            self._open_diffs[call_id] = diffs
+        if diffs or commits.may_commit(arguments):
             self.scan.open_calls[call_id] = number
 
-    def note_edit_result(self, call_id: str, *, succeeded: bool) -> bool:
-        """Close an open call if it edits files. Returns whether it does."""
-        edits_of_entry = self.scan.edits.get(self.scan.open_calls[call_id], ())
-        attempts = [edit for edit in edits_of_entry if edit.call_id == call_id]
-        for edit in attempts:
+    def note_edit_result(
+        self, call_id: str, patch: Sequence[Sequence[str]], *, succeeded: bool
+    ) -> bool:
+        """Close an open call if it edits files, and return whether it does. See `Block.patch`."""
+        number = self.scan.open_calls[call_id]
+        attempts = [edit for edit in self.scan.edits.get(number, ()) if edit.call_id == call_id]
+        if not attempts:
+            return False
+        del self.scan.open_calls[call_id]
+        diffs = self._open_diffs.pop(call_id, None)
+        if patch and len(attempts) == 1:
+            sizes = [edits.size_of(line for hunk in patch for line in hunk)]
+        else:
+            sizes = [diff.size() for diff in diffs or self._diffs_of(number, call_id)]
+        for edit, size in zip(attempts, sizes, strict=False):
             edit.succeeded = succeeded
-        if attempts:
-            del self.scan.open_calls[call_id]
-        return bool(attempts)
+            edit.added, edit.removed = size
+        return True
+
+    def _diffs_of(self, number: int, call_id: str) -> list[edits.FileDiff]:
+        calls = [block for block in self.reload(number).blocks if block.call_id == call_id]
+        return [diff for call in calls for diff in edits.file_diffs(call.name, call.arguments)]
+
+    def note_stop(self, flag: int) -> None:
+        """The turn stopped early. `flag` is `CUT_SHORT` or `HIT_LIMIT`."""
+        last = next((entry for entry in reversed(self.entries) if not entry.flags & SILENT), None)
+        if last:
+            last.flags |= flag
 
     def _note_result(self, result: Block) -> None:
-        if self.note_edit_result(result.call_id, succeeded=not result.failed):
+        if self.note_edit_result(result.call_id, result.patch, succeeded=not result.failed):
             return
         number = self.scan.open_calls.pop(result.call_id)
         for call in self.reload(number).blocks:

@@ -137,12 +137,18 @@ class Edit(Struct, array_like=True):
     call_id: str
     path: str
     succeeded: bool = False
+    added: int = 0
+    removed: int = 0
+    #: For a subagent's call that its caller's file only relays: where that record is.
+    relayed: Span | None = None
 
 
 class MadeCommit(Struct, array_like=True):
     #: Empty where git's output was not recorded.
     sha: str
     subject: str
+    #: A subagent made it, and its caller's file only relays that.
+    relayed: bool = False
 
 
 class Scan(Struct, omit_defaults=True):

@@ -45,6 +45,10 @@ def changes(context, name):
     return [(c.path, c.turn, c.succeeded) for c in file_changes(history(context, name))]
 
 
+def as_texts(diff):
+    return diff._replace(hunks=[Hunk(hunk.old, hunk.new) for hunk in diff.hunks])
+
+
 def editors(context, path):
     return {session.id for session in list_sessions(context, [Filter("file", path)])}
 
@@ -60,7 +64,7 @@ def test_a_change_has_its_turn_its_outcome_and_its_hunks(context, agent):
         wanted = [("a.py", 2, True), ("refused.py", 2, False), ("unanswered.py", 3, False)]
         assert changes(context, name) == wanted
         read = history(context, name)
-        assert next(file_changes(read)).diff() == FileDiff("a.py", "update", CHANGE)
+        assert as_texts(next(file_changes(read)).diff()) == FileDiff("a.py", "update", CHANGE)
         assert [(c.sha, c.subject, c.turn) for c in commits(read)] == [("1a2b3c4", "Round it", 2)]
     assert editors(context, "a.py") == {transcript.id, adopted.id}
     assert editors(context, "refused.py") == editors(context, "unanswered.py") == set()
@@ -124,7 +128,9 @@ def test_a_patch_can_add_delete_and_move(context):
         Transcript("codex").prompt("go").tool({"cmd": f"apply_patch <<'E'\n{patch}\nE"}, "Done")
     )
     transcript.tool({"cmd": f"cat > notes.md <<'E'\n{patch}\nE"}, "")
-    assert [change.diff() for change in file_changes(history(context, transcript.id))] == [
+    assert [
+        as_texts(change.diff()) for change in file_changes(history(context, transcript.id))
+    ] == [
         FileDiff("new.py", "write", [Hunk("", "x\n")]),
         FileDiff("gone.py", "delete", []),
         FileDiff("a.py", "delete", []),

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 
 from edgar.agents.carried import unwrap
+from edgar.agents.claude.relayed import relayed_record
 from edgar.agents.claude.skim import ANSWERS_START
 from edgar.agents.content import (
     answer_text,
@@ -23,6 +24,7 @@ from edgar.transcript.model import (
     Json,
     Kind,
     Message,
+    as_list,
     as_object,
     as_text,
     prompt,
@@ -87,6 +89,10 @@ def decode(record: Json, spill: Spill) -> list[Message]:
         return [Message("assistant", _assistant_blocks(record), time)]
     if kind == "user":
         return _user_messages(record, spill, time)
+    if kind == "progress":
+        relayed = relayed_record(record)
+        has_message = isinstance(relayed.get("message"), dict) and "data" not in relayed
+        return decode(relayed, spill) if has_message else []
     if kind == "attachment":
         return [Message("user", _attachment_blocks(record), time)]
     if kind == "queue-operation":
@@ -251,7 +257,22 @@ def _result_blocks(record: Json, part: Json, spill: Spill, results: int) -> list
         text = whole_output(text, _spilled_to(record, part), spill)
     result = tool_result(part.get("tool_use_id"), text, failed, exit_code)
     result.answer = answer
+    result.patch = recorded_patch(record) if results == 1 else ()
     return [result, *images]
+
+
+def recorded_patch(record: Json) -> list[list[str]]:
+    """What an edit did, with line numbers. The client shows leading tabs as spaces in it."""
+    patch = []
+    for hunk in map(
+        as_object, as_list(as_object(record.get("toolUseResult")).get("structuredPatch"))
+    ):
+        old, new = (
+            f"{hunk.get(f'{side}Start')},{hunk.get(f'{side}Lines')}" for side in ("old", "new")
+        )
+        lines = [line for line in as_list(hunk.get("lines")) if type(line) is str]
+        patch.append([f"@@ -{old} +{new} @@" if "oldStart" in hunk else "@@", *lines])
+    return patch
 
 
 def _refusal(output: str) -> str:

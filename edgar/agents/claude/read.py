@@ -8,8 +8,9 @@ from pathlib import Path
 
 import msgspec
 
-from edgar.agents.claude.decode import decode, invokes_command, is_caveat, is_filler
+from edgar.agents.claude.decode import decode, invokes_command, is_caveat, is_filler, recorded_patch
 from edgar.agents.claude.queue import Queue, Waiting
+from edgar.agents.claude.relayed import feed_progress
 from edgar.agents.claude.skim import Skimmed, may_be_spilled, may_have_answer
 from edgar.agents.claude.usage import usage
 from edgar.base.files import file_inside
@@ -18,14 +19,14 @@ from edgar.transcript.file import path_parts
 from edgar.transcript.flags import ASIDE, CALL, COMMAND, PROMPT, REPLY, RESULT, SAID, SUMMARY, TYPED
 from edgar.transcript.model import Json, Message, as_list, as_object, as_text
 from edgar.transcript.reader import Spill
-from edgar.transcript.scan import KeepsFromEntry
+from edgar.transcript.scan import KeepsFromEntry, Span
 from edgar.transcript.source import Source
 from edgar.transcript.tree import UNKNOWN_PARENT, TreeNotes, TreeReader
 from edgar.transcript.usage import Usage
 
 _MESSAGE_TYPES = ("user", "assistant", "system", "attachment")
 _QUIET_TYPES = (
-    *("progress", "file-history-snapshot", "file-history-delta", "permission-mode", "mode"),
+    *("file-history-snapshot", "file-history-delta", "permission-mode", "mode"),
     *("agent-name", "agent-color", "agent-setting", "tag", "pr-link", "worktree-state"),
     *("cost-state", "tools-used", "call-started", "atis-latch", "content-replacement"),
     *("api-request", "api-request-shape", "api-request-blob", "api-request-route"),
@@ -49,6 +50,7 @@ class ClaudeNotes(TreeNotes):
     command: int | None = None
     #: The id of the latest record that warns the model of local commands.
     caveat: str | None = None
+    relayed: dict[str, Span] = msgspec.field(default_factory=dict)
     queued: list[Waiting] = msgspec.field(default_factory=list)
     #: The first entry that the compaction in progress keeps.
     first_kept: int | None = None
@@ -97,7 +99,9 @@ class ClaudeReader(TreeReader[ClaudeNotes]):
     def feed(self, record: Json) -> None:
         kind = record.get("type")
         if kind not in _MESSAGE_TYPES:
-            if kind not in _QUIET_TYPES:
+            if kind == "progress":
+                feed_progress(self, record, self.notes.relayed)
+            elif kind not in _QUIET_TYPES:
                 self._feed_other(kind, self.whole())
             if "uuid" not in record or "parentUuid" not in record:
                 return
@@ -176,8 +180,10 @@ class ClaudeReader(TreeReader[ClaudeNotes]):
             or may_be_spilled(record, part)
         ):
             return False
-        if call_id in self.scan.open_calls and not self.note_edit_result(call_id, succeeded=True):
-            return False  # It is a commit's, and the output says what was made.
+        if call_id in self.scan.open_calls:
+            is_edit = self.note_edit_result(call_id, recorded_patch(record), succeeded=True)
+            if not is_edit:
+                return False  # It is a commit's, and the output says what was made.
         self.add(RESULT)
         self.notes.command = None
         return True

@@ -25,7 +25,21 @@ class Body(TypedDict, total=False):
     content: list[Part] | str
 
 
+class PatchHunk(TypedDict, total=False):
+    lines: Any
+
+
+class Relayed(TypedDict, total=False):
+    message: Body
+
+
+class Progress(TypedDict, total=False):
+    type: Any
+    message: Relayed | str
+
+
 class ResultDetail(TypedDict, total=False):
+    structuredPatch: list[PatchHunk]
     answers: Raw
     persistedOutputPath: Raw
 
@@ -41,6 +55,7 @@ class Skimmed(TypedDict, total=False):
     isMeta: Any
     isApiErrorMessage: Any
     message: Body
+    data: Progress
     toolUseResult: ResultDetail | list[Raw] | str | None
 
 

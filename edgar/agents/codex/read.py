@@ -12,7 +12,8 @@ from edgar.agents.codex.decode import PROMPT_EVENTS, REPLY_EVENTS, decode, event
 from edgar.agents.codex.skim import Skimmed
 from edgar.agents.codex.twins import TwinNotes, Twins
 from edgar.agents.codex.usage import usage
-from edgar.transcript.flags import CALL, PROMPT, RESULT, SILENT, UNDO
+from edgar.transcript.ending import names_a_limit
+from edgar.transcript.flags import CALL, CUT_SHORT, HIT_LIMIT, PROMPT, RESULT, SILENT, UNDO
 from edgar.transcript.model import Json, Message, as_object, as_text
 from edgar.transcript.reader import Reader, Spill, required, required_count
 from edgar.transcript.repeats import Repeats, Trail
@@ -218,11 +219,20 @@ class CodexReader(Reader[CodexNotes]):
             notes.in_task = kind in _TASK_STARTS
             notes.task_has_prompt = False
             notes.script = None
+            if kind == "turn_aborted":
+                self.note_stop(CUT_SHORT)
+            elif event.get("error"):
+                self._note_error(event["error"])
+        elif kind == "error":
+            self._note_error(event)
         elif kind == "thread_rolled_back":
             self.add(SILENT | UNDO, required_count(event, "num_turns"))
             notes.prompt = None
         elif kind == "thread_name_updated":
             self.scan.title = as_text(event.get("thread_name"))
+
+    def _note_error(self, error: object) -> None:
+        self.note_stop(HIT_LIMIT if names_a_limit(as_text(error)) else CUT_SHORT)
 
     def _feed_tool_event(self, record: Json, event: Json) -> None:
         notes, call_id = self.notes, as_text(event.get("call_id") or event.get("id"))

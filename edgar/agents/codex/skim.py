@@ -17,6 +17,7 @@ class Payload(TypedDict, total=False):
     input: Any
     action: Any
     source: Any
+    error: Any
     model: Any
     cwd: Any
 

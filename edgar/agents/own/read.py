@@ -14,7 +14,7 @@ from edgar.base.errors import EdgarError
 from edgar.base.files import file_inside
 from edgar.base.when import read_time
 from edgar.transcript.file import file_name
-from edgar.transcript.flags import FINISH, RESET, SILENT, UNDO
+from edgar.transcript.flags import CUT_SHORT, FINISH, HIT_LIMIT, RESET, SILENT, UNDO
 from edgar.transcript.model import (
     KINDS,
     ROLES,
@@ -153,6 +153,8 @@ class EdgarReader(Reader[EdgarNotes]):
         if event.get("event") != "TurnFinished":
             self.add_messages(event)
             return
+        if event.get("reason") in ("cancelled", "budget_exceeded"):
+            self.note_stop(CUT_SHORT if event["reason"] == "cancelled" else HIT_LIMIT)
         turn_id = as_text(event.get("turn_id"))
         if turn_id in notes.ids:  # The whole turn was written again.
             for entry in reversed(self.entries):

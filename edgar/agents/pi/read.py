@@ -20,7 +20,7 @@ from edgar.agents.content import (
 from edgar.base.files import file_inside
 from edgar.base.when import read_time
 from edgar.transcript.file import file_name
-from edgar.transcript.flags import PERSON_ONLY, PROMPT, RESULT
+from edgar.transcript.flags import CUT_SHORT, HIT_LIMIT, PERSON_ONLY, PROMPT, RESULT
 from edgar.transcript.model import (
     Block,
     Json,
@@ -43,6 +43,7 @@ _TYPES = (
     *("branch_summary", "compaction", "custom", "label", "usage", "context_edit"),
 )
 _INJECTED: dict[str, Kind] = {"file": "attachment", "skill": "context"}
+_STOPS = {"aborted": CUT_SHORT, "length": HIT_LIMIT}
 
 
 class PiReader(TreeReader[TreeNotes]):
@@ -104,6 +105,7 @@ class PiReader(TreeReader[TreeNotes]):
     def _note_message(self, record: Json, number: int) -> None:
         entry = self.entries[number]
         self.scan.model = as_text(record["message"].get("model")) or self.scan.model
+        entry.flags |= _STOPS.get(as_text(record["message"].get("stopReason")), 0)
         if not entry.flags & PROMPT:
             return
         after_result = entry.parent >= 0 and self.entries[entry.parent].flags & RESULT
