@@ -13,6 +13,7 @@ class Hooks:
         inherited_marks: tuple[str, ...] = (),
         process_variable: str = "",
         project_variable: str = "",
+        instruction_variables: tuple[str, ...] = (),
         repeats_brief: bool = False,
     ) -> None:
         #: The most that it takes from a hook.
@@ -27,6 +28,8 @@ class Hooks:
         self.process_variable = process_variable
         #: Holds the folder that it was started in.
         self.project_variable = project_variable
+        #: These change which instruction files it reads.
+        self.instruction_variables = instruction_variables
         #: Whether it adds the brief again at a resume, though the session has the same one.
         self.repeats_brief = repeats_brief
 
@@ -37,6 +40,7 @@ HOOKS = {
         inherited_marks=("CLAUDECODE",),
         process_variable="CLAUDE_PID",
         project_variable="CLAUDE_PROJECT_DIR",
+        instruction_variables=("CLAUDE_CODE_DISABLE_CLAUDE_MDS",),
     ),
     # Its screen refuses a slash command that it does not know, and after a blocked prompt it can
     # no longer rewind.

@@ -39,7 +39,7 @@ def mcp(context: Context, agent: str | None) -> None:
 )
 @with_context
 def hook(context: Context, agent: str | None) -> None:
-    """Give an agent its brief, and catch /remember.
+    """Give an agent its brief and later facts, and catch /remember.
 
     Reads one hook event as JSON on standard input. `edgar connect` sets it up.
     """

@@ -7,6 +7,7 @@ it shares with the prompt are rare, and make up much of the prompt or much of th
 from __future__ import annotations
 
 import math
+from bisect import bisect_right
 from itertools import groupby
 
 from edgar.base.words import CJK, STOP_WORDS
@@ -19,8 +20,11 @@ _MOST_WORDS = 40
 _UNSEEN_FACTS = 30
 #: For each word of a fact that is no stop word.
 _BYTES_PER_WORD = 10
+#: How much a fact's length counts against it.
 _LENGTH_POWER = 0.25
+#: How fast one shared word loses its worth as the memory grows.
 _CHANCE_POWER = 0.4
+#: A score is the share of the prompt's words that a fact has, by rarity, less for a long fact.
 _LEAST_SCORE = 0.125
 #: A prompt of any length gets a fact if it has this many of its words, and this share of them.
 _SEVERAL_WORDS = 1.8
@@ -28,6 +32,8 @@ _MOST_OF_FACT = 0.5
 #: A fact that is much weaker than the best is left out.
 _SHARE_OF_BEST = 0.75
 
+#: Where each range of `CJK` starts, and where it has ended.
+_UNSPACED_EDGES = sorted([*map(ord, CJK[::3]), *(ord(last) + 1 for last in CJK[2::3])])
 _SEPARATORS = "!\"#$%&'()*+,-./:;<=>?@[\\]^_`{|}~\0“”‘’«»„…—–¿¡،؟।、。，．？！：；（）「」『』・"
 #: How people talk to an agent about anything at all.
 _SMALL_TALK = """
@@ -93,12 +99,15 @@ def _best(view: Selection, shared: dict[int, float], prompt_size: float) -> list
 
 
 def _holders(view: Selection, words: list[str]) -> dict[str, list[int]]:
-    """The facts that hold each word, in all projects."""
+    """The facts that hold each word. The index gives those of other projects too."""
     holders = {}
     for word in words:
         if _is_unspaced(word[0]):  # The indexes know no word this short in these scripts.
-            query = "SELECT group_concat(id) FROM active_facts WHERE instr(text, ?)"
-            ids = view.value(query, word)
+            ids = view.value(
+                "SELECT group_concat(id) FROM facts "
+                f"WHERE status = 'active' AND {view.in_view} AND instr(text, ?)",
+                word,
+            )
         else:
             query = "SELECT group_concat(rowid) FROM stems WHERE stems MATCH ?"
             ids = view.value(query, _phrase(word))
@@ -151,7 +160,7 @@ def _pieces(chunk: str) -> list[str]:
 
 def _is_unspaced(character: str) -> bool:
     """`CJK` as a regular expression would take longer to compile than the whole search."""
-    return any(low <= character <= high for low, high in zip(CJK[::3], CJK[2::3], strict=True))
+    return bisect_right(_UNSPACED_EDGES, ord(character)) % 2 == 1
 
 
 def _is_hiragana(character: str) -> bool:

@@ -1,7 +1,7 @@
 """What a hook has to know about the folder that an agent works in.
 
 Finding that out takes longer than all the rest of a hook. So the answer is cached, with the state
-of everything that it came from. It holds no fact's text.
+of the files that it came from. It holds no fact's text.
 """
 
 from __future__ import annotations
@@ -9,10 +9,11 @@ from __future__ import annotations
 import json
 import os
 import sqlite3
+import time
 import zlib
-from collections.abc import Iterable
 from contextlib import suppress
 
+from edgar.agents.hooks import HOOKS
 from edgar.base import log
 from edgar.base.home import Home
 from edgar.base.paths import file_stamp, with_parents
@@ -20,11 +21,14 @@ from edgar.memory.view import Selection, View, layout_sum
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from edgar.agents.agent import Agent
     from edgar.base.context import Context
     from edgar.base.project import Project
 
 _CACHE_FORMAT = 1
 _SLOTS = 4096
+#: An include in a far folder is not watched, so no entry is trusted for longer than this.
+_TRUSTED_SECONDS = 86400
 #: The starts of the names of variables that git's settings depend on.
 _GIT_VARIABLES = ("GIT_CONFIG", "XDG_CONFIG_HOME", "HOME")
 
@@ -58,7 +62,8 @@ class Locator:
         try:
             with open(self._path, "rb") as file:
                 entry = json.loads(file.read())
-            usable = entry["starting"] or not starting
+                age = time.time() - os.fstat(file.fileno()).st_mtime
+            usable = age < _TRUSTED_SECONDS and (entry["starting"] or not starting)
             if usable and entry["state"] == self._state(db, **entry["inputs"]):
                 return Place(**entry["place"])
         except FileNotFoundError:
@@ -74,11 +79,13 @@ class Locator:
         # They may hold a token, so only a checksum is stored.
         values = [(name, os.environ[name]) for name in os.environ if name.startswith(starts)]
         stamps = ["folder" if os.path.isdir(file) else file_stamp(file) for file in files]
-        listings = [_instruction_files(folder) for folder in folders]
+        listings = [_instruction_stamps(folder) for folder in folders]
         checksum = zlib.crc32(ascii((sorted(values), stamps, listings)).encode())
         return f"{self._name} {layout_sum(db)} {checksum}"
 
     def _find(self, db: sqlite3.Connection, starting: bool) -> Place:
+        from pathlib import Path
+
         from edgar.agents.registry import AGENTS
         from edgar.base.context import Context
         from edgar.base.errors import EdgarError
@@ -93,20 +100,19 @@ class Locator:
         place = Place(str(checkout), view.projects, context.config.brief_budget, loaded)
         try:
             files = {str(self._home.config_file), *_project_files(context)}
-            folders = []
+            folders, variables = [], [*_GIT_VARIABLES]
             if sources := source_files(view):
-                # One instruction file can include another, or take its place.
-                read = agent.loaded_files(context.cwd, checkout)
-                files.update(sources, read if isinstance(read, Iterable) else ())
-                folders = [*_up_to_checkout(context), *map(os.path.dirname, sources)]
+                files.update(sources)
+                folders = [*_instruction_folders(context, agent), *map(os.path.dirname, sources)]
+                variables += [*agent.folder_variables, *HOOKS[agent.name].instruction_variables]
             inputs = {
                 "files": sorted(files),
                 "folders": sorted(set(folders)),
-                "variables": [*_GIT_VARIABLES, *agent.folder_variables],
+                "variables": variables,
             }
             state = self._state(db, **inputs)
             entry = {"inputs": inputs, "state": state, "starting": starting, "place": vars(place)}
-            write_file(self._home.cache / self._path, json.dumps(entry).encode())
+            write_file(Path(self._path), json.dumps(entry).encode())
         except (OSError, EdgarError) as error:
             log.fault("Cannot cache a place", error)
         return place
@@ -133,7 +139,19 @@ def _up_to_checkout(context: Context) -> list[str]:
     return folders
 
 
-def _instruction_files(folder: str) -> list[str]:
-    with suppress(OSError):
-        return sorted(name for name in os.listdir(folder) if name.endswith(".md"))
-    return []
+def _instruction_folders(context: Context, agent: Agent) -> list[str]:
+    """An instruction file here can include or replace another, and a setting can exclude one."""
+    folders = _up_to_checkout(context)
+    for variable, usual in agent.folder_variables.items():
+        folders += [str(agent.folder_from(variable)), str(context.project.checkout / usual)]
+    return folders
+
+
+def _instruction_stamps(folder: str) -> dict[str, str]:
+    with suppress(OSError):  # Most of these folders do not exist.
+        return {
+            name: file_stamp(os.path.join(folder, name))
+            for name in sorted(os.listdir(folder))
+            if name.endswith(".md") or name.startswith(("settings.", "config."))
+        }
+    return {}

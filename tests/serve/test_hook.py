@@ -44,6 +44,10 @@ def test_codex_gets_no_second_copy_of_a_brief(hook, context, home):
     path.write_text(json.dumps({"text": added(hook("SessionStart"))}) + "\n")
     resumed = {"source": "resume", "transcript_path": str(path)}
     assert hook("SessionStart", **resumed) is None
+    adding.add(context, "Handlers stay thin", paths=["*.py"])
+    later = added(hook("PostToolUse", tool_input={"path": "a.py"}))
+    path.write_text(path.read_text() + json.dumps({"text": later}) + "\n")
+    assert hook("SessionStart", **resumed) is None
     path.write_text(path.read_text() + '{"type":"compacted"}\n')
     assert FACT in added(hook("SessionStart", **resumed))
 
