@@ -1,4 +1,4 @@
-"""Model-labelled prompts: `fact` holds something worth keeping, and `none` does not."""
+"""Invented, model-labelled prompts: `fact` holds something worth keeping, and `none` does not."""
 
 from pathlib import Path
 
@@ -20,8 +20,3 @@ def precision_and_recall(name):
     proposed = [label for label, text in prompts(name) if is_proposed(text)]
     facts = sum(label == "fact" for label, _ in prompts(name))
     return proposed.count("fact") / len(proposed), proposed.count("fact") / facts
-
-
-if __name__ == "__main__":
-    for name in ("prompts", "held_out"):
-        print("{}: precision {:.0%}, recall {:.0%}".format(name, *precision_and_recall(name)))

@@ -13,6 +13,8 @@ from edgar.memory.learning.typed import Typed
 from edgar.usecases.memory import learn as learning
 from edgar.usecases.memory.adding import add
 from edgar.usecases.memory.learn import learn
+from edgar.usecases.sessions.forking import fork_session
+from edgar.usecases.sessions.resuming import prepare_resume
 from tests.learning.labelled import is_proposed, precision_and_recall, prompts
 
 
@@ -104,7 +106,7 @@ def test_what_is_said_in_several_sessions_is_proposed(context, session):
     assert texts(learn(context)) == []
     for _ in range(3):
         session("the staging DB is read-only.", "continue", "run the tests")
-    assert texts(learn(context)) == ["The staging DB is read-only"]
+    assert texts(learn(context)) == ["The staging database is read-only"]
 
 
 def test_what_memory_knows_in_other_words_is_not_proposed(context, session):
@@ -234,3 +236,49 @@ def test_codex_is_told_to_turn_off_just_the_tools_that_it_has():
 )
 def test_reproaches_and_tasks_are_no_rules(prompt, lasts):
     assert is_proposed(prompt) == lasts
+
+
+LINTER = "add a coupon field, and make sure to run the linter on the templates"
+LINTER_AGAIN = "The total is off. remember to run the linter over all templates pls"
+
+
+def test_a_habit_is_found_across_runs(context, session):
+    session(LINTER)
+    assert texts(learn(context)) == []
+    session(LINTER_AGAIN)
+    assert texts(learn(context)) == ["Run the linter on the templates"]
+
+
+@pytest.mark.parametrize("answer", [["reject"], ["confirm"], ["purge", "--yes"]])
+def test_an_answered_habit_does_not_come_back_in_other_words(cli, context, session, answer):
+    session(LINTER)
+    session(LINTER_AGAIN)
+    [fact] = learn(context).pending
+    cli("memory", *answer, fact.id)
+    session("you need to run the template linter")
+    session("don't forget to run the linter for the email templates")
+    session("make sure you execute the linter on email templates")
+    assert texts(learn(context)) == []
+
+
+def test_a_copy_of_a_session_is_no_second_session(home, context, session):
+    id = session(LINTER, LINTER_AGAIN)
+    original = home / ".claude/projects/shop" / f"{id}.jsonl"
+    copy = str(uuid.uuid4())
+    text = original.read_text().replace(id, copy).replace("The total", "The sum")
+    original.with_stem(copy).write_text(text)
+    learned = learn(context)
+    assert (learned.read, texts(learned)) == (3, [])
+
+
+def test_a_request_typed_again_in_a_fork_is_no_second_session(home, context, session):
+    fork = fork_session(context, f"{session(LINTER)}@1")
+    continued = prepare_resume(context, fork.id, "claude", launching=False)
+    records = [json.loads(line) for line in continued.path.read_text().splitlines()]
+    last = [record for record in records if record.get("type") == "assistant"][-1]
+    typed = {"type": "user", "uuid": "retry", "parentUuid": last["uuid"]}
+    message = {"role": "user", "content": LINTER_AGAIN}
+    with continued.path.open("a") as file:
+        file.write(json.dumps(last | typed | {"message": message}) + "\n")
+    learned = learn(context)
+    assert (learned.read, texts(learned)) == (2, [])

@@ -9,12 +9,13 @@ from typing import NamedTuple
 
 from edgar.memory.learning.clauses import as_fact, trimmed
 from edgar.memory.learning.grammar import (
+    BARE_PLURAL,
     CONTRAST,
+    IS_ORDER,
     MODAL,
     NOT,
     OF_THE_MOMENT,
     OPENER,
-    ORDER,
     VERB,
     VERBS,
     masked,
@@ -30,16 +31,17 @@ _REMINDER = pattern(
     r"(?:(?:make|making|be) sure (?:to|(?:that )?you)|remember to|(?:don't|do not) forget to"
     r"|you (?:need to|have to|must|should|forgot to)(?! not| be| have)) "
 )
-_IS_ORDER = pattern(ORDER)
+_UNWANTED = pattern(r"^(?:i|we) (?:don't|do not) want (?:you )?to ")
+_QUESTION = pattern(r"do(?:n't)? (?:i|we|you|they)\b")
 _CONSTRAINT = pattern(
-    rf"(?:{NOT}|avoid|prefer|only|no(?! need| idea| (?:\w+ ){2})"
+    rf"(?:{NOT}(?! mind| know| see)|avoid|prefer|only|no(?= {BARE_PLURAL}$)"
     r"|you (?:should|must)(?: not|n't)) \S"
 )
 _MANNER = pattern(
-    rf".*(?:{CONTRAST}|\b(?:before|after) \w|\w \S+ first$|\bas (?:you|we) go\b|\bwithout \w+ing"
-    r"|\byourself\b|\b(?:each|every) time\b)"
+    rf".*(?:{CONTRAST}|(?<!the )(?<!/ )\b(?:before|after) \w|\w \S+ first(?: X+)?$"
+    r"|\bas (?:you|we) go\b|\bwithout \w+ing|\byourself\b|\b(?:each|every) time\b)"
 )
-_MEANS = pattern(rf"use |keep \S+ \S|make sure\b|{VERB}.* (?:with|using|via) \S")
+_MEANS = pattern(rf"use |keep \S+ \S|make sure\b|{VERB}.* (?:(?:with|using|via) \S|\w{{4,}}ly\b)")
 #: These make or mend one thing, however often they are typed.
 _TASK = pattern(r"(?:add|create|make|build|give) an? |make the |fix |address ")
 _NORM = pattern(rf"(?:\S+ ){{1,4}}{MODAL}(?:n't)? .*{CONTRAST}")
@@ -105,6 +107,7 @@ def is_question(sentence: str) -> bool:
 def ask_in(clause: str, place: Place) -> Ask | None:
     rest = without(OPENER, clause.strip())[1]
     is_polite, rest = without(_POLITE, rest)
+    rest = _UNWANTED.sub("don't ", rest)
     is_reminder, rest = without(_REMINDER, without(OPENER, rest)[1])
     rest = trimmed(rest.rstrip("? "))
     if place.is_inside and not place.is_asking:
@@ -112,12 +115,14 @@ def ask_in(clause: str, place: Place) -> Ask | None:
     plain = masked(rest)
     if _REPROACH.match(plain) and not _CONSTRAINT.match(plain):
         return Ask(rest, Force.REPROACH, is_wording=False)
-    if " " not in rest or (place.is_asking and not is_polite):
+    if " " not in rest or _QUESTION.match(plain):
+        return None
+    if place.is_asking and not is_polite and (place.is_inside or "?" in clause):
         return None
     is_wording = _stands_alone(plain)
     if is_wording and _SETUP.match(plain) and not _COMPLAINT.search(plain):
         return Ask(as_fact(rest), Force.POINTED, kind="fact")
-    if not (_IS_ORDER.match(plain) or _CONSTRAINT.match(plain) or _NORM.match(plain)):
+    if not (IS_ORDER.match(plain) or _CONSTRAINT.match(plain) or _NORM.match(plain)):
         if not (is_reminder or _is_mistyped_verb(rest.split()[0])):
             return None
         is_wording = False

@@ -23,7 +23,7 @@ _CONDITION = pattern(r"(?:when(?:ever)?|if|before|after|once|unless|(?:every|eac
 _AFTERTHOUGHT = pattern(
     r",? (?:because|bc|since|otherwise|according to|as per|as (?:is )?(?:specified|described|said)"
     r"|as (?:i|we|it|this|that)|so (?:that )?(?:i|we|it|you|they|someone))\b.*"
-    r"|,? (?:please|pls|thanks|thank you|as well|too|for me|again)\W*$"
+    r"|,? (?:please|pls|thanks|thank you|as well|though|too|for me|again)\W*$"
     r"|, (?:it|that|this|they)\b.*"
 )
 #: A file that was attached, or a smiley.

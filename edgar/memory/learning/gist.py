@@ -5,10 +5,11 @@ from __future__ import annotations
 import math
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from typing import NamedTuple
 
 from edgar.base.words import CJK, STOP_WORDS, stems
+from edgar.memory import similarity
 from edgar.memory.learning.grammar import pattern
 
 #: Words of asking, of degree and of time, which say nothing about the subject.
@@ -53,7 +54,7 @@ class Vocabulary:
 
     def __init__(self, texts: Iterable[str]) -> None:
         counts = Counter(word for text in texts for word in _words(text))
-        self._stems = stems(counts)
+        self._stems = _stems(counts)
         uses: Counter[str] = Counter()
         for word, count in counts.items():
             uses[self._stems[word]] += count
@@ -65,9 +66,13 @@ class Vocabulary:
         well_known = {word for word in counts if uses[self._stems[word]] >= _WELL_KNOWN}
         lacking_a_letter = {less: word for word in sorted(well_known) for less in _less(word)}
         self._typos: dict[str, str] = {}
+        order = {word: place for place, (word, _) in enumerate(counts.most_common())}
         for word in counts:
             if uses[self._stems[word]] == 1 and len(word) >= _SHORTEST_TYPO and word.isalpha():
-                near = [other for other in (*_swapped(word), *_less(word)) if other in well_known]
+                near = [
+                    other for other in _swapped(word) if order.get(other, math.inf) < order[word]
+                ]
+                near += [other for other in _less(word) if other in well_known]
                 meant = near[0] if near else lacking_a_letter.get(word)
                 if meant:
                     self._typos[word] = meant
@@ -105,6 +110,17 @@ class Vocabulary:
             meant = self._typos.get(word, word)
             if meant not in _EMPTY:
                 yield self._stems.get(meant, meant)
+
+
+def _stems(words: Collection[str]) -> dict[str, str]:
+    """Synonyms such as "edit" and "modify" get one stem."""
+    similarity.prepare(words)
+    stemmed = stems(words)
+    for word in words:
+        terms = similarity.terms(word)
+        if len(terms) == 1 and word.isascii():
+            stemmed[word] = terms[0]
+    return stemmed
 
 
 def _words(text: str) -> list[str]:

@@ -26,24 +26,27 @@ touch treat type update upgrade use validate verify wait work wrap write
 VERB = rf"(?:{'|'.join(VERBS)})\b(?![-/.'’]\w)"
 NOT = r"(?:never|don't|do not)"
 ORDER = rf"(?:(?:always|{NOT}|only|please|first)[, ]+)*(?:ever )?{VERB}"
+IS_ORDER = pattern(ORDER)
 MODAL = r"(?:must|should|shall|needs? to|ha(?:s|ve) to)"
 CONTRAST = r"(?:instead of|rather than|but rather|, (?:and |but )?not\b|, no\b|, never\b)"
 #: A plural with no article speaks of all such things: "amend commits".
 BARE_PLURAL = (
     r"(?!(?:the|a|an|my|your|our|any|some|these|those|its?|they|we|you|this|that|their|other|both|\w+ing|to|in|on)\b)"
-    r"(?:[a-z-]+ )?[a-z]{2,}[^\Wsui]s\b"
+    r"(?:[a-z-]+ )?[a-z]{2,}[^\Wsu]s\b(?<!sis)(?<!this)"
 )
 
 OPENER = pattern(
     r"(?:(?:no(?= *[,.!:;—–-])|nope|nah|wrong|ok|okay|yes|yeah|yep|sure|also|and|but|so|oh|hey|hmm+"
     r"|btw|by the way|actually|again|then|now(?! on)|just(?! so)|please|pls|thanks|good|great"
-    r"|important|one (?:more )?thing|go ahead and|bitte|por favor)\b[\s,:;!.—–-]+)*"
+    r"|important|one (?:more )?thing|go ahead and"
+    r"|dude|bro|omf?g|ffs|wtf|ugh|alright|well|wait(?=,)|bitte|por favor)\b[\s,:;!.—–-]+)*"
 )
 
 #: These tie a sentence to the moment, or to something that only its conversation can name.
 OF_THE_MOMENT = pattern(
     r"\b(?:for now|right now|now\W*$|yet|today|tonight|tomorrow|yesterday|at the moment|currently"
-    r"|this time|already|just (?:now|finished|did)|anymore|line \d+|in \w+ minutes|when you're done"
+    r"|this time|(?:so|thus) far|already"
+    r"|just (?:now|finished|did)|anymore|line \d+|in \w+ minutes|when you're done"
     r"|(?:this|these|those)\b(?! (?:repo|repository|project|codebase|team|machine))"
     r"|(?:in|to|use|with|from|of|for|on) that\b"
     r"|so (?:please )?(?:fix|update|change|add|remove) the\b"
@@ -53,6 +56,8 @@ OF_THE_MOMENT = pattern(
     r"|(?<![\w.~])/(?:tmp|var|home|users|private)/"
     r"|^(?:it|that|they|there)\b|[?？]|^\W"
 )
+
+EXPLETIVE = pattern(r"\b(?:f[u*]ck\w*ng|f[u*]ckin|freaking|bloody|(?:god)?damn(?:ed)?) ")
 
 _QUOTED = re.compile(r"`[^`]*`|\"[^\"]*\"|“[^”]*”|\([^()]*\)")
 

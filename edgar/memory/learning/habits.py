@@ -100,10 +100,7 @@ def _is_habit(group: list[Saying]) -> bool:
         points[occasion] = max(points[occasion], _POINTS[saying.ask.force])
     if len(wording.prompt.text) >= _RESENT and len({s.prompt.text for s in group}) == 1:
         points.popitem()
-    forces = Counter(saying.ask.force for saying in group)
-    # What is mostly a prompt's main request is the person's work, and no way of doing it.
-    is_task = wording.ask.force not in _INSISTENT and 2 * forces[Force.PLAIN] > len(group)
-    return sum(points.values()) >= _HABIT and not is_task
+    return sum(points.values()) >= _HABIT
 
 
 def _rank(group: list[Saying], vocabulary: Vocabulary) -> tuple[int, bool, float]:

@@ -71,9 +71,14 @@ _INSTRUCTIONS = pattern(
             rf" (?:commit|push|release|merge|deploy|change|pr))\b[^,]*, {ORDER}",
             rf"(?:when|before|after|if) (?:you|\w+ing)\b[^,]*, (?:always|never) {VERB}",
             rf"(?:when|before|after) \w+ing\b[^,]* (?:always|never) {VERB}",
-            rf"{NOT} {VERB} {BARE_PLURAL}(?:$| unless| without)",
+            rf"(?:never {VERB}|(?:don't|do not) (?!see|have|know|get|need)\w+) {BARE_PLURAL}"
+            r"(?:$| unless| without)",
+            rf"use {BARE_PLURAL}.*{CONTRAST} {BARE_PLURAL}$",
+            rf"i(?: would|'d)? only want {BARE_PLURAL}",
+            r"we (?:don't|do not|never) want to use (?!it\b|that\b|them\b)\S",
+            r"(?:use|prefer|avoid|we should) .* (?:where|when)ever (?:possible|(?:we|you) can)$",
             rf"(?:we|(?!users|customers){BARE_PLURAL}) (?:must|should)"
-            r" (?:always|never) (?!have\b)\w+ \S",
+            rf" (?:always|never) (?!have\b)\w{{3}}",
             rf"(?:\S+ ){{1,4}}must (?!have\b).*{CONTRAST}",
             rf"(?:make|be) sure to {VERB} {BARE_PLURAL} (?!pass)",
             rf"(?:use|run (?:with|using)) (?!an? |the )[\w.@/-]+,? ?{CONTRAST} [\w.@/-]+$",
@@ -121,6 +126,11 @@ _HOW_IT_IS = pattern(
 _CORRECTION = pattern(
     rf"(?:use (?!an? |the (?:existing|other|first|second|old|new|same)\b)"
     rf"|the (?:default|main|primary|production|staging) \w+ is\b).*{_PREFERRED}"
+)
+#: "No emojis" is a ban, but "no errors" is how a run went.
+_BAN = pattern(
+    r"no (?!.*(?:error|failure|warning|issue|problem|worrie|change|result|difference|thank)s)"
+    rf"(?:more )?{BARE_PLURAL}$"
 )
 _REBUKE = pattern(r"(?:no|nope|wrong|actually|again)\b")
 
@@ -226,11 +236,18 @@ def _kind(sentence: _Sentence) -> str | None:
     """The kind of fact that it states, if saying it once is enough."""
     if _INSTRUCTIONS.match(sentence.plain) or (sentence.standing and sentence.may_be_order):
         return "preference"
+    if _is_exclaimed_ban(sentence):
+        return "preference"
     if _is_convention(sentence):
         return "fact"
     if _is_correction(sentence) or _is_to_remember(sentence):
         return "preference" if sentence.is_order else "fact"
     return "fact" if _is_standing_statement(sentence) else None
+
+
+def _is_exclaimed_ban(sentence: _Sentence) -> bool:
+    is_meant = sentence.whole.endswith("!") or "please" in sentence.whole.lower()
+    return is_meant and bool(_BAN.match(sentence.plain))
 
 
 def _is_convention(sentence: _Sentence) -> bool:

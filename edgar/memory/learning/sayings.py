@@ -8,6 +8,7 @@ from typing import NamedTuple
 from edgar.memory.learning.asking import Ask, Force, Place, ask_in, is_question
 from edgar.memory.learning.clauses import clauses, requests
 from edgar.memory.learning.gist import Gist
+from edgar.memory.learning.grammar import EXPLETIVE, IS_ORDER
 from edgar.memory.learning.rules import stated
 from edgar.memory.learning.typed import Typed, own_sentences
 
@@ -31,7 +32,7 @@ def asks_of(text: str) -> Iterator[tuple[str, Ask]]:
     """Each with the sentence that holds it."""
     is_rider = False
     for sentence in own_sentences(text):
-        for request in requests(sentence):
+        for request in requests(EXPLETIVE.sub("", sentence)):
             rules = stated(request)
             for rule in rules:
                 yield sentence, Ask(rule.text, Force.STATED, kind=rule.kind)
@@ -39,4 +40,4 @@ def asks_of(text: str) -> Iterator[tuple[str, Ask]]:
                 ask = ask_in(clause, Place(is_rider, number > 0, is_question(sentence)))
                 if ask:
                     yield sentence, ask
-                is_rider = is_rider or len(clause.split()) > 2
+                is_rider = is_rider or len(clause.split()) > 2 or bool(IS_ORDER.match(clause))

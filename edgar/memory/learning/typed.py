@@ -80,11 +80,12 @@ def own_sentences(prompt: str) -> Iterator[str]:
 
 
 def _own_lines(prompt: str) -> list[str]:
-    is_long = len(prompt) > LONGEST_PROMPT
-    if is_long and "```" not in prompt:
+    prompt = re.sub(_FENCE, "", prompt)
+    if len(prompt) > LONGEST_PROMPT:
         head, tail = prompt[:LONGEST_SENTENCE], prompt[-LONGEST_SENTENCE:]
-        return _own_lines(head.rpartition("\n")[0])[:1] + _own_lines(tail.partition("\n\n")[2])
-    prompt = _DOCUMENT.split(re.sub(_FENCE, "", prompt), maxsplit=1)[0]
+        ending = "" if _DOCUMENT.search(prompt) else tail.partition("\n\n")[2]
+        return _own_lines(head.rpartition("\n")[0])[:1] + _own_lines(ending)
+    prompt = _DOCUMENT.split(prompt, maxsplit=1)[0]
     lines = [line for line in prompt.splitlines() if line.strip()]
     # People answer between the lines that they quote, so those do not enclose a paste.
     lines = [line for line in lines if not line.lstrip().startswith(">")]
