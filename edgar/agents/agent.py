@@ -105,7 +105,7 @@ class Agent(ABC):
         """How to give it edgar's memory. `edgar_home` is set if the person chose one."""
         return None
 
-    def own_memory(self) -> OwnMemory | None:
+    def own_memory(self, checkout: Path) -> OwnMemory | None:
         """The agent's instruction files and notes, for `memory import`."""
         return None
 

@@ -58,9 +58,17 @@ def parse_note(text: str, *, strict: bool = False) -> Note:
         return Note({}, text)
     fields = parse_yaml(front[1] or "")
     if not isinstance(fields, dict):
-        pairs = [] if strict else re.findall(r"(?m)^[ \t]*(\w+):[ \t]+(.*)", front[1] or "")
-        fields = {name: value.strip(" \t\"'") for name, value in pairs}
+        fields = {} if strict else _loose_fields(front[1] or "")
     return Note(fields, text[front.end() :]) if fields else Note({}, text)
+
+
+def _loose_fields(front: str) -> dict[str, Any]:
+    """Cursor writes `globs: **/*.py`, and models write colons in values. Neither is YAML."""
+    fields: dict[str, Any] = {}
+    for name, value, lines in re.findall(r"(?m)^[ \t]*(\w+):(?=\s)(.*)((?:\n[ \t]*- .*)*)", front):
+        listed = [item.strip(" \t\"'") for item in re.findall(r"(?m)^[ \t]*- (.*)", lines)]
+        fields[name] = listed or re.sub(r"^\[(.*)\]$", r"\1", value.strip()).strip("\"'")
+    return fields
 
 
 def parse_yaml(text: str) -> Any:

@@ -11,7 +11,7 @@ from edgar.base.project import Project
 
 
 class Statement(NamedTuple):
-    """One paragraph, list item or table row of a Markdown file."""
+    """One rule of a Markdown file, with its steps and commands."""
 
     text: str
     line: int
@@ -20,9 +20,20 @@ class Statement(NamedTuple):
     #: Why it cannot be a fact. Empty if it can.
     flaw: str = ""
     last_line: int = 0
+    #: The headings and the lead-in that it needs, to mean the same away from its file.
+    frame: str = ""
     #: These two are those of a fact.
     topic: str = ""
     anchor: str = ""
+
+    @property
+    def framed(self) -> str:
+        if not self.frame:
+            return self.text
+        if self.text.startswith("(part "):
+            return f"{self.frame} {self.text}"
+        starts_a_block = self.text.startswith(("- ", "```", "~~~", "1. "))
+        return f"{self.frame}:\n{self.text}" if starts_a_block else f"{self.frame}: {self.text}"
 
 
 class Collector(Protocol):
@@ -31,8 +42,6 @@ class Collector(Protocol):
     project: Project
     #: The person asked for the notes of other projects too.
     any_project: bool
-    #: The most characters that one fact can have.
-    longest_fact: int
 
     def read(self, path: Path) -> str | None:
         """Return a file's text. One that cannot be read is reported as skipped."""
@@ -46,8 +55,9 @@ class Collector(Protocol):
         """Whether notes that were made while working in `folder` are to be imported."""
 
     def take(
-        self, text: str, source: str, kind: str = "fact", everywhere: bool = False
-    ) -> None: ...
+        self, text: str, source: str, kind: str = "fact", everywhere: bool = False, title: str = ""
+    ) -> None:
+        """Take a note as one fact. One that is too long is split, and each part gets the title."""
 
     def take_statement(
         self, path: Path, statement: Statement, everywhere: bool = False
@@ -90,8 +100,12 @@ class NoteFormat(ABC):
 
 
 class OwnMemory(NamedTuple):
-    #: Markdown files that the agent loads from a project, relative to its checkout.
+    #: Markdown files that the agent loads from a project's checkout, or from any folder in it.
     project_instructions: Sequence[str] = ()
     #: Markdown files that it loads in every project.
     global_instructions: Sequence[Path] = ()
     notes: NoteFormat | None = None
+    #: Patterns such as `.acme/rules/**/*.md`, for rules whose front matter may name paths.
+    rule_files: Sequence[str] = ()
+    #: Further files for this project, such as those that its settings name.
+    other_instructions: Sequence[Path] = ()

@@ -7,7 +7,7 @@ import time
 from contextlib import closing
 from pathlib import Path
 
-from edgar.base import log
+from edgar.base import log, waiting
 from edgar.base.errors import EdgarError
 from edgar.base.files import locked, touch_private
 from edgar.base.home import Home
@@ -28,7 +28,7 @@ def list_backups(home: Home) -> list[Path]:
 
 
 def before_migration(home: Home, db: sqlite3.Connection, version: int) -> None:
-    with locked(lock_path(home)):
+    with locked(lock_path(home), waiting.seconds):
         if version_of(db) == version:  # Another process may have just migrated it.
             _copy(db, backup_folder(home) / f"format-{version}.db")
 
@@ -38,7 +38,7 @@ def daily(home: Home, db: sqlite3.Connection) -> None:
     try:
         if target.exists():
             return
-        with locked(lock_path(home)):
+        with locked(lock_path(home), waiting.seconds):
             if not target.exists():
                 _copy(db, target)
             for old in sorted(target.parent.glob("memory-*.db"))[:-MOST_DAILY_BACKUPS]:

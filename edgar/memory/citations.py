@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from edgar.base.context import Context
@@ -21,8 +21,18 @@ _LOCATION = r"(?s)(.+?)(?:(?::|#L)(\d{1,9})(?:[-:,]L?(\d{1,9}))?)?"
 _WORD = r"[\w./@+-]+(?::\d+(?:-\d+)?)?"
 
 
-def record(context: Context, text: str, cites: Iterable[str], *, named_too: bool) -> list[Citation]:
-    """Cite each `PATH[:LINES]`, and the paths of the project that the text names."""
+def record(
+    context: Context,
+    text: str,
+    cites: Iterable[str],
+    *,
+    named_too: bool,
+    head_commit: Callable[[Path], str | None] | None = None,
+) -> list[Citation]:
+    """Cite each `PATH[:LINES]`, and the paths of the project that the text names.
+
+    A batch passes its own `head_commit`, so that git is asked only once.
+    """
     checkout = context.project.checkout
     locations = list(dict.fromkeys(cites))
     if len(locations) > MAX_CITATIONS:
@@ -34,9 +44,9 @@ def record(context: Context, text: str, cites: Iterable[str], *, named_too: bool
                 found.append(citation)
     if not found:
         return []
-    from edgar.memory.git import head_commit
+    from edgar.memory import git
 
-    commit = head_commit(checkout)
+    commit = (head_commit or git.head_commit)(checkout)
     return [citation._replace(commit=commit) for citation in found]
 
 

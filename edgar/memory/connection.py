@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import os
 import sqlite3
+import time
 
+from edgar.base import waiting
 from edgar.base.home import Home
 from edgar.memory import schema
 
@@ -13,7 +15,8 @@ if TYPE_CHECKING:
     from pathlib import Path
 
 _FILE_NAME = "memory.db"
-WAIT_SECONDS = 600
+#: A person is told about a wait that takes longer than this.
+_SILENT_SECONDS = 1
 
 
 class Damaged(sqlite3.DatabaseError):
@@ -34,14 +37,32 @@ def lock_path(home: Home) -> Path:
     return home.data / "memory.lock"
 
 
-def connect(path: str | Path, wait: float = WAIT_SECONDS) -> sqlite3.Connection:
+def connect(path: str | Path, wait: float | None = None) -> sqlite3.Connection:
     """Open a file that exists. SQLite falls back to reading where it may not write."""
     # These three are all that SQLite needs escaped.
     name = os.fspath(path).replace("%", "%25").replace("?", "%3F").replace("#", "%23")
     address = "file:///" + name.replace(os.sep, "/").removeprefix("/")
+    wait = waiting.seconds if wait is None else wait
     db = sqlite3.connect(f"{address}?mode=rw", timeout=wait, isolation_level=None, uri=True)
     db.execute("PRAGMA secure_delete = ON")
     return db
+
+
+def begin_writing(db: sqlite3.Connection) -> None:
+    """Take the write lock. Short tries let Ctrl-C through, which SQLite's own wait does not."""
+    deadline = time.monotonic() + waiting.seconds
+    announce = waiting.announce
+    db.execute(f"PRAGMA busy_timeout = {int(1000 * min(_SILENT_SECONDS, waiting.seconds))}")
+    while not db.in_transaction:
+        try:
+            db.execute("BEGIN IMMEDIATE")
+        except sqlite3.OperationalError as error:
+            if primary_code(error) != sqlite3.SQLITE_BUSY or time.monotonic() >= deadline:
+                raise
+            if announce:
+                announce("Waiting for another command that is changing memory. Ctrl-C gives up.")
+                announce = None
+    db.execute(f"PRAGMA busy_timeout = {int(1000 * waiting.seconds)}")
 
 
 def in_memory() -> sqlite3.Connection:

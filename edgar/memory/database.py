@@ -7,10 +7,11 @@ import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 
+from edgar.base import waiting
 from edgar.base.home import Home
 from edgar.memory import schema
 from edgar.memory.connection import (
-    WAIT_SECONDS,
+    begin_writing,
     checked_version,
     connect,
     copy_in_memory,
@@ -23,7 +24,7 @@ from edgar.memory.connection import (
 
 @contextmanager
 def open_to_read(
-    home: Home, oldest_version: int | None = None, wait: float = WAIT_SECONDS
+    home: Home, oldest_version: int | None = None, wait: float | None = None
 ) -> Iterator[sqlite3.Connection]:
     """One consistent view. Creates nothing, so it works where the home is read-only or absent.
 
@@ -53,14 +54,14 @@ def open_to_write(home: Home) -> Iterator[sqlite3.Connection]:
             if version < schema.latest_version():
                 backups.before_migration(home, db, version)
                 schema.migrate(db)
-            db.execute("BEGIN IMMEDIATE")
+            begin_writing(db)
             with db:
                 yield db
             if db.total_changes:
                 backups.daily(home, db)
 
 
-def _readable(path: str, oldest_version: int | None, wait: float) -> sqlite3.Connection:
+def _readable(path: str, oldest_version: int | None, wait: float | None) -> sqlite3.Connection:
     db = _opened(path, wait) if os.path.exists(path) else in_memory()
     if schema.version_of(db) >= (oldest_version or schema.latest_version()):
         return db
@@ -70,7 +71,7 @@ def _readable(path: str, oldest_version: int | None, wait: float) -> sqlite3.Con
     return copy
 
 
-def _opened(path: str, wait: float) -> sqlite3.Connection:
+def _opened(path: str, wait: float | None) -> sqlite3.Connection:
     db = connect(path, wait)
     try:
         checked_version(db, path)
@@ -100,7 +101,7 @@ def _create(home: Home) -> None:
     from edgar.base.files import locked, write_file
 
     path = database_path(home)
-    with locked(lock_path(home)), closing(in_memory()) as db:
+    with locked(lock_path(home), waiting.seconds), closing(in_memory()) as db:
         if not path.exists():
             # A database that was moved aside may have left its journal.
             path.with_name(_journal(path.name)).unlink(missing_ok=True)
@@ -113,7 +114,7 @@ def _journal(path: str) -> str:
 
 
 @contextmanager
-def _explained(home: Home, wait: float = WAIT_SECONDS) -> Iterator[None]:
+def _explained(home: Home, wait: float | None = None) -> Iterator[None]:
     try:
         yield
     except (sqlite3.ProgrammingError, sqlite3.IntegrityError):

@@ -6,14 +6,14 @@ import os
 import sqlite3
 from contextlib import closing
 
-from edgar.base import log
+from edgar.base import log, waiting
 from edgar.base.errors import EdgarError, Remedy
 from edgar.base.home import Home
 from edgar.memory.backups import list_backups
-from edgar.memory.connection import WAIT_SECONDS, database_path, in_memory, primary_code
+from edgar.memory.connection import database_path, in_memory, primary_code
 
 
-def explained(home: Home, error: sqlite3.DatabaseError, wait: float = WAIT_SECONDS) -> EdgarError:
+def explained(home: Home, error: sqlite3.DatabaseError, wait: float | None = None) -> EdgarError:
     path = database_path(home)
     match primary_code(error):
         case sqlite3.SQLITE_FULL | sqlite3.SQLITE_IOERR:
@@ -25,8 +25,8 @@ def explained(home: Home, error: sqlite3.DatabaseError, wait: float = WAIT_SECON
             cause = f"Cannot write {path}: it or its folder is read-only, or the disk is full."
             return EdgarError(f"{cause} Nothing was changed.", Remedy.WRITABLE_FOLDER)
         case sqlite3.SQLITE_BUSY | sqlite3.SQLITE_LOCKED:
-            cause = f"Another program has held {path} for {wait:g} s."
-            return EdgarError(cause, "End it and try again.")
+            cause = f"Another program has held {path} for {wait or waiting.seconds:g} s."
+            return EdgarError(cause, "Let it finish or end it, and try again.")
         case sqlite3.SQLITE_CORRUPT | sqlite3.SQLITE_NOTADB:
             cause = f"{path} is damaged ({error}), and was left as it is."
             return EdgarError(cause, f"Move it aside, then {_restore(home)}.")

@@ -1,6 +1,7 @@
 """The gate: a text becomes active only if a person typed it and nothing active is near it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Collection, Sequence
+from pathlib import Path
 from typing import Literal, NamedTuple
 
 from edgar.base.errors import EdgarError
@@ -15,10 +16,11 @@ from edgar.memory.boundary import (
     source_name,
     topic_name,
 )
-from edgar.memory.model import MAX_CHARACTERS, Citation, Fact
+from edgar.memory.model import MAX_CHARACTERS, Citation, Evidence, Fact
 from edgar.memory.operation import BATCHES, Operation
 from edgar.memory.order import first_position
 from edgar.memory.schema import GLOBAL
+from edgar.memory.store import Store
 
 PROPOSALS_PER_SESSION = 25
 #: Where an agent's session is not known, its proposals that still wait are counted instead.
@@ -34,22 +36,61 @@ class Admission(NamedTuple):
     nearest: Sequence[Fact] = ()
 
 
+class Examined(NamedTuple):
+    """A proposal, cleaned, with all that is slow to find out about it."""
+
+    proposal: Proposal
+    kind: str
+    evidence: list[Evidence]
+    citations: list[Citation]
+    neighbours: list[near.Neighbour]
+
+
 def admit(operation: Operation, proposal: Proposal, *, hold: bool = False) -> Admission:
     """Put a text through the gate. With `hold`, it waits for review even if a person typed it."""
-    replaced = [_active(operation, id) for id in dict.fromkeys(proposal.replaces)]
+    by_person = operation.actor.person and not hold
+    return admit_examined(operation, examine(operation, proposal, by_person), by_person)
+
+
+def examine(
+    store: Store,
+    proposal: Proposal,
+    by_person: bool = False,
+    skip: Collection[int] = (),
+    head_commit: Callable[[Path], str | None] | None = None,
+) -> Examined:
+    """The part of the gate that only reads. The facts in `skip` are not compared with it."""
+    replaced = [_active(store, id) for id in dict.fromkeys(proposal.replaces)]
     kind = proposal.kind or (replaced[0].kind if replaced else "fact")
     proposal = proposal._replace(
         text=fact_text(proposal.text, kind),
         topic=topic_name(proposal.topic),
         paths=path_globs(proposal.paths) or (replaced[0].paths if replaced else ()),
+        source=source_name(proposal.source),
     )
     evidence = evidence_of(proposal.evidence)
-    by_person = operation.actor.person and not hold
-    repeat = _as_repeat(operation, proposal, by_person)
+    twins = store.twins(proposal.text, proposal.paths)
+    if any(_is_live(twin, by_person) and twin.id not in proposal.replaces for twin in twins):
+        return Examined(proposal, kind, evidence, [], [])  # It will be a repeat.
+    cited = citations.record(
+        store.context,
+        proposal.text,
+        proposal.cites,
+        named_too=not _is_global(proposal, replaced),
+        head_commit=head_commit,
+    )
+    neighbours = near.neighbours(store, proposal.text, skip, proposal.paths)
+    return Examined(proposal, kind, evidence, cited, neighbours)
+
+
+def admit_examined(operation: Operation, examined: Examined, by_person: bool = False) -> Admission:
+    """The part of the gate that writes. Review looks for rivals again, so these may be old."""
+    replaced = [_active(operation, id) for id in dict.fromkeys(examined.proposal.replaces)]
+    repeat = _as_repeat(operation, examined.proposal, by_person)
     if repeat:
         return repeat
-    admission = _admit_new(operation, proposal, kind, replaced, by_person)
-    operation.add_evidence(admission.fact.id, evidence)
+    admission = _admit_new(operation, examined, replaced, by_person)
+    operation.add_evidence(admission.fact.id, examined.evidence)
     return admission
 
 
@@ -142,24 +183,23 @@ def _extend(operation: Operation, fact: Fact, proposal: Proposal) -> Admission:
     return Admission("repeat", operation.get(fact.id))
 
 
+def _is_live(twin: Fact, by_person: bool) -> bool:
+    return twin.status == "active" or (twin.status == "pending" and not by_person)
+
+
+def _is_global(proposal: Proposal, replaced: list[Fact]) -> bool:
+    return proposal.everywhere or {fact.project for fact in replaced} == {GLOBAL}
+
+
 def _admit_new(
-    operation: Operation, proposal: Proposal, kind: str, replaced: list[Fact], by_person: bool
+    operation: Operation, examined: Examined, replaced: list[Fact], by_person: bool
 ) -> Admission:
-    text = proposal.text
-    everywhere = proposal.everywhere or {fact.project for fact in replaced} == {GLOBAL}
-    cited = citations.record(operation.context, text, proposal.cites, named_too=not everywhere)
+    proposal, neighbours, cited = examined.proposal, examined.neighbours, examined.citations
     _check_cap(operation)
-    neighbours = near.neighbours(operation, text, paths=proposal.paths)
     rivals = replaced or near.rivals_among(neighbours)[:1]
     status: Result = "active" if by_person and not rivals else "pending"
-    id = claim(
-        operation,
-        text,
-        kind,
-        operation.scope(everywhere),
-        source_name(proposal.source),
-        proposal.paths,
-    )
+    project = operation.scope(_is_global(proposal, replaced))
+    id = claim(operation, proposal.text, examined.kind, project, proposal.source, proposal.paths)
     operation.change(id, status=status, replaces=tuple(fact.id for fact in rivals))
     if replaced:
         inherit_place(operation, id, replaced[0])
@@ -231,8 +271,8 @@ def _citations_for_successor(
     return carried + [citation for citation in named if citation.path not in paths]
 
 
-def _active(operation: Operation, id: int) -> Fact:
-    fact = operation.get(id)
+def _active(store: Store, id: int) -> Fact:
+    fact = store.get(id)
     if fact.status != "active":
         raise EdgarError(f"Fact {id} is {fact.state}, not active.", "Name an active fact.")
     return fact

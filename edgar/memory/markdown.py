@@ -12,6 +12,7 @@ from typing import NamedTuple
 from edgar.base.errors import EdgarError
 from edgar.base.files import write_file
 from edgar.base.text import encoding_of
+from edgar.memory.anchors import anchor_of
 from edgar.memory.model import KINDS, Fact
 
 BEGIN = "<!-- edgar:begin -->"
@@ -29,7 +30,10 @@ _MARKER_START, _ESCAPED_MARKER_START = "<!-- edgar:", "&lt;!-- edgar:"
 class ExportedFact(NamedTuple):
     text: str
     line: int
+    last_line: int
     kind: str
+    paths: tuple[str, ...]
+    anchor: str
 
 
 def as_markdown(facts: Iterable[Fact]) -> str:
@@ -37,11 +41,18 @@ def as_markdown(facts: Iterable[Fact]) -> str:
     listed = list(facts)
     sections = []
     for kind in KINDS:
-        texts = [fact.text.replace("\n", "\n  ") for fact in listed if fact.kind == kind]
+        texts = [_with_paths(fact).replace("\n", "\n  ") for fact in listed if fact.kind == kind]
         if texts:
             bullets = "".join(f"- {text}\n" for text in texts).replace("\n  \n", "\n\n")
             sections.append(f"{_HEADING_BY_KIND[kind]}\n\n{bullets}")
     return "\n".join(sections)
+
+
+def _with_paths(fact: Fact) -> str:
+    """A reader of the file must not take a rule for some paths as one for all."""
+    if not fact.paths:
+        return fact.text
+    return f"{fact.text}\n(Only for {', '.join(f'`{glob}`' for glob in fact.paths)}.)"
 
 
 def split_off_exported(text: str) -> tuple[list[ExportedFact], str]:
@@ -56,7 +67,12 @@ def split_off_exported(text: str) -> tuple[list[ExportedFact], str]:
             continue
         fact = textwrap.dedent("\n".join([f" {lines[start][1:]}", *lines[start + 1 : end]]))
         fact = fact.replace(_ESCAPED_MARKER_START, _MARKER_START)
-        facts.append(ExportedFact(fact, start + 1, kind))
+        only_for = re.search(r"\n\(Only for `(.*)`\.\)\s*\Z", fact)
+        paths = tuple(only_for[1].split("`, `")) if only_for else ()
+        fact = fact[: only_for.start()] if only_for else fact
+        last = max(number for number in range(start, end) if lines[number].strip()) + 1
+        anchor = anchor_of(lines[start:end])
+        facts.append(ExportedFact(fact.strip(), start + 1, last, kind, paths, anchor))
     rest = ["" if number in exported else line for number, line in enumerate(lines)]
     return facts, "\n".join(rest)
 

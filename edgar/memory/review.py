@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 
 from edgar.base.words import CJK
 from edgar.memory import gate, near
+from edgar.memory.anchors import file_of
 from edgar.memory.model import Citation, Evidence, Fact, Request
 from edgar.memory.operation import Operation
 from edgar.memory.store import Store
@@ -57,9 +58,17 @@ def item_for(store: Store, fact: Fact, *, by_similarity: bool = True) -> ReviewI
         return None
     against = would_replace(store, fact)
     also_near = near.rivals(store, fact.text, {other.id for other in against}, fact.paths)
+    also_near = [other for other in also_near if not _are_from_one_file(fact, other)]
     if by_similarity and not against:
         against, also_near = also_near[:1], also_near[1:]
     return ReviewItem(fact, None, against, also_near, store.evidence(fact), store.citations(fact))
+
+
+def _are_from_one_file(fact: Fact, other: Fact) -> bool:
+    """Whoever wrote a file meant all of its rules, so they are no rivals of each other."""
+    if not (fact.source and other.source and fact.provenance == other.provenance == "import"):
+        return False
+    return file_of(fact.source) == file_of(other.source)
 
 
 def would_replace(store: Store, fact: Fact) -> list[Fact]:

@@ -5,6 +5,8 @@ import os
 import sys
 
 _OPTIONS = ("--home", "--agent")
+#: An agent gives a hook 15 seconds, and one event can wait for three locks.
+_WAIT_SECONDS = 4
 
 
 def options_in(arguments: list[str]) -> dict[str, str] | None:
@@ -25,6 +27,9 @@ def options_in(arguments: list[str]) -> dict[str, str] | None:
 
 def run_and_exit(options: dict[str, str]) -> None:
     """Collecting garbage and tidying up at exit would take a tenth of a hook's time."""
+    from edgar.base import waiting
+
+    waiting.seconds = _WAIT_SECONDS
     gc.disable()
     run(options.get("--home"), options.get("--agent"))
     os._exit(0)

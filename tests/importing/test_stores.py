@@ -24,10 +24,21 @@ def test_claude_code(home, context, write, imported):
         "The VPN is slow": "project fact",
         "Indent with tabs.": "project preference",
         "Board: the wall: left": "project reference",
-        "Clear the cache first": "project lesson",
+        "Gotchas: Clear the cache first": "project lesson",
     }
     assert "link that leaves" in skipped
     assert [source.new for source in find_importable(context).found] == [0]
+
+
+def test_a_long_note_in_a_moved_folder_is_split(home, context, write, imported):
+    write(".claude/settings.json", json.dumps({"autoMemoryDirectory": "~/notes"}))
+    paragraphs = [f"Step number {number} needs care. " * 10 for number in range(20)]
+    front = "---\nname: n\ndescription: How to deploy\ntype: feedback\n---\n"
+    write("notes/deploy.md", front + "\n\n".join(paragraphs))
+    [source] = find_importable(context).found
+    facts, skipped = imported(source.path)
+    assert not skipped and all(text.startswith("How to deploy (part ") for text in facts)
+    assert all(paragraph.strip() in "".join(facts) for paragraph in paragraphs)
 
 
 def test_codex(home, write, imported):
@@ -55,7 +66,11 @@ def test_codex(home, write, imported):
         group.format("shop", home / "shop/api") + group.format("blog", home / "blog"),
     )
     assert imported(home / ".codex/memories") == (
-        {"Short answers": "global preference", "Seed the shop database first": "project lesson"},
+        {
+            "User preferences: Short answers": "global preference",
+            "Task Group: shop > Failures and how to do differently: "
+            "Seed the shop database first": "project lesson",
+        },
         [OTHER_PROJECT],
     )
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar
 
@@ -77,15 +77,20 @@ class Claude(Agent):
 
         return ClaudeWriter(self.home())
 
+    def loaded_files(self, folder: Path, checkout: Path) -> Container[str]:
+        from edgar.agents.claude.instructions import loaded_files
+
+        return loaded_files(self.home(), folder, checkout)
+
     def connector(self, edgar_home: Path | None) -> Connector:
         from edgar.agents.claude.connect import ClaudeConnector
 
         return ClaudeConnector(self.name, self.home(), edgar_home)
 
-    def own_memory(self) -> OwnMemory:
+    def own_memory(self, checkout: Path) -> OwnMemory:
         from edgar.agents.claude.memory import own_memory
 
-        return own_memory(self.home())
+        return own_memory(self.home(), checkout)
 
     def print_mode(self) -> PrintMode:
         from edgar.agents.claude.print_mode import PRINT_MODE

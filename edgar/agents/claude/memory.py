@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+import os
 import re
 from pathlib import Path
 
+from edgar.agents.claude.instructions import NAMES, global_files, settings_files
+from edgar.agents.instructions import setting, texts_in
 from edgar.agents.note_files import KIND_BY_NOTE_TYPE, Note, field, markdown_files, parse_note, peek
 from edgar.agents.own_memory import Collector, NoteFormat, OwnMemory
 from edgar.base.project import Project
@@ -14,11 +17,12 @@ _INDEX = "MEMORY.md"
 _LONGEST_NAME = 200
 
 
-def own_memory(home: Path) -> OwnMemory:
+def own_memory(home: Path, checkout: Path) -> OwnMemory:
     return OwnMemory(
-        project_instructions=["CLAUDE.md", "CLAUDE.local.md", ".claude/CLAUDE.md"],
-        global_instructions=[home / "CLAUDE.md"],
-        notes=ClaudeNotes(home),
+        project_instructions=NAMES,
+        rule_files=[".claude/rules/**/*.md"],
+        global_instructions=global_files(home),
+        notes=ClaudeNotes(home, checkout),
     )
 
 
@@ -31,23 +35,25 @@ class ClaudeNotes(NoteFormat):
     hidden_folder = ".claude"
     index_files = (_INDEX,)
 
-    def __init__(self, home: Path) -> None:
+    def __init__(self, home: Path, checkout: Path) -> None:
         self._home = home
+        chosen = texts_in(setting(settings_files(home, checkout), "autoMemoryDirectory"))
+        self._moved = [checkout / os.path.expanduser(folder) for folder in reversed(chosen)]
 
     def usual_folders(self, project: Project) -> list[Path]:
         name = folder_name(project.root)
         if len(name) == _LONGEST_NAME:
             name += "*"
-        return list(self._home.glob(f"projects/{name}/memory"))
+        return [*self._moved, *self._home.glob(f"projects/{name}/memory")]
 
     def recognises_folder(self, folder: Path) -> bool:
-        if folder.name == "memory" and folder.parent.parent.name == "projects":
+        if folder in self._moved or folder.parts[-3::2] == ("projects", "memory"):
             return True
         return any(self.recognises_file(path, peek(path)) for path in markdown_files(folder)[:20])
 
     def concerns_project(self, collector: Collector, folder: Path) -> bool:
         if folder.parent.parent.name != "projects":
-            return collector.wants(str(folder))
+            return folder in self._moved or collector.wants(str(folder))
         return folder.parent.name[:_LONGEST_NAME] == folder_name(collector.project.root)
 
     def read_folder(self, collector: Collector, folder: Path) -> None:
@@ -68,14 +74,12 @@ class ClaudeNotes(NoteFormat):
     def read_file(self, collector: Collector, path: Path, text: str) -> None:
         note, source = parse_note(text), collector.location(path)
         description, body = field(note.fields, "description"), note.body.strip()
-        too_long = len(body) > collector.longest_fact
-        if not description and (too_long or not _type(note)):
+        if description or _type(note):
+            kind = KIND_BY_NOTE_TYPE.get(_type(note), "fact")
+            title = description or field(note.fields, "name")
+            collector.take(body or description, source, kind, title=title)
+        else:
             collector.take_markdown(path, text)
-            return
-        if too_long:
-            collector.skip(source, "has a body too long for a fact; its description is taken")
-            body = ""
-        collector.take(body or description, source, KIND_BY_NOTE_TYPE.get(_type(note), "fact"))
 
 
 def _read_index(collector: Collector, path: Path, text: str, note_names: set[str]) -> None:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar
 
@@ -87,15 +87,20 @@ class Codex(Agent):
 
         return CodexWriter(self.home())
 
+    def loaded_files(self, folder: Path, checkout: Path) -> Container[str]:
+        from edgar.agents.codex.instructions import loaded_files
+
+        return loaded_files(self.home(), folder, checkout)
+
     def connector(self, edgar_home: Path | None) -> Connector:
         from edgar.agents.codex.connect import CodexConnector
 
         return CodexConnector(self.name, self.home(), edgar_home)
 
-    def own_memory(self) -> OwnMemory:
+    def own_memory(self, checkout: Path) -> OwnMemory:
         from edgar.agents.codex.memory import own_memory
 
-        return own_memory(self.home())
+        return own_memory(self.home(), checkout)
 
     def print_mode(self) -> PrintMode:
         from edgar.agents.codex.print_mode import PRINT_MODE

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from pathlib import Path
 
+from edgar.agents.codex.instructions import NAMES, names_in
 from edgar.agents.note_files import markdown_files
 from edgar.agents.own_memory import Collector, NoteFormat, OwnMemory, Statement
 from edgar.base.project import Project
@@ -15,10 +16,10 @@ _INDEX_HEADING = r"(?i)what.s in memory|rollout_summary_files|keywords"
 _INDEX_LINE = r"(?:scope|applies_to|thread_id|updated_at|cwd|rollout_path):|v\d+$"
 
 
-def own_memory(home: Path) -> OwnMemory:
+def own_memory(home: Path, checkout: Path) -> OwnMemory:
     return OwnMemory(
-        project_instructions=["AGENTS.md"],
-        global_instructions=[home / "AGENTS.md"],
+        project_instructions=names_in(home, checkout),
+        global_instructions=[home / name for name in NAMES],
         notes=CodexNotes(home),
     )
 
@@ -35,7 +36,7 @@ class CodexNotes(NoteFormat):
         return [self._home / "memories"]
 
     def recognises_folder(self, folder: Path) -> bool:
-        if (folder.parent.name, folder.name) == (".codex", "memories"):
+        if folder.parts[-2:] == (".codex", "memories") or folder == self._home / "memories":
             return True
         return any((folder / name).exists() for name in ("memory_summary.md", *_RAW_NOTES))
 

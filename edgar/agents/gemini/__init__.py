@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar
 
@@ -88,15 +88,20 @@ class Gemini(Agent):
 
         return GeminiReader
 
+    def loaded_files(self, folder: Path, checkout: Path) -> Container[str]:
+        from edgar.agents.gemini.instructions import loaded_files
+
+        return loaded_files(self.home(), folder, checkout)
+
     def connector(self, edgar_home: Path | None) -> Connector:
         from edgar.agents.gemini.connect import GeminiConnector
 
         return GeminiConnector(self.name, self.home(), edgar_home)
 
-    def own_memory(self) -> OwnMemory:
+    def own_memory(self, checkout: Path) -> OwnMemory:
         from edgar.agents.gemini.memory import own_memory
 
-        return own_memory()
+        return own_memory(self.home(), checkout)
 
 
 def _project_folder(project: Path) -> str:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar
 
@@ -15,6 +15,7 @@ from edgar.transcript.source import Revision, Source
 
 if TYPE_CHECKING:
     from edgar.agents.connection import Connector
+    from edgar.agents.own_memory import OwnMemory
     from edgar.transcript.reader import Reader
 
 _RECORDS = "edgar.agents.opencode.records"
@@ -108,11 +109,32 @@ class OpenCode(Agent):
 
         return OpenCodeReader
 
+    def config_folder(self) -> Path:
+        config = os.path.expanduser(os.environ.get("XDG_CONFIG_HOME") or "~/.config")
+        return Path(os.path.abspath(config), "opencode")
+
+    def loaded_files(self, folder: Path, checkout: Path) -> Container[str]:
+        from edgar.agents.opencode.instructions import loaded_files
+
+        return loaded_files(self.config_folder(), folder, checkout)
+
+    def own_memory(self, checkout: Path) -> OwnMemory:
+        from glob import glob
+
+        from edgar.agents.opencode.instructions import listed_in_settings
+        from edgar.agents.own_memory import OwnMemory
+
+        patterns = listed_in_settings(self.config_folder(), checkout)
+        listed = [Path(file) for pattern in patterns for file in glob(pattern, recursive=True)]
+        return OwnMemory(
+            global_instructions=[self.config_folder() / "AGENTS.md"],
+            other_instructions=sorted(file for file in listed if file.suffix in (".md", ".mdc")),
+        )
+
     def connector(self, edgar_home: Path | None) -> Connector:
         from edgar.agents.opencode.connect import OpenCodeConnector
 
-        config = os.path.expanduser(os.environ.get("XDG_CONFIG_HOME") or "~/.config")
-        return OpenCodeConnector(self.name, Path(os.path.abspath(config), "opencode"), edgar_home)
+        return OpenCodeConnector(self.name, self.config_folder(), edgar_home)
 
 
 AGENT = OpenCode()

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar
 
@@ -15,6 +15,7 @@ from edgar.transcript.source import Source
 
 if TYPE_CHECKING:
     from edgar.agents.connection import Connector
+    from edgar.agents.own_memory import OwnMemory
     from edgar.agents.print_mode import PrintMode
     from edgar.agents.writing import Writer
     from edgar.transcript.reader import Reader
@@ -85,6 +86,17 @@ class Pi(Agent):
         from edgar.agents.pi.write import PiWriter
 
         return PiWriter(self.home(), self.moved_folder())
+
+    def loaded_files(self, folder: Path, checkout: Path) -> Container[str]:
+        from edgar.agents.pi.instructions import loaded_files
+
+        return loaded_files(self.home(), folder, checkout)
+
+    def own_memory(self, checkout: Path) -> OwnMemory:
+        from edgar.agents.own_memory import OwnMemory
+        from edgar.agents.pi.instructions import NAMES
+
+        return OwnMemory(global_instructions=[self.home() / name for name in NAMES])
 
     def connector(self, edgar_home: Path | None) -> Connector:
         from edgar.agents.pi.connect import PiConnector

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import click
 
+from edgar.base import waiting
 from edgar.cli.lazy import LazyGroup
+from edgar.cli.output import warn
 
 #: Help's sections, most used first: each command, and the module here that has it.
 SECTIONS = {
@@ -38,3 +40,4 @@ def memory() -> None:
 
     Memory holds only what a person said yes to. ID is a fact's number, as `list` shows it.
     """
+    waiting.announce = warn

@@ -51,7 +51,8 @@ def import_(
     """Propose the facts of an instruction file or another memory.
 
     PATH is a Markdown file such as AGENTS.md, or the memory of an agent or of another memory tool.
-    It is only read, and its facts wait for review.
+    It is only read, and its facts wait for review. A folder brings all the instructions in it.
+    Importing a file again proposes only what has changed in it.
 
     Without PATH, lists what there is to import for this project.
     """

@@ -65,11 +65,8 @@ class CodiesNotes(NoteFormat):
             return
         type, title = field(note.fields, "type"), field(note.fields, "title")
         fact = _with_title(title, note.body.strip())
-        if len(fact) > collector.longest_fact and type != "inbox":
-            collector.skip(source, "has a body too long for a fact; its title is taken")
-            fact = title
         is_global = field(note.fields, "scope") == "global" or path.parent.parent.name == "_general"
-        collector.take(fact, source, _KIND_BY_TYPE[type], is_global)
+        collector.take(fact, source, _KIND_BY_TYPE[type], is_global, title)
 
     def _read_vault(self, collector: Collector, vault: Path) -> None:
         for path in _records(vault):

@@ -3,18 +3,20 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
-from itertools import zip_longest
+from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
-
-from markdown_it import MarkdownIt
-from markdown_it.tree import SyntaxTreeNode
 
 from edgar.agents.note_files import parse_note
 from edgar.agents.own_memory import Statement
+from edgar.base.text import one_line
 from edgar.memory.anchors import anchor_of
-from edgar.memory.importers.headings import needed_by
+from edgar.memory.importers.blocks import Block, ends_in_colon, parse, written
+from edgar.memory.importers.headings import is_neutral, needed_by
+from edgar.memory.importers.rules import Rule, as_label, rules_in, split_off_lead_in
+from edgar.memory.importers.splitting import in_parts, sentences
 from edgar.memory.model import MAX_CHARACTERS, TOPIC_JOINT
+
+INCLUDE = "includes a file that is missing, or is not Markdown"
 
 _KIND_BY_HEADING = {
     "preference": r"prefer|style|convention|user profile|about me",
@@ -23,18 +25,20 @@ _KIND_BY_HEADING = {
     "reference": r"reference|\blinks\b|resources|see also|further reading",
     "thread": r"to-?do|thread|open (?:question|issue)|next steps|in progress",
 }
-_PROCEDURE = r"(?i)\b(?:steps|procedure|process|workflow|how to|in (?:this )?order)\b|^to \w"
-_POINTS_AHEAD = r"(?i)\b(?:the following|as follows|(?:any|none|all) of these)\b[^.]*\.?$"
-_GREETING = r"(?i)this file (?:provides|gives|contains) (?:guidance|instructions|context)"
-_MOST_COMMAND_LINES = 4
-_SHORTEST_SENTENCE = 12
-_LONGEST_LEAD_IN = 200
+_GREETING = r"(?i)this (?:file|document) (?:provides|gives|contains) (?:guidance|instructions|cont)"
+_STEP = r"(?i)(?:step |phase )?\d+[.):]? "
+#: The rest of a fact's limit is for the marks of redaction, and the number of a part.
+_LONGEST_TEXT = MAX_CHARACTERS - 150
+_LONGEST_FRAME = 800
+_LONGEST_ABOUT = 200
+#: With this many headings under it, an instruction file's title is that of a whole document.
+_HEADINGS_OF_A_DOCUMENT = 3
 
 
-class _Heading(NamedTuple):
-    #: 1 for `#`, 2 for `##` and so on.
-    level: int
-    title: str
+class _Section(NamedTuple):
+    #: The headings and tags above its blocks, outermost first.
+    above: tuple[Block, ...]
+    blocks: list[Block]
 
 
 def kind_of(statement: Statement) -> str:
@@ -46,144 +50,157 @@ def kind_of(statement: Statement) -> str:
     return "fact"
 
 
-def statements(text: str) -> list[Statement]:
-    """One for each paragraph, list item and table row."""
+def statements(text: str, names: Collection[str] = (), is_main: bool = False) -> list[Statement]:
+    """One for each rule.
+
+    A title that has only these `names`, such as the project's, is left out. `is_main` is for a file
+    such as AGENTS.md, which is about a whole project and not about one subject.
+    """
     body = parse_note(text).body
     # Blank lines take the place of the front matter, so that line numbers stay right.
-    body = "\n" * (text.count("\n") - body.count("\n")) + body
-    parser = MarkdownIt("commonmark").enable("table").disable("inline")
-    # Tags such as <important> wrap plain Markdown, which a parser would take for HTML.
-    body = re.sub(r"(?m)^</?[\w-]+>[ \t]*$", "", body)
-    found = list(_Cutter().blocks(SyntaxTreeNode(parser.parse(body)).children, ""))
-    lines = text.split("\n")
-    return [s._replace(anchor=anchor_of(lines[s.line - 1 : s.last_line])) for s in found]
+    blocks = parse("\n" * (text.count("\n") - body.count("\n")) + body)
+    headings = [block for block in blocks if block.kind == "heading"]
+    title = _lone_title(headings)
+    is_document = is_main and len(headings) > _HEADINGS_OF_A_DOCUMENT
+    is_silent = title is not None and (is_document or is_neutral(title.text, names))
+    cutter = _Cutter(text.split("\n"), title, is_silent)
+    return [statement for section in _sections(blocks) for statement in cutter.cut(section)]
 
 
-class _Cutter:
-    """Walks the blocks. `context` is the text of the enclosing lead-ins, which a fact needs."""
+def parts_of_note(text: str, title: str) -> list[str]:
+    """A note that is too long for one fact, in as few as will hold it."""
+    blocks = [block for block in parse(text) if block.kind != "end tag"]
+    return [text for text, _ in _parts(blocks, _LONGEST_TEXT, title)]
 
-    def __init__(self) -> None:
-        self.headings: list[_Heading] = []
 
-    def blocks(self, nodes: list[SyntaxTreeNode], context: str) -> Iterator[Statement]:
-        next_lead_in = ""
-        for node, following in zip_longest(nodes, nodes[1:]):
-            lead_in, next_lead_in = next_lead_in, ""
-            if node.type == "heading":
-                self.enter(_Heading(int(node.tag[1]), _words(node).strip("*_: ")))
-            elif node.type != "paragraph":
-                yield from self.container(node, lead_in, context)
-            elif following and _leads_into(_words(node), following):
-                before, next_lead_in = _split_off_lead_in(_words(node))
-                if before:
-                    yield self.statement(node, before, context)
-            else:
-                yield self.statement(node, _words(node), context)
+def _lone_title(headings: list[Block]) -> Block | None:
+    is_lone = [heading.level for heading in headings].count(1) == 1
+    return headings[0] if is_lone and headings[0].level == 1 else None
 
-    def enter(self, heading: _Heading) -> None:
-        self.headings = [above for above in self.headings if above.level < heading.level]
-        self.headings.append(heading)
 
-    def container(self, node: SyntaxTreeNode, lead_in: str, context: str) -> Iterator[Statement]:
-        steps = self.procedure(node, _telling(lead_in))
-        if steps:
-            yield self.statement(node, steps, context)
-        elif node.type.endswith("_list"):
-            for item in node.children:
-                yield from self.blocks(item.children, _joined(context, _telling(lead_in)))
-        elif node.type == "table":
-            yield from self.rows(node, _joined(context, _telling(lead_in)))
-        elif node.type == "blockquote":
-            yield from self.blocks(node.children, context)
-        else:
-            yield from self.verbatim(node, lead_in, context)
+def _sections(blocks: list[Block]) -> Iterator[_Section]:
+    section = _Section((), [])
+    for block in blocks:
+        if block.kind not in ("heading", "tag", "end tag"):
+            section.blocks.append(block)
+            continue
+        above = _above_after(section.above, block)
+        last = section.blocks[-1] if section.blocks else None
+        is_deeper = len(above) > len(section.above)
+        if is_deeper and last and last.kind == "text" and ends_in_colon(last.text):
+            # "Never do these:" holds for all the sections under it, as their heading does.
+            section.blocks[-1:], lead_in = split_off_lead_in(last, longest=0)
+            level = section.above[-1].level if section.above else 0
+            above = (*section.above, last._replace(text=lead_in, level=level), block)
+        elif not is_deeper and not last and section.above[-1:] and block.kind == "heading":
+            section = _heading_as_rule(section)
+        yield section
+        section = _Section(above, [])
+    yield section if section.blocks else _heading_as_rule(section)
 
-    def verbatim(self, node: SyntaxTreeNode, lead_in: str, context: str) -> Iterator[Statement]:
-        """Code is a fact only together with the sentence that introduces it."""
-        if lead_in:
-            commands = [f"`{line.strip()}`" for line in node.content.split("\n") if line.strip()]
-            yield self.statement(node, f"{lead_in} {', then '.join(commands)}", context)
-        elif node.type in ("fence", "code_block"):
-            yield self.statement(node, "", "")._replace(flaw="is a block of code")
-        elif node.type == "html_block":
-            rest = re.sub(r"(?s)<!--.*?(?:-->|$)|<[^<>]*>", " ", node.content)
-            if rest.strip():
-                yield self.statement(node, " ".join(rest.split()), context)
 
-    def procedure(self, node: SyntaxTreeNode, lead_in: str) -> str:
-        """Numbered steps as one text, since "Then push it" says nothing alone."""
-        title = lead_in or (self.headings[-1].title if self.headings else "")
-        if node.type != "ordered_list" or not re.search(_PROCEDURE, title):
-            return ""
-        if any([part.type for part in item.children] != ["paragraph"] for item in node.children):
-            return ""
-        steps = (f"{n}. {_words(item.children[0])}" for n, item in enumerate(node.children, 1))
-        text = _joined(title, " ".join(steps))
-        return text if len(text) <= MAX_CHARACTERS // 2 else ""
+def _heading_as_rule(section: _Section) -> _Section:
+    """A heading with nothing under it is a rule itself, if it is as long as a sentence."""
+    if not section.above or len(section.above[-1].text.split()) < 4:
+        return section
+    return _Section(section.above[:-1], [section.above[-1]._replace(kind="text")])
 
-    def rows(self, table: SyntaxTreeNode, context: str) -> Iterator[Statement]:
-        header, *rows = (row for part in table.children for row in part.children)
-        names = [_words(cell) for cell in header.children]
-        for row in rows:
-            cells = zip(names, map(_words, row.children), strict=False)
-            text = "; ".join(f"{name}: {cell}".lstrip(": ") for name, cell in cells if cell)
-            yield self.statement(row, text, context)
 
-    def statement(self, node: SyntaxTreeNode, text: str, context: str) -> Statement:
-        text = re.sub(r"^\[(?:[ xX]|!\w+)\] *", "", text)
-        headings = tuple(heading.title for heading in self.headings)
-        below_title = [heading.title for heading in self.headings if heading.level > 1]
-        said = _joined(context, text)
-        needed = needed_by(said, headings, below_title)
-        said = ": ".join([*(title for title in needed if not said.startswith(f"{title}:")), said])
-        first, last = node.map or (0, 0)
-        return Statement(
-            said, first + 1, headings, _flaw(text), last, TOPIC_JOINT.join(below_title)
+def _above_after(above: tuple[Block, ...], block: Block) -> tuple[Block, ...]:
+    tags = [number for number, other in enumerate(above) if other.kind == "tag"]
+    if block.kind == "end tag":
+        return above[: tags[-1]] if tags else above
+    if block.kind == "tag":
+        return (*above, block)
+    inside = tags[-1] + 1 if tags else 0
+    return (*above[:inside], *(h for h in above[inside:] if h.level < block.level), block)
+
+
+class _Cutter(NamedTuple):
+    lines: list[str]
+    title: Block | None
+    #: The title says nothing that a rule needs.
+    is_silent: bool
+
+    def cut(self, section: _Section) -> Iterator[Statement]:
+        headings = [block for block in section.above if block.kind != "text"]
+        below_title = [block.text for block in headings if block is not self.title]
+        base = Statement(
+            "", 0, tuple(h.text for h in headings), topic=TOPIC_JOINT.join(below_title)
         )
+        frames = [b.text for b in section.above if not (b is self.title and self.is_silent)]
+        blocks, left_out = _without_flaws(section.blocks)
+        for block, flaw in left_out:
+            yield base._replace(text=block.text, line=block.first, flaw=flaw)
+        nearest = headings[-1].text if headings else ""
+        is_step = len(below_title) > 1 and re.match(_STEP, nearest)
+        for rule in [Rule(blocks)] if is_step and blocks else rules_in(blocks, nearest):
+            yield from self._statements(rule, frames, base)
+
+    def _statements(self, rule: Rule, frames: list[str], base: Statement) -> Iterator[Statement]:
+        needed = needed_by(written(rule.blocks), frames)
+        frame = ": ".join(filter(None, [TOPIC_JOINT.join(needed), rule.lead_in]))[-_LONGEST_FRAME:]
+        for text, blocks in _parts(rule.blocks, _LONGEST_TEXT - len(frame)):
+            first, last = blocks[0].first, blocks[-1].last
+            anchor = anchor_of(self.lines[first - 1 : last])
+            yield base._replace(text=text, frame=frame, line=first, last_line=last, anchor=anchor)
 
 
-def _flaw(text: str) -> str:
-    if re.fullmatch(r"(?:(?:See )?@\S+ ?)+", text):
-        return "includes another file, which you can import by itself"
-    if re.fullmatch(r"\[[^\]]*\]\([^):]*\.md\)(?: ?[-—–:].*)?|\[[^\]]*\]\(#[^)]*\)", text):
+def _parts(
+    blocks: Sequence[Block], room: int, title: str = ""
+) -> Iterator[tuple[str, Sequence[Block]]]:
+    """Each part says which one it is, and of what."""
+    if len(written(blocks)) <= room:
+        yield from [(written(blocks), blocks)] if blocks else []
+        return
+    opening = _opening(blocks[0])
+    parts = in_parts(blocks, room - _LONGEST_ABOUT)
+    if len(parts) > 1 and parts[0] == [blocks[0]] and opening == as_label(blocks[0].text):
+        # The lead-in would be a part by itself, and it is in each of the others.
+        parts, title = parts[1:], title or opening
+    for number, part in enumerate(parts, 1):
+        about = one_line(title, _LONGEST_ABOUT) or (opening if number > 1 else "")
+        counted = f"(part {number} of {len(parts)})" if len(parts) > 1 else ""
+        yield f"{about} {counted}".strip() + f"\n{written(part)}", part
+
+
+def _opening(block: Block) -> str:
+    """The sentence of a passage's first block that tells most of what follows."""
+    if block.kind != "text":
+        return ""
+    said = sentences(block.text)[-1 if ends_in_colon(block.text) else 0]
+    if len(block.text) <= _LONGEST_ABOUT:
+        said = block.text
+    return one_line(as_label(said), _LONGEST_ABOUT)
+
+
+def _without_flaws(blocks: list[Block]) -> tuple[list[Block], list[tuple[Block, str]]]:
+    """Return the blocks that can be facts, and the others with the reason."""
+    kept, left_out = [], []
+    for block in blocks:
+        items = []
+        for item in block.children if block.kind == "bullets" else ():
+            flaw = _flaw(item.children[0]) if len(item.children) == 1 else ""
+            left_out += [(item.children[0], flaw)] if flaw else []
+            items += [] if flaw else [item]
+        if _flaw(block):
+            left_out.append((block, _flaw(block)))
+        elif block.kind != "bullets":
+            kept.append(block)
+        elif items:
+            kept.append(block._replace(children=items))
+    return kept, left_out
+
+
+def _flaw(block: Block) -> str:
+    text = block.text
+    if block.kind != "text":
+        return ""
+    if re.fullmatch(r"(?:See )?(?:@\S+ ?)+|@[\w./~ \\-]{1,200}\.(?:md|txt)", text):
+        return INCLUDE if re.search(r"\.[a-z]|^@[.~]?/", text) else ""
+    if re.fullmatch(r"\[[^\]]*\]\(#[^)]*\)", text):
         return "only points to another place"
-    if re.match(_GREETING, text) or re.match(r"\[?!\[", text) or not re.search(r"\w", text):
+    is_greeting = re.match(_GREETING, text) and len(sentences(text)) == 1
+    if is_greeting or re.match(r"\[?!\[", text) or not re.search(r"\w|[^\0-\x7f]", text):
         return "says nothing about the project"
     return ""
-
-
-def _words(node: SyntaxTreeNode) -> str:
-    """A block's own Markdown on one line, without comments."""
-    source = node.children[0].content if node.children else ""
-    return " ".join(re.sub(r"(?s)(?<!`)<!--.{0,2000}?-->", "", source).split())
-
-
-def _leads_into(text: str, following: SyntaxTreeNode) -> bool:
-    """Whether a paragraph only introduces the next block, as "Before a commit:" does."""
-    announces = text.rstrip("*_").endswith((":", "："))
-    if following.type in ("fence", "code_block"):
-        return announces and 0 < following.content.count("\n") <= _MOST_COMMAND_LINES
-    last_sentence = text.rpartition(". ")[2]
-    if not following.type.endswith(("_list", "table")) or len(last_sentence) > _LONGEST_LEAD_IN:
-        return False
-    is_label = re.fullmatch(r"\*\*[^*.]+\*\*|\w+", text)
-    return announces or bool(is_label or re.search(_POINTS_AHEAD, last_sentence))
-
-
-def _split_off_lead_in(paragraph: str) -> tuple[str, str]:
-    """Return the sentences before the last one, if they can stand alone, and the rest."""
-    before, _, last = paragraph.rpartition(". ")
-    if len(before) < _SHORTEST_SENTENCE or before.endswith(("e.g", "i.e")):
-        return "", paragraph
-    return f"{before}.", last
-
-
-def _telling(lead_in: str) -> str:
-    """The lead-in, unless it is one such as "Rules:" that its items do not need."""
-    label = lead_in.replace("**", "").strip("_:： ").removesuffix(".")
-    generic = r"(?i)(?:\w+ )?(?:rules|notes|guidelines|conventions|important|facts|tips)"
-    return "" if re.fullmatch(generic, label) else label
-
-
-def _joined(context: str, text: str) -> str:
-    return f"{context}: {text}" if context and text else context or text

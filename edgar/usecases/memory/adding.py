@@ -60,6 +60,8 @@ class Batch(NamedTuple):
     #: Its number in the log, if anything landed.
     operation: int | None
     message: str
+    #: Earlier proposals and requests that it took back.
+    withdrawn: int = 0
 
 
 def add(
@@ -108,36 +110,67 @@ def request_forget(context: Context, id: int | str, reason: str = "") -> Outcome
 
 
 def propose_batch(
-    context: Context, channel: Literal["import", "learn"], items: Iterable[Proposal | Removal]
+    context: Context,
+    channel: Literal["import", "learn"],
+    items: Iterable[Proposal | Removal],
+    withdrawn: Sequence[int] = (),
 ) -> Batch:
-    """Leave many proposals for review, as one operation that `undo` takes back."""
+    """Leave many proposals for review, as one operation that `undo` takes back.
+
+    It also takes back what waits for the `withdrawn` facts.
+    """
+    from edgar.memory import batch
+
     actor = current_actor()
     if actor.name not in BATCHES:
         require_person(actor, f"run `{channel}`")
     items = list(items)
-    pending: list[Fact] = []
-    refused: list[Refusal] = []
-    results: Counter[str] = Counter()
-    if not items:
+    if not items and not withdrawn:
         return Batch([], 0, 0, [], None, "Nothing new to propose.")
+    ready, refused = _examined(context, items)
+    pending: list[Fact] = []
+    results: Counter[str] = Counter()
     with (
         not_a_person(channel, f"it came from `{channel}`"),
         changing(context, channel) as operation,
     ):
-        for item in items:
+        taken_back = sum(batch.withdraw(operation, id) for id in withdrawn)
+        for item in ready:
             try:
                 if isinstance(item, Removal):
                     result, fact, _ = gate.request_removal(operation, item)
                 else:
-                    result, fact, _ = gate.admit(operation, item)
+                    if channel == "import" and item.proposal.replaces:
+                        batch.allow_return(operation, item.proposal)
+                    result, fact, _ = gate.admit_examined(operation, item)
             except EdgarError as error:
-                refused.append(Refusal(item, str(error)))
+                given = item if isinstance(item, Removal) else item.proposal
+                refused.append(Refusal(given, str(error)))
                 continue
             results[result] += 1
             if result == "pending":
                 pending.append(fact)
-    message = _describe_batch(len(pending), results["repeat"], results["banned"], len(refused))
-    return Batch(pending, results["repeat"], results["banned"], refused, operation.number, message)
+    repeats, banned = results["repeat"], results["banned"]
+    message = _describe_batch(len(pending), repeats, banned, len(refused))
+    return Batch(pending, repeats, banned, refused, operation.number, message, taken_back)
+
+
+def _examined(
+    context: Context, items: list[Proposal | Removal]
+) -> tuple[list[gate.Examined | Removal], list[Refusal]]:
+    """Return the items that are ready to be written, and the others."""
+    from edgar.memory.batch import Examiner, reading_a_copy
+
+    ready: list[gate.Examined | Removal] = []
+    refused = []
+    with reading_a_copy(context) as store:
+        examiner = Examiner(store)
+        for item in items:
+            try:
+                ready.append(item if isinstance(item, Removal) else examiner.examine(item))
+            except EdgarError as error:
+                refused.append(Refusal(item, str(error)))
+    return ready, refused
 
 
 def _admit(context: Context, action: str, proposal: Proposal) -> Added:

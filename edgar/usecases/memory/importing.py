@@ -11,12 +11,13 @@ from edgar.base.context import Context
 from edgar.base.errors import EdgarError, Remedy, explain
 from edgar.base.text import count
 from edgar.memory import semantic
-from edgar.memory.boundary import clean, path_globs
-from edgar.memory.importers import sources
+from edgar.memory.batch import reading_a_copy
+from edgar.memory.importers.changes import changes_from, count_new
 from edgar.memory.importers.collecting import Collection, Skip
+from edgar.memory.importers.sources import NoMemoryThere, Sources
 from edgar.memory.model import Fact
 from edgar.memory.store import reading
-from edgar.usecases.memory.adding import propose_batch
+from edgar.usecases.memory.adding import Batch, propose_batch
 
 _SOURCES_SHOWN = 3
 
@@ -68,14 +69,19 @@ def import_path(
 ) -> Imported:
     """Propose the facts of a file or a store, as one operation. The source is only read."""
     source = Path(os.path.abspath(context.cwd / os.path.expanduser(path)))
-    collection = Collection(context.project, any_project=any_project)
+    collection = Collection(context.project, any_project=any_project, everywhere=everywhere)
+    sources = Sources(context.project)
     format = sources.collect(collection, source)
     semantic.prepare(context)
-    proposals = [p._replace(everywhere=p.everywhere or everywhere) for p in collection.proposals]
-    batch = propose_batch(context, "import", proposals)
+    with reading_a_copy(context) as store:
+        changes = changes_from(store, collection, lambda: sources.rules_outside(collection))
+    batch = propose_batch(context, "import", changes.items, changes.withdrawn)
     skipped = collection.skipped + [Skip(item.source or "", why) for item, why in batch.refused]
-    read = f"Read {count(len(proposals), 'fact')} from {collection.location(source)} ({format})."
-    message = "\n".join([read, batch.message, *_describe_skipped(skipped)])
+    facts = count(len(collection.proposals), "fact")
+    read = f"Read {facts} from {collection.location(source)} ({format})."
+    message = "\n".join(
+        [read, batch.message, *_describe_changes(batch), *_describe_skipped(skipped)]
+    )
     hints = []
     if collection.skipped_other_project:
         hints.append(Remedy.IMPORT_ANY_PROJECT)
@@ -86,29 +92,27 @@ def import_path(
 
 def find_importable(context: Context) -> Importables:
     """What other programs hold for this project. Nothing is imported."""
-    examined = (_examine(context, path) for path in sources.usual_sources(context.project))
+    sources = Sources(context.project)
+    examined = (_examine(context, sources, path) for path in sources.usual())
     found = [importable for importable in examined if importable]
     message = "\n".join(_describe_importable(context, importable) for importable in found)
     nothing = "Found nothing to import for this project. Name a file or a store's folder."
     return Importables(found, message or nothing)
 
 
-def _examine(context: Context, path: Path) -> Importable | None:
+def _examine(context: Context, sources: Sources, path: Path) -> Importable | None:
     collection = Collection(context.project)
     try:
         format = sources.collect(collection, path)
-    except sources.NoMemoryThere:
+    except NoMemoryThere:
         return None
     except (EdgarError, OSError) as error:
         return Importable(str(path), "", 0, 0, explain(error))
-    texts = {
-        (clean(proposal.text), path_globs(proposal.paths)) for proposal in collection.proposals
-    }
+    texts = {proposal.text for proposal in collection.proposals}
     if not texts:
         return None
     with reading(context) as store:
-        new = sum(all(twin.undone for twin in store.twins(text, paths)) for text, paths in texts)
-    return Importable(str(path), format, len(texts), new, None)
+        return Importable(str(path), format, len(texts), count_new(store, collection), None)
 
 
 def _describe_importable(context: Context, importable: Importable) -> str:
@@ -122,6 +126,20 @@ def _describe_importable(context: Context, importable: Importable) -> str:
         path = shlex.quote(importable.path)
     facts = count(importable.facts, "fact")
     return f"edgar memory import {path}  # {importable.format}: {facts}, {importable.new} new"
+
+
+def _describe_changes(batch: Batch) -> list[str]:
+    removals = sum(fact.status == "active" for fact in batch.pending)
+    replacements = sum(fact.status == "pending" and bool(fact.replaces) for fact in batch.pending)
+    lines = []
+    if removals or replacements:
+        additions = len(batch.pending) - removals - replacements
+        numbers = {"addition": additions, "replacement": replacements, "removal": removals}
+        listed = ", ".join(count(number, noun) for noun, number in numbers.items() if number)
+        lines.append(f"Changes: {listed}.")
+    if batch.withdrawn:
+        lines.append(f"Withdrew {count(batch.withdrawn, 'proposal')} that no longer matched.")
+    return lines
 
 
 def _describe_skipped(skipped: list[Skip]) -> list[str]:
