@@ -11,6 +11,7 @@ from edgar.memory import gate, near
 from edgar.memory.anchors import file_of
 from edgar.memory.model import Citation, Evidence, Fact, Request
 from edgar.memory.operation import Operation
+from edgar.memory.review_groups import Waiting, group_of
 from edgar.memory.store import Store
 
 #: Past this many pieces on a side, a diff is slow to make and useless to read.
@@ -48,7 +49,7 @@ class ReviewItem(NamedTuple):
         return word_diff(self.against[0].text, self.fact.text) if self.against else []
 
 
-def item_for(store: Store, fact: Fact, *, by_similarity: bool = True) -> ReviewItem | None:
+def item_for(store: Store, fact: Fact) -> ReviewItem | None:
     """Look afresh, so that the second of two rivals is shown against the one that won."""
     request = store.request(fact)
     if request:
@@ -57,11 +58,16 @@ def item_for(store: Store, fact: Fact, *, by_similarity: bool = True) -> ReviewI
     if fact.status != "pending":
         return None
     against = would_replace(store, fact)
-    also_near = near.rivals(store, fact.text, {other.id for other in against}, fact.paths)
-    also_near = [other for other in also_near if not _are_from_one_file(fact, other)]
-    if by_similarity and not against:
+    also_near = rivals_of(store, fact, {other.id for other in against})
+    if not against:
         against, also_near = also_near[:1], also_near[1:]
     return ReviewItem(fact, None, against, also_near, store.evidence(fact), store.citations(fact))
+
+
+def rivals_of(store: Store, fact: Fact, skip: set[int]) -> list[Fact]:
+    """The active facts that say nearly the same as this one, or its opposite."""
+    found = near.rivals(store, fact.text, skip, fact.paths)
+    return [other for other in found if not _are_from_one_file(fact, other)]
 
 
 def _are_from_one_file(fact: Fact, other: Fact) -> bool:
@@ -69,6 +75,15 @@ def _are_from_one_file(fact: Fact, other: Fact) -> bool:
     if not (fact.source and other.source and fact.provenance == other.provenance == "import"):
         return False
     return file_of(fact.source) == file_of(other.source)
+
+
+def as_waiting(store: Store, fact: Fact) -> Waiting | None:
+    """None if the fact does not wait. Unlike `item_for`, this compares no texts."""
+    request = store.request(fact)
+    if not request and fact.status != "pending":
+        return None
+    alone = bool(request or would_replace(store, fact))
+    return Waiting(fact, group_of(fact, request or fact), alone)
 
 
 def would_replace(store: Store, fact: Fact) -> list[Fact]:

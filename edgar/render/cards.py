@@ -15,15 +15,18 @@ class CardRow(NamedTuple):
     #: A row with an empty label takes the whole width.
     label: str
     spans: Sequence[Span]
+    label_width: int = LABEL_WIDTH
 
     @property
     def padded_label(self) -> str:
-        return self.label.ljust(LABEL_WIDTH) if self.label else ""
+        return self.label.ljust(self.label_width) if self.label else ""
 
 
 class Card(NamedTuple):
     title: str
     rows: Sequence[CardRow]
+    #: These follow the rows. They help, but a yes does not need them to have been read.
+    background: Sequence[CardRow] = ()
 
 
 BLANK_ROW = CardRow("", ())

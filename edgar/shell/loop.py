@@ -158,7 +158,7 @@ class Shell:
         )
 
     def _review(self) -> None:
-        from edgar.usecases.dialogues.pending_facts import review_each
+        from edgar.usecases.dialogues.prompt_review import review_each
 
         self._say(review_each(self._context, self._prompts))
 

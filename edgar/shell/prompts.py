@@ -2,15 +2,19 @@
 
 from __future__ import annotations
 
+import shutil
 import sys
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TextIO
+from typing import TYPE_CHECKING, TextIO
 
 from edgar.base.errors import EdgarError, Remedy, Wording, with_hints
-from edgar.base.text import printable
+from edgar.base.text import count, printable
 from edgar.render.cards import Card, CardRow, row
-from edgar.usecases.dialogues.front_end import QUIT, Option, legend, option_for
+from edgar.usecases.dialogues.front_end import QUIT, Option, Selection, legend, selection_for
+
+if TYPE_CHECKING:
+    from rich.text import Text
 
 #: Rich's style for each style that a card names.
 _STYLES = {
@@ -22,6 +26,8 @@ _STYLES = {
 }
 #: Output that goes to a pipe is not wrapped.
 _PIPE_WIDTH = 10**6
+#: The legend and the question stand below a card, and a spare line is kept.
+_LINES_OF_QUESTION = 4
 
 
 class Prompts:
@@ -45,11 +51,7 @@ class Prompts:
         print(f"edgar: {printable(error.worded(self._wording))}", file=sys.stderr)
 
     def show(self, card: Card) -> None:
-        self._last_card = card
-        if card.title:
-            self._print_rows([row("", f"\n{card.title}", "muted")], indent="")
-        if card.rows:
-            self._print_rows(card.rows, indent="  ")
+        self._print(self._card_lines(card) + self._lines(card.background, "  "))
 
     def agrees(self, question: str, cards: Sequence[Card] = ()) -> bool:
         for card in cards:
@@ -57,20 +59,47 @@ class Prompts:
         return self._ask(question) in ("y", "yes")
 
     def choose(self, card: Card, question: str, options: Sequence[Option]) -> Option:
-        if card is not self._last_card:
-            self.show(card)
+        return self.choose_some(card, question, options, ()).option
+
+    def choose_some(
+        self, card: Card, question: str, options: Sequence[Option], ids: Sequence[int]
+    ) -> Selection:
+        left = Selection(QUIT, frozenset())
+        if card is not self._last_card and not self._show_to_be_read(card, options):
+            return left
+        self._last_card = card
         while True:
-            self._print_rows([row("", legend(options), "muted")], indent="")
-            answer = self._ask(question)
-            option = QUIT if answer is None else option_for(answer, options)
-            if option:
-                return option
+            self._hint(legend(options))
+            if ids:
+                self._hint(f"Numbers pick some of them: n {ids[0]}, or y {ids[0]}-{ids[-1]}")
+            has_default = any("" in option.keys for option in options)
+            answer = self._answer(f"{printable(question)} {'[y/N]' if has_default else '[y/n]'} ")
+            selection = left if answer is None else selection_for(answer, options, ids)
+            if selection:
+                return selection
+
+    def _show_to_be_read(self, card: Card, options: Sequence[Option]) -> bool:
+        """Print a page at a time, so that nothing scrolls by. False if the person leaves."""
+        if not (self.is_interactive and any(option.needs_reading for option in options)):
+            self.show(card)
+            return True
+        lines = self._card_lines(card)
+        page = max(3, shutil.get_terminal_size().lines - _LINES_OF_QUESTION)
+        while len(lines) > page:
+            self._print(lines[:page])
+            del lines[:page]
+            more = f"{count(len(lines), 'more line')}. Enter shows them, q leaves: "
+            if self._answer(more) in (None, QUIT.name, *QUIT.keys):
+                return False
+        self._print((lines + self._lines(card.background, "  "))[:page])
+        return True
 
     def reword(self, text: str) -> str | None:
         several_lines = "\n" in text
         if self.is_interactive:
-            key = "Esc then Enter" if several_lines else "Enter"
-            self._print_rows([row("", f"{key} keeps it; Ctrl-C goes back.", "muted")], indent="")
+            self._hint(
+                f"{'Esc then Enter' if several_lines else 'Enter'} keeps it; Ctrl-C goes back."
+            )
         return self._read("> ", text, several_lines) or None
 
     def run_editor(self, path: Path) -> int:
@@ -80,6 +109,18 @@ class Prompts:
 
     def _ask(self, question: str) -> str | None:
         answer = self._read(f"{printable(question)} [y/N] ")
+        return None if answer is None else answer.lower()
+
+    def _answer(self, prompt: str) -> str | None:
+        if self.is_interactive:
+            from edgar.shell.answers import deliberate_answer
+            from edgar.usecases.dialogues.keystrokes import NOT_DELIBERATE
+
+            answer = deliberate_answer(
+                lambda: self._read(prompt), lambda: self._hint(NOT_DELIBERATE)
+            )
+        else:
+            answer = self._read(prompt)
         return None if answer is None else answer.lower()
 
     def _read(self, prompt: str, text: str = "", several_lines: bool = False) -> str | None:
@@ -98,17 +139,30 @@ class Prompts:
         except (KeyboardInterrupt, EOFError):
             return None
 
-    def _print_rows(self, rows: Sequence[CardRow], indent: str) -> None:
-        from rich.console import Console
+    def _hint(self, text: str) -> None:
+        self._print(self._lines([row("", text, "muted")], ""))
+
+    def _card_lines(self, card: Card) -> list[Text]:
+        title = [row("", f"\n{card.title}", "muted")] if card.title else []
+        return self._lines(title, "") + self._lines(card.rows, "  ")
+
+    def _lines(self, rows: Sequence[CardRow], indent: str) -> list[Text]:
         from rich.text import Text
 
         from edgar.render.wrapping import wrap_beside
 
-        console = Console(file=self._output)
-        width = console.width if self._output.isatty() else _PIPE_WIDTH
+        width = shutil.get_terminal_size().columns if self._output.isatty() else _PIPE_WIDTH
+        lines = []
         for card_row in rows:
             label = Text(indent + card_row.padded_label, _STYLES["muted"])
             spans = [(printable(text), _STYLES.get(style, "")) for text, style in card_row.spans]
-            for line in wrap_beside(label, Text.assemble(*spans), width):
-                line.rstrip()
-                console.print(line, soft_wrap=True)
+            lines += wrap_beside(label, Text.assemble(*spans), width)
+        return lines
+
+    def _print(self, lines: Sequence[Text]) -> None:
+        from rich.console import Console
+
+        console = Console(file=self._output)
+        for line in lines:
+            line.rstrip()
+            console.print(line, soft_wrap=True)

@@ -18,6 +18,7 @@ from edgar.tui.views.switcher import ViewSwitcher
 from edgar.tui.watcher import Watcher
 from edgar.tui.widgets import Rows
 from edgar.tui.window import Window, drain
+from edgar.usecases.dialogues.keystrokes import Keystroke
 from edgar.usecases.sessions.library import library_of
 
 
@@ -112,9 +113,11 @@ class Browser(Window):
         elif isinstance(event, events.Key) and event.key == "ctrl+c" and len(self.screen_stack) < 2:
             self.exit()
         else:
-            self.key_queue.add(lambda: self._take(event))
+            stroke = self.keystrokes.add(getattr(event, "key", "paste"), event.time)
+            self.key_queue.add(lambda: self._take(event, stroke))
 
-    async def _take(self, event: events.Key | events.Paste) -> None:
+    async def _take(self, event: events.Key | events.Paste, stroke: Keystroke) -> None:
+        self.keystroke = stroke
         if event.time < self.terminal_returned:
             return  # It was meant for the program that had the terminal.
         if isinstance(self.screen, Dialog):
@@ -132,6 +135,8 @@ class Browser(Window):
             self.set_focus(self.bar.input)
             await self._type(event)
             self.bar.changed()
+        elif event.is_printable:
+            self.keystrokes.note_as_text(stroke)
         self.redraw()
 
     async def _give_to_dialog(
@@ -140,7 +145,7 @@ class Browser(Window):
         key = event.key if isinstance(event, events.Key) else ""
         if key in ("escape", "ctrl+c"):
             dialog.dismiss(None)
-        elif not dialog.press(key):
+        elif not await dialog.take(event):
             await self._type(event)
             dialog.typed()
         await drain(*self.screen_stack, self)
@@ -192,7 +197,13 @@ class Browser(Window):
         self.redraw()
 
     def on_button_line_pressed(self, event: ButtonLine.Pressed) -> None:
-        self.key_queue.add(lambda: self.perform(event.action_id))
+        stroke = self.keystrokes.add(f"click on {event.action_id}", event.time)
+
+        async def take_click() -> None:
+            self.keystroke = stroke
+            await self.perform(event.action_id)
+
+        self.key_queue.add(take_click)
 
     def on_rows_clicked(self, event: Rows.Clicked) -> None:
         """A click on a completion. The views take those on their own lists."""

@@ -18,6 +18,8 @@ from edgar.tui.widgets import Themed, line_at
 
 #: These stay in the footer, whatever else has to go.
 _ALWAYS_IN_FOOTER = ("back", "help", "quit")
+#: Nobody would guess that Enter rejects, so the footer names all the keys of these.
+_WITH_ALL_KEYS = ("no",)
 
 
 class Button(NamedTuple):
@@ -106,6 +108,8 @@ class Footer(ButtonLine):
         for action in ACTIONS:
             key = self._keymap.working_key(action.id, self.area)
             label = self._label_of(action) if key else ""
+            if action.id in _WITH_ALL_KEYS and label:
+                key = self._keymap.working_keys(action.id, self.area)
             if label:
                 buttons[action] = Button(action.id, [(f" {key} ", "key"), (f"{label} ", "")])
         optional = [action for action in buttons if action.id not in _ALWAYS_IN_FOOTER]

@@ -1,4 +1,4 @@
-"""The three dialogs: pick from a list, type a line, and read."""
+"""The plain dialogs: pick from a list, type a line, and read."""
 
 from __future__ import annotations
 
@@ -19,7 +19,7 @@ from edgar.tui.widgets import Rows, Sheet, Themed
 Result = TypeVar("Result")
 
 _MOVE_KEYS = {"up": "up", "down": "down", "pageup": "page_up", "pagedown": "page_down"}
-_READING_KEYS = {
+READING_KEYS = {
     **_MOVE_KEYS,
     "k": "up",
     "j": "down",
@@ -46,8 +46,11 @@ class Dialog(ModalScreen[Result | None]):
     def on_mount(self) -> None:
         self.box.set_titles(self._heading, self._hint)
 
+    async def take(self, event: events.Key | events.Paste) -> bool:
+        """Returns whether it took the key or the paste. Any other goes to its input."""
+        return self.press(event.key if isinstance(event, events.Key) else "")
+
     def press(self, key: str) -> bool:
-        """Returns whether it took the key. Any other goes to its input."""
         raise NotImplementedError
 
     def typed(self) -> None:
@@ -186,8 +189,8 @@ class Notice(Dialog[str]):
     def press(self, key: str) -> bool:
         if key in self._answers:
             self.dismiss(key)
-        elif key in _READING_KEYS:
-            self.sheet.move(_READING_KEYS[key])
+        elif key in READING_KEYS:
+            self.sheet.move(READING_KEYS[key])
         elif key in _CLOSING_KEYS:
             self.dismiss(None)
         return True

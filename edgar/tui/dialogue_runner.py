@@ -11,9 +11,8 @@ from typing import Concatenate, ParamSpec, TypeVar
 from edgar.base.context import Context
 from edgar.base.errors import EdgarError, Remedy
 from edgar.render.cards import BLANK_ROW, Card, row
-from edgar.tui.dialogs import Notice, TextPrompt
-from edgar.tui.window import Window, question_row
-from edgar.usecases.dialogues.front_end import QUIT, FrontEnd, Option, legend, option_for
+from edgar.tui.window import Window
+from edgar.usecases.dialogues.front_end import QUIT, FrontEnd, Option
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
@@ -36,9 +35,9 @@ async def run_dialogue(
 
 
 async def ask_for_new_text(window: Window, title: str, text: str, verb: str) -> str | None:
-    if "\n" in text:
-        raise EdgarError("This fact has several lines.", "Edit it in your editor, with /edit.")
-    return await window.ask(TextPrompt(title, text, verb)) or None
+    from edgar.tui.text_editor import TextEditor
+
+    return await window.ask(TextEditor(title, text, verb)) or None
 
 
 class _BrowserFrontEnd:
@@ -72,22 +71,15 @@ class _BrowserFrontEnd:
         return self._wait_for(partial(self._window.agrees, question, rows))
 
     def choose(self, card: Card, question: str, options: Sequence[Option]) -> Option:
-        async def ask() -> str | None:
-            rows = [*card.rows, BLANK_ROW, question_row(question)]
-            keys = [key or "enter" for option in options for key in option.keys]
-            return await self._window.ask(Notice(card.title, rows, keys, legend(options)))
+        from edgar.tui.question import Question
 
-        key = self._wait_for(ask)
-        if key is None:
-            return QUIT
-        return option_for("" if key == "enter" else key, options) or QUIT
+        async def ask() -> Option | None:
+            return await self._window.ask(Question(self._window, card, question, options))
+
+        return self._wait_for(ask) or QUIT
 
     def reword(self, text: str) -> str | None:
-        try:
-            return self._wait_for(partial(ask_for_new_text, self._window, "New text", text, "save"))
-        except EdgarError as error:
-            self.complain(error)
-            return None
+        return self._wait_for(partial(ask_for_new_text, self._window, "New text", text, "save"))
 
     def run_editor(self, path: Path) -> int:
         from edgar.base.editor import editor_command, run_editor

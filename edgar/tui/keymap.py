@@ -61,6 +61,13 @@ class Keymap:
                 return short_name(key)
         return ""
 
+    def working_keys(self, action_id: str, area: Area) -> str:
+        """All the keys that run the action in that area, as they are shown."""
+        wanted = ACTIONS_BY_ID[action_id]
+        return "/".join(
+            short_name(key) for key in self.keys[action_id] if self.action(area, key) is wanted
+        )
+
     def key(self, action_id: str) -> str:
         """The action's first key, as it is shown in a hint."""
         keys = self.keys[action_id]

@@ -129,9 +129,9 @@ class Sheet(ScrollView, Themed, can_focus=True):
         self._write = write
         self.redraw()
         if from_top:
-            self._scroll_to_line(0)
+            self.scroll_to_line(0)
 
-    def _scroll_to_line(self, number: int) -> None:
+    def scroll_to_line(self, number: int) -> None:
         # Without `force`, nothing moves until the scroll bar has been laid out.
         self.scroll_to(y=number, animate=False, immediate=True, force=True)
 
@@ -145,11 +145,16 @@ class Sheet(ScrollView, Themed, can_focus=True):
 
     def move(self, how: str) -> None:
         distance = _distance(how, max(1, self.size.height - 1), len(self.lines))
-        self._scroll_to_line(self.scroll_offset.y + distance)
+        self.scroll_to_line(self.scroll_offset.y + distance)
 
     def render_line(self, y: int) -> Strip:
         line = line_at(self.lines, y + self.scroll_offset.y)
         return self.filled(line, self.scrollable_content_region.width)
+
+
+def key_clock() -> float:
+    """The time now, by the clock that dates the keys."""
+    return events.Event().time
 
 
 def line_at(lines: Sequence[Strip], number: int, margin: Segment | None = None) -> Strip:

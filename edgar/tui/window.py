@@ -7,7 +7,6 @@ import os
 from collections.abc import Awaitable, Callable, Sequence
 from typing import ClassVar, TypeVar
 
-from textual import events
 from textual.app import SuspendNotSupported
 from textual.message_pump import MessagePump
 
@@ -21,8 +20,9 @@ from edgar.tui.chrome import Header, Status
 from edgar.tui.dialogs import Dialog, Notice
 from edgar.tui.key_queue import KeyQueue
 from edgar.tui.keymap import Keymap
-from edgar.tui.widgets import ThemedApp
+from edgar.tui.widgets import ThemedApp, key_clock
 from edgar.tui.wording import wording_for
+from edgar.usecases.dialogues.keystrokes import Keystroke, Keystrokes
 
 Result = TypeVar("Result")
 
@@ -51,6 +51,9 @@ class Window(ThemedApp):
         self.index_is_ready = False
         #: When another program last gave the terminal back, by the clock that dates the keys.
         self.terminal_returned = 0.0
+        self.keystrokes = Keystrokes()
+        #: The key or click that is being acted on.
+        self.keystroke = Keystroke("", 0.0)
 
     async def perform(self, action_id: str) -> None:
         raise NotImplementedError
@@ -82,6 +85,14 @@ class Window(ThemedApp):
     def start_typing(self, text: str) -> None:
         self.set_focus(self.bar.input)
         self.bar.set(text)
+
+    async def key_is_deliberate(self) -> bool:
+        """Whether the key that is being acted on came by itself. Only what follows it can tell."""
+        stroke = self.keystroke
+        await asyncio.sleep(max(0, stroke.known_at - key_clock()))
+        # Keys that have arrived meanwhile may still be on their way to `keystrokes`.
+        await drain(self)
+        return self.keystrokes.is_deliberate(stroke)
 
     def say(self, text: str, style: str = "") -> None:
         """Report an outcome. It stays until the next key; a long one opens in a dialog."""
@@ -146,7 +157,7 @@ class Window(ThemedApp):
                 "This terminal cannot be handed to another program.", "Use the command line."
             ) from None
         finally:
-            self.terminal_returned = events.Event().time
+            self.terminal_returned = key_clock()
         raise failure
 
 

@@ -139,6 +139,16 @@ def _brief(call: Call) -> Reply:
     return Reply(report(call.context, program_named(call.argument).name if call.argument else None))
 
 
+def _review(call: Call) -> Reply:
+    if not call.has_switch:
+        return Reply(step=Show("review"))
+    from edgar.usecases.dialogues.editor_review import review_in_editor
+    from edgar.usecases.memory.reviewing import grouped_queue
+
+    outcome = review_in_editor(call.context, call.front_end, grouped_queue(call.context))
+    return Reply(outcome.message, hints=outcome.hints)
+
+
 def _edit(call: Call) -> Reply:
     from edgar.usecases.dialogues.round_trip import edit_memory
 
@@ -281,7 +291,9 @@ _TABLE = (
     ),
     Command("memory", "Show the facts", _always(Show("memory"))),
     Command("brief", "Show what each agent gets, and what is cut", _brief, "AGENT"),
-    Command("review", "Say yes or no to pending facts", _always(Show("review"))),
+    Command(
+        "review", "Say yes or no to pending facts; --edit in your editor", _review, switch="--edit"
+    ),
     Command("edit", "Edit the facts in your editor", _edit, switch="--resume"),
     Command("recall", "Find facts", _recall, "QUERY", needs_argument=True),
     Command("forget", "Forget a fact, by its number", _forget, "FACT", needs_argument=True),

@@ -35,13 +35,9 @@ def test_the_editor_round_trip_inside_the_browser(cli, editor):
 
 
 def test_keys_that_come_all_at_once_are_taken_in_order(cli):
-    cli("memory", "propose", "Cats purr")
     with Terminal() as terminal:
-        terminal.shows("Sessions").type("/remember Find the dqf file\r3y2").shows(
-            "Memory · 2 facts"
-        )
-        terminal.shows("Review (0)")
-    assert [fact["status"] for fact in cli.json("memory", "list")] == ["active", "active"]
+        terminal.shows("Sessions").type("/remember Find the dqf file\r2").shows("Memory · 1 fact")
+    assert [fact["text"] for fact in cli.json("memory", "list")] == ["Find the dqf file"]
 
 
 def test_no_color_is_respected_and_no_transcript_acts_on_the_terminal():

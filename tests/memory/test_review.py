@@ -99,13 +99,54 @@ def test_rivals_with_no_common_ancestor_meet_too(context, memory):
     assert first.text in changing.confirm(context, second.id).message
 
 
-def test_a_batch_leaves_the_second_rival_pending(context, memory):
-    old = memory.add("Deploy on Fridays")
-    for text in ("Ship daily", "Never release"):
-        memory.propose(text, replaces=old.id)
-    outcome = reviewing.decide_batch(context, reviewing.review_batch(context), take=True)
-    assert (memory.texts(), memory.texts("pending")) == (["Ship daily"], ["Never release"])
-    assert "rival" in outcome.message
+def test_what_would_replace_or_forget_is_never_decided_with_others(context, memory, terminal):
+    old, doomed = memory.add("Deploy on Fridays"), memory.add("Cats purr")
+    memory.propose("Ship daily", replaces=old.id)
+    memory.propose("Logs go to Loki")
+    with not_a_person("claude", "", "s9"):
+        adding.request_forget(context, doomed.id)
+    assert "2 proposals would replace" in answer(terminal("review", "--take-all"), "y\r")
+    queue = reviewing.grouped_queue(context)
+    reviewing.decide_together(context, [reviewing.Answer(waiting, True) for waiting in queue])
+    assert memory.texts() == [old.text, doomed.text, "Logs go to Loki"]
+
+
+def test_rivals_that_are_kept_together_are_named(context, memory):
+    for word in ("tabs", "spaces"):
+        memory.propose(f"Indent Python files with {word}")
+    answers = [reviewing.Answer(waiting, True) for waiting in reviewing.grouped_queue(context)]
+    assert reviewing.decide_together(context, answers).message.count("is much like") == 1
+
+
+def test_an_answer_is_taken_back_and_asked_again(memory, terminal):
+    for word in ("alpha", "beta"):
+        memory.propose(word)
+    end = answer(terminal("review"), "n\r", "u\r", "y\r", "q\r")
+    assert (memory.texts(), memory.texts("pending")) == (["alpha"], ["beta"])
+    assert "1 accepted, 0 rejected" in end
+
+
+def test_undo_in_a_review_leaves_another_terminals_change_alone(context, memory):
+    fact = memory.propose("alpha")
+    changing.reject(context, fact.id)
+    memory.add("beta")
+    with pytest.raises(EdgarError, match="changed since"):
+        reviewing.take_back(context, {fact.id})
+    assert memory.texts() == ["beta"]
+
+
+def test_some_of_a_group_are_rejected_and_the_rest_kept(context, memory, terminal):
+    topics = {"alpha": "A", "beta": "B", "gamma": "A", "delta": "A", "omega": "A"}
+    adding.propose_batch(context, "import", [Proposal(t, topic=topics[t]) for t in topics])
+    child = terminal("review")
+    child.expect_exact("[y/N]")
+    child.send("g\r")
+    for facts, keys in ((4, "y 2\r"), (4, "n 3-4\r"), (2, "y\r")):
+        child.expect_exact("Numbers pick")
+        child.expect_exact(f"these {facts} facts? [y/n]")
+        child.send(keys)
+    answer(child, "q\r")
+    assert (memory.texts(), memory.texts("rejected")) == (["alpha", "omega"], ["gamma", "delta"])
 
 
 def test_a_request_to_forget_waits_and_a_no_is_final(context, memory):

@@ -7,6 +7,7 @@ import pytest
 from textual import events
 
 from edgar.tui.window import drain
+from edgar.usecases.dialogues.keystrokes import RELEASE_GAP
 
 #: Marks a test as one that fails when these actions do nothing. `no_ops.py` checks that it does.
 covers = pytest.mark.covers
@@ -26,6 +27,14 @@ class Driver:
             self.app.post_message(events.Key(name, " " if name == "space" else None))
         await drain(self.app)
         await asyncio.wait_for(self.app.key_queue.idle(), 60)
+
+    async def answer(self, *keys):
+        """Press each key by itself, after a look at the screen. A slow machine waits longer."""
+        for key in keys:
+            await self.pilot.pause()
+            assert self.screen
+            await asyncio.sleep(RELEASE_GAP)
+            await self.press(key)
 
     async def enter(self, line):
         await self.press(*line, "enter")

@@ -13,7 +13,7 @@ import pytest
 from edgar.tui.actions import MOVES, VIEWS
 from edgar.tui.app import Browser
 from edgar.tui.global_actions import GlobalActions
-from edgar.tui.views.facts_view import FactsView
+from edgar.tui.views.card_view import CardView
 from edgar.tui.views.memory_view import MemoryView
 from edgar.tui.views.review_view import ReviewView
 from edgar.tui.views.session_actions import SessionActions
@@ -23,7 +23,7 @@ from tests.tui.driver import Driver
 
 OWNERS = (
     *(GlobalActions, SessionsView, SessionActions, TranscriptActions),
-    *(FactsView, MemoryView, ReviewView),
+    *(CardView, MemoryView, ReviewView),
 )
 
 

@@ -34,7 +34,8 @@ async def test_the_gate(browse, context):
     async with browse() as browser:
         await browser.press("3")
         await browser.shows("[-8000-]{+9000+}", "[y/N]")
-        await browser.press("x", "y", "enter", "s", "e", *" only", "enter", "q")
+        await browser.answer("y", "enter", "s", "e")
+        await browser.press(*" only", "enter", "q")
         await browser.shows("Review (2)", "[1 Sessions]")
     assert statuses(context) == {
         "The API listens on port 8000": "superseded",
@@ -62,8 +63,8 @@ async def test_a_filtered_batch_is_shown_before_it_is_taken(browse, context):
         propose(context, text)
     async with browse() as browser:
         await browser.press("3", "ctrl+f", *"web", "enter", "Y")
-        await browser.shows("Take these 2 proposals?")
-        await browser.press("y")
+        await browser.shows("Keep these 2 facts?")
+        await browser.answer("y")
         await browser.shows("Review (1)")
     assert list(statuses(context).values()) == ["active", "active", "pending"]
 
@@ -92,7 +93,7 @@ async def test_facts_are_checked_corrected_forgotten_and_undone(browse, context)
         await browser.shows("1 stale")
         await browser.press("S")
         await browser.shows("timeout = 30", "timeout = 60")
-        await browser.press("y", "c")
+        await browser.answer("y", "c")
         await browser.shows("1 verified")
         await browser.press("d")
         await browser.shows("Nothing is remembered")

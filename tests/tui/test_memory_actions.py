@@ -148,7 +148,7 @@ async def test_a_correction_that_is_refused_says_why(browse, context):
     async with browse() as browser:
         await browser.press("2", "S")
         Path("db.py").write_text("timeout = 90\n")
-        await browser.press("y")
+        await browser.answer("y")
         await browser.shows("changed meanwhile")
         await browser.press("enter")
         await browser.shows("1 fact left stale")

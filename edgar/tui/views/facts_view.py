@@ -1,50 +1,29 @@
-"""What the Memory and Review views share: a list of facts, and a card for the one at the cursor."""
+"""A plain list of facts, and a card for the one at the cursor."""
 
 from __future__ import annotations
 
 from asyncio import to_thread
-from collections.abc import Awaitable, Callable, Sequence
-from typing import Any, Protocol
 
-from textual.app import ComposeResult
 from textual.strip import Strip
 
-from edgar.base.context import Context
-from edgar.base.errors import EdgarError
 from edgar.base.text import one_line
-from edgar.memory.model import Evidence, Fact
+from edgar.memory.model import Fact
 from edgar.render.cards import Card, Span
-from edgar.transcript.source import session_key
-from edgar.tui.dialogs import Choice, Picker
-from edgar.tui.views.view import View
+from edgar.tui.views.card_view import CardView
 from edgar.tui.widgets import Rows, Sheet
 from edgar.tui.window import Window
-from edgar.usecases.memory import finding, history
-from edgar.usecases.memory.outcome import Outcome
 
 #: A card shows this much of a fact's text. Wrapping more would hold up the cursor.
 MOST_CHARACTERS = 6000
 
 
-class HasMessage(Protocol):
-    @property
-    def message(self) -> str: ...
-
-
-class FactsView(View):
-    searches = "facts"
-
+class FactsView(CardView):
     def __init__(self, window: Window) -> None:
         super().__init__(window)
         self.rows: Rows[Fact] = Rows(self._paint)
         self.card = Sheet()
-        #: Of the fact on the card.
-        self.evidence: Sequence[Evidence] = ()
         self._listed_text = ""
         self._on_card: int | None = None
-
-    def compose(self) -> ComposeResult:
-        yield from (self.rows, self.card)
 
     def fetch(self, search_text: str) -> list[Fact]:
         """The facts to list. Runs in a thread."""
@@ -69,10 +48,6 @@ class FactsView(View):
         if self.rows.current is None:
             raise self.nothing_listed()
         return self.rows.current
-
-    def nothing_listed(self) -> EdgarError:
-        remedy = "Clear the search." if self.search_text else "Add one, with /remember TEXT."
-        return EdgarError("No fact is listed to do that with.", remedy)
 
     async def load(self) -> None:
         text = self.search_text
@@ -117,10 +92,6 @@ class FactsView(View):
             self.painter.line(width, [(f"    {self.notes(fact)}", "accent")]),
         ]
 
-    def repaint(self) -> None:
-        super().repaint()
-        self.card.redraw()
-
     async def move(self, how: str) -> None:
         await self.reload.done()
         if self.card.has_focus:
@@ -135,65 +106,3 @@ class FactsView(View):
 
     async def clicked(self, index: int, twice: bool) -> None:
         await self.go_to(index)
-
-    async def change(
-        self, use_case: Callable[..., HasMessage], *arguments: Any, **options: Any
-    ) -> None:
-        await self.show_outcome(to_thread(use_case, self.context, *arguments, **options))
-
-    async def show_outcome(self, change: Awaitable[HasMessage | None]) -> None:
-        """Wait for a change to memory, then show memory as it is and say what happened."""
-        try:
-            outcome = await change
-        finally:
-            await self.reload.now()
-        self.window.header.pending = (await to_thread(finding.pulse, self.context)).pending
-        if outcome:
-            hints = outcome.hints if isinstance(outcome, Outcome) else ()
-            self.window.report(outcome.message, hints)
-
-    async def do_undo(self) -> None:
-        await self.change(history.undo)
-
-    async def do_redo(self) -> None:
-        await self.change(history.redo)
-
-    async def do_other_pane(self) -> None:
-        to_card = self.rows.items and not self.card.has_focus
-        self.screen.set_focus(self.card if to_card else self.rows)
-
-    async def do_evidence(self) -> None:
-        fact = self.current
-        if self.evidence:
-            first = self.evidence[0]
-            name = session_key(first.agent, first.session) if first.agent else first.session
-            await self.window.open_session(name, first.turn)
-        elif fact.session:
-            await self.window.open_session(fact.session)
-        else:
-            raise EdgarError(
-                "This fact did not come from a session, so there is none to open.",
-                "Its card says where it came from.",
-            )
-
-    async def do_import(self) -> None:
-        from edgar.usecases.memory.importing import find_importable
-
-        sources = (await to_thread(find_importable, self.context)).found
-        choices = [
-            Choice(source.path, source.path, after=f"{source.new} new")
-            for source in sources
-            if not source.problem
-        ]
-        path = await self.window.ask(Picker("Import", [*choices, Choice("", "Another path…")]))
-        if path:
-            await self.change(_import, path)
-        elif path is not None:
-            self.window.start_typing("/import ")
-
-
-def _import(context: Context, path: str) -> Outcome:
-    from edgar.usecases.memory.importing import import_path
-
-    imported = import_path(context, path)
-    return Outcome(imported.message, hints=imported.hints)

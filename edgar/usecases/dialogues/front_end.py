@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple, Protocol
@@ -18,6 +19,15 @@ class Option(NamedTuple):
     #: The first is the one that is shown. An empty key stands for Enter.
     keys: tuple[str, ...]
     meaning: str
+    #: It counts only once all the card's rows have been on screen.
+    needs_reading: bool = False
+
+
+class Selection(NamedTuple):
+    """An answer, and the facts that it is for."""
+
+    option: Option
+    ids: frozenset[int]
 
 
 #: Every question can be left this way, and also by Escape, Ctrl-C or the end of the input.
@@ -50,10 +60,32 @@ class FrontEnd(Protocol):
         """Show the cards and ask `[y/N]`."""
 
     def choose(self, card: Card, question: str, options: Sequence[Option]) -> Option:
-        """Show the card, and ask until one of the options is given."""
+        """Show the card, and ask until one of the options is given deliberately."""
 
     def reword(self, text: str) -> str | None:
         """Let the person change a text. Returns None if they cancel or leave it empty."""
 
     def run_editor(self, path: Path) -> int:
         """Returns the editor's exit code."""
+
+
+class PromptFrontEnd(FrontEnd, Protocol):
+    """A front end in which an answer is a line of text."""
+
+    def choose_some(
+        self, card: Card, question: str, options: Sequence[Option], ids: Sequence[int]
+    ) -> Selection:
+        """Like `choose`, but ids may follow the answer, as in `n 4 7-9`. No ids means all."""
+
+
+def selection_for(answer: str, options: Sequence[Option], ids: Sequence[int]) -> Selection | None:
+    """None if the answer is no option, or names a fact that is not among the ids."""
+    word, *parts = re.findall(r"[0-9]{1,18}(?:-[0-9]{1,18})?|[^\s,0-9]+", answer) or [""]
+    option, chosen = option_for(word, options), set[int]()
+    for part in parts:
+        ends = [int(end) if end.isdecimal() else None for end in part.split("-")]
+        first, last = ends[0], ends[-1]
+        if first is None or last is None or first not in ids or last not in ids or first > last:
+            return None
+        chosen.update(id for id in ids if first <= id <= last)
+    return Selection(option, frozenset(chosen or ids)) if option else None

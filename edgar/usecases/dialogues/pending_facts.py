@@ -1,35 +1,25 @@
-"""The review: asking about the pending facts, one by one or all at once."""
+"""The review's questions, for the browser and the prompt alike."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 
 from edgar.base.context import Context
-from edgar.base.errors import EdgarError
 from edgar.base.text import count
-from edgar.render.cards import Card
-from edgar.usecases.dialogues.fact_cards import review_card, short_review_card
 from edgar.usecases.dialogues.front_end import QUIT, FrontEnd, Option
+from edgar.usecases.dialogues.review_cards import several_card
 from edgar.usecases.memory import reviewing
 from edgar.usecases.memory.outcome import Outcome
-from edgar.usecases.memory.reviewing import Decision, Outdated, ReviewFilter, ReviewItem
+from edgar.usecases.memory.reviewing import Answer, ReviewItem, Waiting
 
-KEEP = Option("yes", ("y",), "keep")
+KEEP = Option("yes", ("y",), "keep", needs_reading=True)
 REJECT = Option("no", ("n", ""), "reject")
 FORGET = KEEP._replace(meaning="forget it")
 LET_STAY = REJECT._replace(meaning="it stays")
 SKIP = Option("skip", ("s",), "skip")
-EDIT = Option("edit", ("e",), "edit")
-BOTH = Option("both", ("b",), "keep both")
-
-_DECISIONS: dict[Option, Decision] = {
-    KEEP: "yes",
-    FORGET: "yes",
-    EDIT: "yes",
-    BOTH: "both",
-    REJECT: "no",
-    LET_STAY: "no",
-}
+EDIT = Option("edit", ("e",), "edit", needs_reading=True)
+BOTH = Option("both", ("b",), "keep both", needs_reading=True)
+_GO_BACK = Option("no", ("n", ""), "change nothing")
 
 
 def options_for(item: ReviewItem) -> list[Option]:
@@ -47,77 +37,31 @@ def left_pending(waiting: int) -> str:
     return f"{count(waiting, 'proposal')} left pending: a review needs a terminal."
 
 
-def review_each(context: Context, front_end: FrontEnd, only: ReviewFilter | None = None) -> str:
-    """Ask about each waiting fact. Returns a summary."""
-    queue = reviewing.review_queue(context, only)
-    if not queue or not front_end.is_interactive:
-        return left_pending(len(queue))
-    answers = []
-    for number, fact in enumerate(queue, 1):
-        answer = _review_one(context, front_end, fact.id, f"{number} of {len(queue)}")
-        if answer is QUIT:
-            break
-        answers.append(_DECISIONS.get(answer))
-    accepted, rejected = answers.count("yes") + answers.count("both"), answers.count("no")
-    left = len(reviewing.review_queue(context, only))
-    return f"{accepted} accepted, {rejected} rejected, {left} still pending."
+def with_those_left_out(outcome: Outcome, queue: Sequence[Waiting]) -> Outcome:
+    """Add a line about the facts of the queue that cannot be decided together."""
+    alone = sum(waiting.alone for waiting in queue)
+    if not alone:
+        return outcome
+    note = f"{count(alone, 'proposal')} would replace or forget a fact: review each by itself."
+    return outcome._replace(message=f"{outcome.message}\n{note}")
 
 
 def review_together(
-    context: Context,
-    front_end: FrontEnd,
-    items: Sequence[ReviewItem],
-    *,
-    take: bool,
-    short: bool = False,
+    context: Context, front_end: FrontEnd, queue: Sequence[Waiting], *, take: bool
 ) -> Outcome:
-    """Show all the items, then ask once whether to take them, or to reject them."""
-    if not items:
+    """Show all the facts, then ask once whether to keep them, or to reject them."""
+    if not queue:
         return Outcome(left_pending(0))
-    if short:
-        cards = [short_review_card(item) for item in items]
-    else:
-        cards = [_numbered(item, f"{n} of {len(items)}") for n, item in enumerate(items, 1)]
-    question = f"{'Take' if take else 'Reject'} these {count(len(items), 'proposal')}?"
-    if not front_end.agrees(question, cards):
-        return Outcome("Nothing was changed.")
-    return reviewing.decide_batch(context, items, take)
+    together = [waiting for waiting in queue if not waiting.alone]
+    outcome = Outcome("Nothing was changed.")
+    if together:
+        verb, amount = "Keep" if take else "Reject", count(len(together), "fact")
+        yes = Option("yes", ("y",), f"{verb.lower()} {len(together):,}", needs_reading=take)
+        card = several_card(f"{verb} {amount}", together)
+        if front_end.choose(card, f"{verb} {these(len(together))}?", [yes, _GO_BACK]) is yes:
+            outcome = reviewing.decide_together(context, [Answer(w, take) for w in together])
+    return with_those_left_out(outcome, queue)
 
 
-def _numbered(item: ReviewItem, position: str) -> Card:
-    card = review_card(item)
-    return card._replace(title=f"{position} · {card.title}")
-
-
-def _review_one(context: Context, front_end: FrontEnd, fact_id: int, position: str) -> Option:
-    """If memory changes while the fact is shown, it is shown again as it now stands."""
-    while item := reviewing.review_item(context, fact_id):
-        try:
-            return _ask_and_decide(context, front_end, item, _numbered(item, position))
-        except Outdated as error:
-            front_end.complain(error)
-    return SKIP
-
-
-def _ask_and_decide(context: Context, front_end: FrontEnd, item: ReviewItem, card: Card) -> Option:
-    draft = item.fact.text
-    while True:
-        answer = front_end.choose(card, reviewing.question(item), options_for(item))
-        if answer in (SKIP, QUIT):
-            return answer
-        if answer is not EDIT:
-            outcome = reviewing.decide(context, item, _DECISIONS[answer])
-            front_end.say(outcome.message, outcome.hints)
-            return answer
-        text = front_end.reword(draft)
-        if text is None:
-            continue
-        try:
-            front_end.say(reviewing.decide(context, item, "yes", text).message)
-            return answer
-        except Outdated:
-            raise
-        except EdgarError as error:
-            # The new text was refused, perhaps as too long. The next edit starts from it.
-            front_end.complain(error)
-            draft = text
+def these(facts: int) -> str:
+    return "this fact" if facts == 1 else f"these {facts:,} facts"

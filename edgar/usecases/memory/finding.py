@@ -9,6 +9,7 @@ from edgar.base.retrievers import chosen_retriever
 from edgar.memory import recall as ranking
 from edgar.memory.model import STATUSES, Fact
 from edgar.memory.store import reading
+from edgar.usecases.memory.visibility import readable_facts
 
 
 class Pulse(NamedTuple):
@@ -37,7 +38,7 @@ def list_facts(
         if status not in (*STATUSES, "all"):
             raise UsageError(f"`{status}` is not a status.", f"Use {', '.join(STATUSES)} or all.")
     with reading(context) as store:
-        facts = store.facts(*(STATUSES if "all" in wanted else wanted))
+        facts = readable_facts(store.facts(*(STATUSES if "all" in wanted else wanted)))
     return [fact for fact in facts if kind in (None, fact.kind) and scope in (None, fact.scope)]
 
 

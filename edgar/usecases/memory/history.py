@@ -14,6 +14,7 @@ from edgar.memory.operation import FieldChange, changing, require_person
 from edgar.memory.schema import GLOBAL
 from edgar.memory.store import Store, reading
 from edgar.usecases.memory.outcome import Outcome, fact_id, labels, listed, mention
+from edgar.usecases.memory.visibility import readable_entries, readable_facts
 
 __all__ = ["Change", "Details", "Entry", "describe", "entry_json", "log", "redo", "show", "undo"]
 
@@ -50,15 +51,18 @@ class Details(NamedTuple):
 
 def show(context: Context, id: int | str) -> Details:
     with reading(context) as store:
-        fact = store.get(fact_id(id))
+        [fact] = readable_facts([store.get(fact_id(id))])
+        is_person, request = current_actor().person, store.request(fact)
+        if request and not is_person:
+            request = request._replace(reason="", source=None)
         return Details(
             fact,
             # A quote may come from a session that has since been marked private.
-            store.evidence(fact) if current_actor().person else [],
-            store.citations(fact),
-            store.request(fact),
-            store.by_ids(fact.replaces),
-            history.of_fact(store, fact.id),
+            store.evidence(fact) if is_person else [],
+            store.citations(fact) if is_person or fact.status == "active" else [],
+            request,
+            readable_facts(store.by_ids(fact.replaces)),
+            readable_entries(history.of_fact(store, fact.id)),
         )
 
 
@@ -69,7 +73,7 @@ def log(
     if all_projects:
         require_person(current_actor(), "read the log of other projects")
     with reading(context) as store:
-        return history.log(store, since, all_projects, limit)
+        return readable_entries(history.log(store, since, all_projects, limit))
 
 
 def undo(context: Context) -> Outcome:

@@ -2,33 +2,45 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Collection, Sequence
 from typing import Literal, NamedTuple
 
+from edgar.agents.actor import current_actor
 from edgar.base.context import Context
 from edgar.base.errors import EdgarError, Remedy
 from edgar.base.text import count
-from edgar.memory import near, review
+from edgar.memory import history, near, review
 from edgar.memory.boundary import fact_text
 from edgar.memory.model import Fact
-from edgar.memory.operation import Operation, changing
+from edgar.memory.operation import Operation, changing, require_person
 from edgar.memory.review import ReviewItem
+from edgar.memory.review_buffer import Answer
+from edgar.memory.review_groups import Waiting, in_groups
 from edgar.memory.store import Store, reading
 from edgar.usecases.memory.changing import describe_accepted, describe_refused
-from edgar.usecases.memory.outcome import Outcome, mention
+from edgar.usecases.memory.outcome import Outcome, listed, mention
+from edgar.usecases.memory.visibility import readable_facts
 
 __all__ = [
+    "Answer",
     "Decision",
     "Outdated",
     "ReviewFilter",
     "ReviewItem",
+    "Waiting",
+    "asks_the_same",
     "decide",
-    "decide_batch",
+    "decide_together",
+    "grouped_queue",
     "question",
-    "review_batch",
     "review_item",
     "review_queue",
+    "take_back",
 ]
+
+#: Comparing a fact with the active ones costs far more than keeping it.
+_MOST_COMPARED = 250
+_NOTES_SHOWN = 3
 
 #: "yes" keeps a pending fact, or forgets one whose removal was asked. "both" replaces nothing.
 Decision = Literal["yes", "no", "both"]
@@ -52,19 +64,20 @@ def review_queue(context: Context, only: ReviewFilter | None = None) -> list[Fac
         return _queue(store, only or ReviewFilter())
 
 
+def grouped_queue(context: Context, only: ReviewFilter | None = None) -> list[Waiting]:
+    """What waits, in the order of the review."""
+    require_person(current_actor(), "review facts")
+    with reading(context) as store:
+        found = (review.as_waiting(store, fact) for fact in _queue(store, only or ReviewFilter()))
+        return in_groups(waiting for waiting in found if waiting)
+
+
 def review_item(context: Context, id: int) -> ReviewItem | None:
     """All that a person needs to decide. None if the fact no longer waits."""
+    require_person(current_actor(), "review facts")
     with near.reading_with_terms(context) as store:
         fact = store.find(id)
         return review.item_for(store, fact) if fact else None
-
-
-def review_batch(context: Context, only: ReviewFilter | None = None) -> list[ReviewItem]:
-    """The items to show before `decide_batch`."""
-    with near.reading_with_terms(context) as store:
-        facts = _queue(store, only or ReviewFilter())
-        items = [review.item_for(store, fact, by_similarity=False) for fact in facts]
-    return [item for item in items if item]
 
 
 def question(item: ReviewItem) -> str:
@@ -82,7 +95,7 @@ def decide(
     action = "forget" if item.request else "confirm"
     with changing(context, "reject" if decision == "no" else action) as operation:
         now = review.item_for(operation, operation.get(item.fact.id))
-        if now is None or (decision != "no" and not _asks_the_same(now, item)):
+        if now is None or (decision != "no" and not asks_the_same(now, item)):
             raise Outdated(f"Memory changed while fact {item.fact.id} was shown.", "Look again.")
         if decision == "no":
             review.refuse(operation, now.fact)
@@ -90,26 +103,53 @@ def decide(
         return _agree(operation, now, decision, text)
 
 
-def decide_batch(context: Context, items: Iterable[ReviewItem], take: bool) -> Outcome:
-    """Say yes or no to all the items that were shown, as one operation."""
-    done: list[int] = []
-    notes = []
-    with changing(context, "confirm" if take else "reject") as operation:
-        for item in items:
-            now = review.item_for(operation, operation.get(item.fact.id), by_similarity=False)
-            if now is None:
+def decide_together(context: Context, answers: Sequence[Answer]) -> Outcome:
+    """Apply answers to several facts, as one operation. It never replaces or forgets a fact."""
+    kept: list[Fact] = []
+    rejected: list[int] = []
+    with changing(context, "confirm" if any(a.keep for a in answers) else "reject") as operation:
+        for shown, keep, text in answers:
+            now = review.as_waiting(operation, operation.get(shown.fact.id))
+            if now is None or now.alone or not _looks_the_same(now.fact, shown.fact):
                 continue
-            if not take:
+            if not keep:
                 review.refuse(operation, now.fact)
-            elif _asks_the_same(now, item):
-                notes += _take(operation, now)
+                rejected.append(now.fact.id)
+            elif text is None:
+                kept.append(review.accept(operation, now.fact, []))
             else:
-                notes.append(f"Still pending, as it has a new rival: {mention(now.fact, 40)}")
-                continue
-            done.append(now.fact.id)
-        said = f"{'Took' if take else 'Rejected'} {count(len(done), 'proposal')}."
-        hints = [Remedy.UNDO] if done else []
-        return Outcome("\n".join([said, *notes]), operation.by_ids(done), hints)
+                kept.append(review.accept_reworded(operation, now.fact, text, []))
+        facts = [*kept, *operation.by_ids(rejected)]
+    amounts = {"Kept": len(kept), "Rejected": len(rejected)}
+    said = [f"{verb} {count(amount, 'fact')}." for verb, amount in amounts.items() if amount]
+    if len(facts) < len(answers):
+        said.append(f"Left alone, as memory changed meanwhile: {len(answers) - len(facts):,}.")
+    lines = [" ".join(said) or "Nothing was changed.", *_look_alikes(context, kept)]
+    return Outcome("\n".join(lines), facts, [Remedy.UNDO] if facts else [])
+
+
+def take_back(context: Context, ids: Collection[int]) -> Outcome:
+    """Undo the answer about these facts, unless another change has been made since."""
+    with changing(context, "undo") as operation:
+        entry = history.undo(operation)
+        undone = [change.fact.id for change in entry.changes if change.fact.id in ids]
+        if not undone or entry.action not in ("confirm", "reject", "forget"):
+            raise EdgarError("Memory has changed since that answer.", Remedy.SEE_WHOLE_LOG)
+        return Outcome(f"Took back the answer about {count(len(undone), 'fact')}.")
+
+
+def _look_alikes(context: Context, kept: Sequence[Fact]) -> list[str]:
+    """Two rivals must not both win unnoticed. This runs after the write, so it holds no lock."""
+    pairs: dict[frozenset[int], str] = {}
+    with near.reading_with_terms(context) as store:
+        for fact in kept[:_MOST_COMPARED]:
+            for other in review.rivals_of(store, fact, {fact.id})[:1]:
+                note = f"[{fact.id}] is much like {mention(other, 50)}"
+                pairs.setdefault(frozenset((fact.id, other.id)), note)
+    lines = listed(list(pairs.values()), _NOTES_SHOWN)
+    if len(kept) > _MOST_COMPARED:
+        lines.append(f"Only the first {_MOST_COMPARED} were compared with the other facts.")
+    return lines
 
 
 def _agree(operation: Operation, item: ReviewItem, decision: Decision, text: str | None) -> Outcome:
@@ -127,15 +167,6 @@ def _agree(operation: Operation, item: ReviewItem, decision: Decision, text: str
     return Outcome(describe_accepted(operation, accepted), [accepted])
 
 
-def _take(operation: Operation, item: ReviewItem) -> list[str]:
-    """Say yes to one item of a batch. Returns what the person should know about it."""
-    if item.request:
-        review.forget(operation, item.fact.id)
-        return []
-    review.accept(operation, item.fact, item.against)
-    return [f"[{item.fact.id}] is much like {mention(other)}" for other in item.also_near[:1]]
-
-
 def _queue(store: Store, only: ReviewFilter) -> list[Fact]:
     def wanted(fact: Fact) -> bool:
         origin = store.origin(fact)
@@ -146,11 +177,15 @@ def _queue(store: Store, only: ReviewFilter) -> list[Fact]:
             and only.kind in ("", fact.kind)
         )
 
-    return [fact for fact in store.by_ids(store.waiting()) if wanted(fact)]
+    return [fact for fact in readable_facts(store.by_ids(store.waiting())) if wanted(fact)]
 
 
-def _asks_the_same(now: ReviewItem, shown: ReviewItem) -> bool:
+def asks_the_same(now: ReviewItem, shown: ReviewItem) -> bool:
     """Whether a yes would still do what the person saw."""
-    a, b = now.fact, shown.fact
-    same_fact = (a.kind, a.scope, a.status) == (b.kind, b.scope, b.status)
-    return same_fact and [fact.id for fact in now.against] == [fact.id for fact in shown.against]
+    same_rivals = [fact.id for fact in now.against] == [fact.id for fact in shown.against]
+    return same_rivals and _looks_the_same(now.fact, shown.fact)
+
+
+def _looks_the_same(a: Fact, b: Fact) -> bool:
+    fields = ("id", "kind", "scope", "status", "topic", "paths")
+    return all(getattr(a, name) == getattr(b, name) for name in fields)

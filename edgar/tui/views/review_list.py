@@ -1,0 +1,96 @@
+"""The list of the Review view: pending facts under their groups, some of them selected."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from itertools import groupby
+from typing import NamedTuple
+
+from rich.cells import cell_len
+from textual.strip import Strip
+
+from edgar.base.text import one_line
+from edgar.memory.review_groups import Group, Waiting
+from edgar.tui.widgets import Rows
+
+
+class Heading(NamedTuple):
+    group: Group
+    facts: int
+
+
+class ReviewList(Rows[Waiting | Heading]):
+    """The cursor passes over the headings, so that one key never answers for a whole group."""
+
+    def __init__(self) -> None:
+        super().__init__(self._paint_entry)
+        self.queue: Sequence[Waiting] = ()
+        self.selected_ids: set[int] = set()
+
+    @property
+    def at_cursor(self) -> Waiting | None:
+        return self.current if isinstance(self.current, Waiting) else None
+
+    @property
+    def selected(self) -> list[Waiting]:
+        return [waiting for waiting in self.queue if waiting.fact.id in self.selected_ids]
+
+    def show_queue(self, queue: Sequence[Waiting], *, from_top: bool) -> None:
+        """The cursor stays on its fact, or goes to the next one that is still listed."""
+        onwards = [] if from_top else self.items[self.index :]
+        entries: list[Waiting | Heading] = []
+        for group, members in groupby(queue, lambda waiting: waiting.group):
+            facts = list(members)
+            entries += [Heading(group, len(facts)), *facts]
+        indexes = _indexes_by_id(entries)
+        following = (indexes[id] for id in _indexes_by_id(onwards) if id in indexes)
+        self.queue = queue
+        self.selected_ids &= {waiting.fact.id for waiting in queue if not waiting.alone}
+        self.show(entries, next(following, 0))
+
+    def go_to_first_of(self, ids: Sequence[int]) -> None:
+        indexes = _indexes_by_id(self.items)
+        self.go_to(min((indexes[id] for id in ids if id in indexes), default=self.index))
+
+    def go_to(self, index: int) -> None:
+        is_upwards = index == self.index - 1
+        super().go_to(index)
+        if isinstance(self.current, Heading):
+            super().go_to(self.index - 1 if is_upwards and self.index else self.index + 1)
+        if self.index and isinstance(self.items[self.index - 1], Heading):
+            # A group's first fact brings its heading into view.
+            super().go_to(self.index - 1)
+            super().go_to(self.index + 1)
+
+    def toggle(self, facts: Sequence[Waiting]) -> None:
+        ids = {waiting.fact.id for waiting in facts if not waiting.alone}
+        if ids <= self.selected_ids:
+            self.selected_ids -= ids
+        else:
+            self.selected_ids |= ids
+        self.refresh()
+
+    def _paint_entry(self, entry: Waiting | Heading, width: int) -> list[Strip]:
+        if isinstance(entry, Heading):
+            amount = f" {entry.facts:,}"
+            title = _end_of(entry.group.title, width - len(amount))
+            return [self.painter.line(width, [(title, "typed")], [(amount, "muted")])]
+        fact, note = entry.fact, ""
+        if entry.alone:
+            note = " asked to forget" if fact.status == "active" else " replaces"
+        mark = "✓" if fact.id in self.selected_ids else " "
+        left = [(mark, "key"), (f"{fact.id:>3} ", "muted"), (one_line(fact.text, 300), "")]
+        return [self.painter.line(width, left, [(note, "warning")])]
+
+
+def _indexes_by_id(entries: Sequence[Waiting | Heading]) -> dict[int, int]:
+    return {entry.fact.id: n for n, entry in enumerate(entries) if isinstance(entry, Waiting)}
+
+
+def _end_of(title: str, width: int) -> str:
+    """The innermost heading says most, so a long title loses its start."""
+    if cell_len(title) <= width:
+        return title
+    while title and cell_len(title) >= width:
+        title = title[1:]
+    return f"…{title}"
