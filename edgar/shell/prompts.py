@@ -28,6 +28,7 @@ _STYLES = {
 _PIPE_WIDTH = 10**6
 #: The legend and the question stand below a card, and a spare line is kept.
 _LINES_OF_QUESTION = 4
+_LEFT = Selection(QUIT, frozenset())
 
 
 class Prompts:
@@ -64,9 +65,10 @@ class Prompts:
     def choose_some(
         self, card: Card, question: str, options: Sequence[Option], ids: Sequence[int]
     ) -> Selection:
-        left = Selection(QUIT, frozenset())
-        if card is not self._last_card and not self._show_to_be_read(card, options):
-            return left
+        if card is not self._last_card:
+            early_answer = self._show_to_be_read(card, options, ids)
+            if early_answer:
+                return early_answer
         self._last_card = card
         while True:
             self._hint(legend(options))
@@ -74,25 +76,31 @@ class Prompts:
                 self._hint(f"Numbers pick some of them: n {ids[0]}, or y {ids[0]}-{ids[-1]}")
             has_default = any("" in option.keys for option in options)
             answer = self._answer(f"{printable(question)} {'[y/N]' if has_default else '[y/n]'} ")
-            selection = left if answer is None else selection_for(answer, options, ids)
+            selection = _LEFT if answer is None else selection_for(answer, options, ids)
             if selection:
                 return selection
 
-    def _show_to_be_read(self, card: Card, options: Sequence[Option]) -> bool:
-        """Print a page at a time, so that nothing scrolls by. False if the person leaves."""
+    def _show_to_be_read(
+        self, card: Card, options: Sequence[Option], ids: Sequence[int]
+    ) -> Selection | None:
+        """Print a page at a time. Returns an answer that came early and needs no reading."""
         if not (self.is_interactive and any(option.needs_reading for option in options)):
             self.show(card)
-            return True
+            return None
         lines = self._card_lines(card)
         page = max(3, shutil.get_terminal_size().lines - _LINES_OF_QUESTION)
         while len(lines) > page:
             self._print(lines[:page])
             del lines[:page]
             more = f"{count(len(lines), 'more line')}. Enter shows them, q leaves: "
-            if self._answer(more) in (None, QUIT.name, *QUIT.keys):
-                return False
+            answer = self._answer(more)
+            if answer is None:
+                return _LEFT
+            selection = selection_for(answer, [*options, QUIT], ids) if answer else None
+            if selection and not selection.option.needs_reading:
+                return selection
         self._print((lines + self._lines(card.background, "  "))[:page])
-        return True
+        return None
 
     def reword(self, text: str) -> str | None:
         several_lines = "\n" in text

@@ -151,7 +151,7 @@ ACTIONS = (
         "yes", "y", (REVIEW,), "Keep the fact, or the selected; or grant a request to forget", "yes"
     ),
     Action("no", "n,enter", (REVIEW,), "Reject it, or the selected. This can be undone", "no"),
-    Action("skip", "s", (REVIEW,), "Leave it pending, and go to the next", "skip"),
+    Action("skip", "s", (REVIEW,), "Leave it pending, and go to the next", "skip", spare=True),
     Action("edit_first", "e", (REVIEW,), "Change its words, then keep it", "edit"),
     Action("both", "b", (REVIEW,), "Keep it and the fact that it would replace", "both"),
     Action("select_fact", "space", (REVIEW,), "Select several, to keep or reject them", "select"),

@@ -69,7 +69,7 @@ class _Review:
                 if self._by_group and len(group) > 1:
                     option = self._ask_about_group(group)
                 else:
-                    option = self._ask_about_one(self._ahead[0], len(group))
+                    option = self._ask_about_one(self._ahead[0])
             except Outdated as error:
                 # The fact is shown again, as it now stands.
                 self._front_end.complain(error)
@@ -109,7 +109,7 @@ class _Review:
             self._ahead = [waiting for waiting in self._ahead if waiting.fact.id not in chosen_ids]
         return option
 
-    def _ask_about_one(self, waiting: Waiting, group_size: int) -> Option:
+    def _ask_about_one(self, waiting: Waiting) -> Option:
         item = reviewing.review_item(self._context, waiting.fact.id)
         if item is None:
             del self._ahead[0]
@@ -117,7 +117,9 @@ class _Review:
         card = review_card(item, surroundings_of(self._context, item))
         card = card._replace(title=f"{self._position(waiting)} · {card.title}")
         options = pending_facts.options_for(item)
-        options[-1:-1] = [*([BY_GROUP] if group_size > 1 else []), *self._undo_option()]
+        if not self._by_group and len(self._ahead) > 1:
+            options.insert(-1, BY_GROUP)
+        options[-1:-1] = self._undo_option()
         option = self._ask_and_decide(item, card, options)
         if option not in (QUIT, UNDO, BY_GROUP):
             del self._ahead[0]
