@@ -169,7 +169,7 @@ def test_old_copies_that_diverged_share_only_what_they_had_in_common(home, conte
 def test_reading_an_old_store_does_not_migrate_it(context, old, shop):
     before = old.read_bytes()
     assert shop.recall("deploying") == ["Deploy on Mondays"]
-    assert finding.pulse(shop.context).pending == len(reviewing.review_batch(shop.context)) == 2
+    assert finding.pulse(shop.context).pending == len(reviewing.grouped_queue(shop.context)) == 2
     assert history.log(shop.context) and health(context)[0].ok
     assert old.read_bytes() == before
 
