@@ -15,6 +15,7 @@ from edgar.render.rows import padded
 from edgar.sessions.stats import TOKEN_KINDS, Cost, Stats, money
 
 _MOST_ROWS = 6
+_MOST_ROWS_FOR_A_MODEL = 31
 _NAME_WIDTH = 26
 _COST_WIDTH = 11
 
@@ -34,6 +35,19 @@ def report_lines(stats: Stats, width: int) -> Iterator[list[Span]]:
         yield from _latest_days(stats, max(4, min(60, width - 48)))
     if prompts := stats.prompts_by_day:
         yield from _days("Prompts by day", prompts, "{:,}".format, width)
+
+
+def lines_for_a_model(stats: Stats) -> Iterator[str]:
+    """Without charts, which a model cannot read."""
+    yield from (text for line in _summary(stats, 1000) for text, _ in line)
+    tables = {f"By {group}": stats.ranked(group) for group in ("model", "agent")}
+    tables["By day, the latest first"] = sorted(stats.costs["day"].items(), reverse=True)
+    for title, rows in tables.items() if stats.cost.tokens else ():
+        yield f"\n{title}:"
+        for name, cost in rows[:_MOST_ROWS_FOR_A_MODEL]:
+            yield f"{one_line(name, 60)}: {compact(cost.tokens)} tokens, {cost.wording}"
+        if len(rows) > _MOST_ROWS_FOR_A_MODEL:
+            yield f"{len(rows) - _MOST_ROWS_FOR_A_MODEL} more are in the total only."
 
 
 def _summary(stats: Stats, width: int) -> Iterator[list[Span]]:

@@ -11,8 +11,8 @@ from edgar.sessions.prices import PriceList
 from edgar.transcript.source import file_revision
 from edgar.transcript.usage import Usage
 
-#: Raise it when the rules for finding or applying a price change.
-_RULES = 1
+#: Raise it when the rules for reading usage, or for finding or applying a price, change.
+_RULES = 2
 # No model has a longer name, and matching an endless one would be slow.
 _LONGEST_NAME = 200
 

@@ -33,6 +33,7 @@ Replaced = Annotated[int | None, Field(description="The id of a fact that this o
 Cited = Annotated[
     list[str] | None, Field(description="Project files that it rests on: PATH or PATH:12-20.")
 ]
+Since = Annotated[str, Field(description="From when: 7d or 2026-01-31. By default, ever.")]
 
 
 class Tools:
@@ -74,6 +75,10 @@ class Tools:
         """Read one page of a session, from a message number that search_sessions gave."""
         return self._answer(call, lambda c: serving.session_page(c, session, message, offset))
 
+    def project_stats(self, call: Call, since: Since = "") -> str:
+        """This project's sessions, tokens and estimated cost, by model, agent and day."""
+        return self._answer(call, lambda context: serving.stats_text(context, since))
+
     def _answer(self, call: Call, work: Callable[[Context], str]) -> str:
         agent = self._agent or _client_name(call)
         started_in = os.environ.get(AGENTS[agent].project_variable) if agent in AGENTS else None
@@ -94,7 +99,13 @@ def build_server(context: Context, agent: str | None = None) -> MCPServer[Any]:
     )
     tools = Tools(context, agent)
     proposing = (tools.remember, tools.forget)
-    for tool in (tools.recall, *proposing, tools.search_sessions, tools.read_session):
+    for tool in (
+        tools.recall,
+        *proposing,
+        tools.search_sessions,
+        tools.read_session,
+        tools.project_stats,
+    ):
         hints = ToolAnnotations(
             read_only_hint=tool not in proposing,
             destructive_hint=False,

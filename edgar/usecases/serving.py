@@ -13,7 +13,7 @@ from edgar.agents.agent import Agent
 from edgar.base.context import Context
 from edgar.base.errors import EdgarError, UsageError
 from edgar.base.text import count, one_line, printable
-from edgar.base.when import iso
+from edgar.base.when import iso, parse_since
 from edgar.redact import redact
 from edgar.search.filters import THIS_PROJECT
 from edgar.sessions.names import sessions_named
@@ -83,6 +83,14 @@ def search_text(context: Context, query: str, limit: int) -> str:
         where = f"session {name}, turn {hit.turn}, message {hit.message}"
         lines.append(f"{where} ({_about(hit.session)})\n  {redact(hit.snippet)}")
     return "\n".join(lines) or "Nothing in this project's sessions matches."
+
+
+def stats_text(context: Context, since: str) -> str:
+    from edgar.render.stats_report import lines_for_a_model
+    from edgar.usecases.sessions.stats import gather_stats
+
+    stats = gather_stats(context, [THIS_PROJECT], parse_since(since) if since else 0.0)
+    return _within(redact("\n".join(lines_for_a_model(stats))), PAGE_BYTES)
 
 
 @reads_index

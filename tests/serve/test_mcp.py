@@ -14,6 +14,7 @@ from edgar.usecases.hook_start import Caller, note_running
 from edgar.usecases.memory import adding, finding
 from edgar.usecases.serving import PAGE_BYTES
 from tests.resume.sources import assistant, attachment, turns, user, write_session
+from tests.transcripts import Transcript
 
 FACT = "Deploy on Tuesdays"
 
@@ -29,7 +30,7 @@ def call(context, tool, *, client="codex-mcp-client", meta=None, fails=False, **
     return result.content[0].text
 
 
-async def test_over_stdio_five_tools_and_none_takes_a_project(context):
+async def test_over_stdio_no_tool_takes_a_project(context):
     adding.add(context, FACT)
     arguments = ["-m", "edgar", "mcp"]
     server = StdioServerParameters(command=sys.executable, args=arguments, env=dict(os.environ))
@@ -42,6 +43,7 @@ async def test_over_stdio_five_tools_and_none_takes_a_project(context):
         "forget": ["id", "reason"],
         "search_sessions": ["query", "limit"],
         "read_session": ["session", "message", "offset"],
+        "project_stats": ["since"],
     }
     assert f"[1] {FACT}" in answer.content[0].text
 
@@ -126,3 +128,20 @@ def test_pages_are_bounded_and_miss_nothing(context, home):
 def test_it_refuses_where_the_project_is_unknown(folder):
     answer = call(Context(cwd=folder), "recall", query="x", client="desktop", fails=True)
     assert "cannot tell which project" in answer
+
+
+def test_stats_leave_out_other_projects_and_private_sessions(context, home, cli):
+    def spend(model, cwd=None):
+        message = {"id": model, "model": model, "content": "ok", "usage": {"output_tokens": 70}}
+        transcript = Transcript(cwd=cwd).prompt(f"Ask {model}")
+        return transcript.add(type="assistant", message=message).id
+
+    spend("ours")
+    spend("theirs", home / "tmp")
+    cli("mark", spend("secret"), "--private")
+    text = call(context, "project_stats")
+    assert text.startswith("1 session · 1 prompt · 70 tokens")
+    assert "ours: 70 tokens, no price for ours" in text
+    assert "theirs" not in text and "secret" not in text
+    assert call(context, "project_stats", since="1h").startswith("0 sessions")
+    assert "soon" in call(context, "project_stats", since="soon", fails=True)

@@ -20,7 +20,9 @@ def usage(records: Iterable[Json]) -> Iterator[Usage]:
         kind, payload = record.get("type"), as_object(record.get("payload"))
         time = read_time(record.get("timestamp"))
         if kind == "turn_context":
-            model, service = as_text(payload.get("model")), as_text(payload.get("service_tier"))
+            model = as_text(payload.get("model"))
+        elif payload.get("type") == "thread_settings_applied":
+            service = as_text(as_object(payload.get("thread_settings")).get("service_tier"))
         elif kind == "session_meta":
             # A fork by copy has its ancestors' headers after its own, the first ancestor's last.
             totals.family = as_text(payload.get("id"))
@@ -33,7 +35,8 @@ def usage(records: Iterable[Json]) -> Iterator[Usage]:
         elif kind == "event_msg" and not itemised:
             counts = totals.increase(payload)
             if any(counts):
-                response = _usage(totals.key, time, model, counts)
+                last = _counts(as_object(payload.get("info")).get("last_token_usage"))
+                response = _usage(totals.key, time, model, counts)._replace(is_sum=counts != last)
                 yield response._replace(family=totals.family, provider=provider, service=service)
 
 
