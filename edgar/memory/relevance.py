@@ -26,6 +26,8 @@ _LENGTH_POWER = 0.25
 _CHANCE_POWER = 0.4
 #: A score is the share of the prompt's words that a fact has, by rarity, less for a long fact.
 _LEAST_SCORE = 0.125
+#: A long fact is not about every word that it has somewhere.
+_LEAST_OF_FACT = 0.025
 #: A prompt of any length gets a fact if it has this many of its words, and this share of them.
 _SEVERAL_WORDS = 1.8
 _MOST_OF_FACT = 0.5
@@ -92,7 +94,10 @@ def _best(view: Selection, shared: dict[int, float], prompt_size: float) -> list
     for id, length in rows:
         fact_size = max(length / _BYTES_PER_WORD, 1)
         score = shared[id] / prompt_size / fact_size**_LENGTH_POWER
-        if score >= _LEAST_SCORE or shared[id] >= max(_SEVERAL_WORDS, _MOST_OF_FACT * fact_size):
+        share_of_fact = shared[id] / fact_size
+        has_the_prompt = score >= _LEAST_SCORE and share_of_fact >= _LEAST_OF_FACT
+        is_in_prompt = shared[id] >= _SEVERAL_WORDS and share_of_fact >= _MOST_OF_FACT
+        if has_the_prompt or is_in_prompt:
             scores[id] = score
     least = _SHARE_OF_BEST * max(scores.values(), default=0)
     return sorted((id for id in scores if scores[id] >= least), key=lambda id: -scores[id])
@@ -124,7 +129,7 @@ def _phrase(word: str) -> str:
 
 def _substance(word: str) -> float:
     """In any language, the shortest words say least. A pair of characters is part of a word."""
-    if word in _COMMON_WORDS:
+    if any(word.removesuffix(ending) in _COMMON_WORDS for ending in ("", "s", "ed", "ing")):
         return 0.4
     if word.isascii() or _is_unspaced(word[0]):
         return 1 if len(word) > 3 else 0.7

@@ -74,7 +74,8 @@ def _give(
 
 
 def _line(note: Note) -> str:
-    """A fact comes without its neighbours here, so it needs its topic and paths."""
+    """A fact comes without its neighbours here, so it needs its paths, and its topic once."""
     paths = f"for {', '.join(note.paths.splitlines())}" if note.paths else ""
-    labels = "".join(f"({label}) " for label in (note.topic, paths) if label)
+    topic = " > ".join(part for part in note.topic.split(" > ") if part not in note.text)
+    labels = "".join(f"({label}) " for label in (topic, paths) if label)
     return note.line.replace("] ", f"] {labels}", 1)

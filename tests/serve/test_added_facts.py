@@ -103,6 +103,11 @@ def test_other_languages(five, context, fact, about, other):
     assert (prompt(other), prompt(about)) == ([], [id])
 
 
+def test_one_word_deep_in_a_long_fact_is_not_enough(five, context):
+    id = keep(context, "Parcels are weighed " + " ".join(f"step{n}" for n in range(70)) + " merge")
+    assert (prompt("merge it"), prompt("Are parcels weighed?")) == ([], [id])
+
+
 def test_at_most_three_and_no_weaker_ones_later(context):
     for city in ("Berlin", "Lisbon", "Madrid", "Vienna", "Warsaw"):
         keep(context, f"Invoices are numbered apart in {city}")
@@ -234,3 +239,16 @@ def test_the_usual_events_load_nothing_slow(five, context, event):
     loaded = {line.rpartition("|")[2].strip() for line in after_start.splitlines()}
     slow = {"click", "typing", "pathlib", "tomllib", "edgar.base.context", "edgar.redact.strings"}
     assert "# Memory" in done.stdout and "edgar.serve.hook" in loaded and not loaded & slow
+
+
+def test_what_the_agent_reads_by_itself_is_not_added(context, cli, home):
+    (home / "shop" / "AGENTS.md").write_text(f"- {FACTS[0]}\n")
+    cli("memory", "import", "AGENTS.md")
+    changing.confirm(context, 1)
+    assert send("SessionStart", "codex") == prompt(QUESTION, agent="codex") == []
+    (home / "shop" / "AGENTS.override.md").write_text("This is read instead.\n")
+    assert prompt(QUESTION, agent="codex") == [1]
+    (home / "shop" / "AGENTS.override.md").unlink()
+    assert send("SessionStart", "codex") == []
+    (home / "shop" / "AGENTS.md").write_text("Nothing yet.\n")
+    assert send("SessionStart", "codex") == [1]
