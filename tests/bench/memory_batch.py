@@ -9,31 +9,41 @@ import time
 from pathlib import Path
 
 from edgar.base.context import Context
-from edgar.memory import gate
-from edgar.memory.boundary import Proposal
-from edgar.memory.operation import changing
+from edgar.usecases.memory import adding, editing, reviewing
 from tests.bench.memory_scale import sentence
 
 
-def add(operation, size):
-    for _ in range(size):
-        gate.admit(operation, Proposal(sentence()))
+def edit(context, change):
+    draft = editing.begin_edit(context)
+    draft.path.write_text(change(draft.path.read_text("utf-8")), "utf-8")
+    editing.apply_edit(context, editing.plan_edit(draft))
 
 
-def reword(operation, size):
-    for fact in operation.facts("active"):
-        gate.revise(operation, fact, fact.text + " Really.", fact.project)
+def add_in_editor(context, size):
+    lines = "".join(f"- {sentence()}\n" for _ in range(size))
+    edit(context, lambda text: text.replace("\n## project\n", f"\n## project\n{lines}"))
+
+
+def reword_in_editor(context, size):
+    edit(context, lambda text: text.replace("] We ", "] They "))
+
+
+def propose(context, size):
+    adding.propose_batch(context, "import", [adding.Proposal(sentence()) for _ in range(size)])
+
+
+def keep_all(context, size):
+    reviewing.decide_batch(context, reviewing.review_batch(context), take=True)
 
 
 def main(folder):
-    for size in map(int, sys.argv[1:] or (1_000, 4_000, 16_000)):
+    for size in map(int, sys.argv[1:] or (1_000, 4_000)):
         context = Context(folder / str(size), folder)
-        for work in (add, reword):
+        for work in (add_in_editor, reword_in_editor, propose, keep_all):
             start = time.process_time()
-            with changing(context, "edit") as operation:
-                work(operation, size)
+            work(context, size)
             each = (time.process_time() - start) / size
-            print(f"{work.__name__:8}{size:>7,} facts{each * 1000:7.2f} ms each")
+            print(f"{work.__name__:18}{size:>7,} facts{each * 1000:7.2f} ms each", flush=True)
 
 
 if __name__ == "__main__":
