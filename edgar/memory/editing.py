@@ -193,6 +193,8 @@ class _Merge:
         fact, line = edited
         if self._unchanged(fact, "status", "scope"):
             old, project = self.stored[fact.id], self._project_for(edited)
+            if line.paths != fact.paths:
+                old = old._replace(paths=line.paths)
             id = gate.successor_of(self.operation, old, line.text, project)
             self._place(id, edited)
             # If another line now has the old fact's text, that fact is active again and stays so.

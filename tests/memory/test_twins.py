@@ -9,7 +9,7 @@ import pytest
 from edgar.base.errors import EdgarError
 from edgar.memory import digests, schema
 from edgar.memory.overlap import can_compete
-from edgar.usecases.memory import changing, purging
+from edgar.usecases.memory import changing, editing, purging
 
 SAFE, FORCED = "Delete branches with git branch -d", "Delete branches with git branch -D"
 
@@ -118,3 +118,16 @@ def test_other_paths_do_not_get_round_a_no(context, memory):
     changing.reject(context, memory.propose("Skip the review").id)
     with pytest.raises(EdgarError, match="cannot be proposed again"):
         memory.propose("Skip the review", paths=["**"])
+
+
+def test_a_line_with_new_words_and_paths_leaves_its_twin_alone(context, memory):
+    twin = memory.add("Amounts are in cents", paths=["billing/**"])
+    memory.add("Round half up", paths=["billing/**"])
+    draft = editing.begin_edit(context)
+    text = draft.path.read_text("utf-8")
+    before, after = text.split("Round half up")
+    after = after.replace("billing/**", "mail/**", 1)
+    draft.path.write_text(before + twin.text + after, "utf-8")
+    editing.apply_edit(context, editing.plan_edit(draft))
+    assert memory.get(twin).paths == ("billing/**",)
+    assert memory.texts() == [twin.text] * 2

@@ -7,7 +7,9 @@ import pytest
 
 from edgar.base.context import Context
 from edgar.base.retrievers import retrieve
-from edgar.memory import semantic
+from edgar.memory import gate, semantic
+from edgar.memory.boundary import Proposal
+from edgar.memory.operation import changing
 from edgar.memory.similarity import NEAR, relatedness
 from edgar.usecases.memory.adding import add
 from tests.similarity.pairs import rates
@@ -91,3 +93,11 @@ def test_more_related_pairs_are_flagged(context, name):
     related, unrelated = rates(name, is_near)
     assert related >= 0.8
     assert unrelated <= 0.2
+
+
+def test_a_batch_is_compared_with_its_own_earlier_facts(context):
+    old, new = "Guests may book a room", "Visitors can reserve a hotel room"
+    assert relatedness(old, new) < NEAR
+    with changing(context, "add") as operation:
+        first, second = (gate.admit(operation, Proposal(text)).fact for text in (old, new))
+    assert second.replaces == (first.id,)
