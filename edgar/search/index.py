@@ -20,10 +20,8 @@ from edgar.sessions.session import STORED_FIELDS
 Progress = Callable[[int, int], None]
 Derived = TypeVar("Derived")
 
-#: Raise it when the schema, the tokenizer or what all readers share changes.
+#: Raise it when the tokenizer or what all readers share changes.
 _LAYOUT = 4
-# The index holds redacted text, so new rules for that need a new index too.
-VERSION = zlib.crc32(f"{_LAYOUT} {redact.VERSION}".encode()) >> 1
 
 _SCHEMA = f"""
 CREATE TABLE IF NOT EXISTS sessions (
@@ -54,8 +52,9 @@ CREATE VIRTUAL TABLE IF NOT EXISTS words
 CREATE VIRTUAL TABLE IF NOT EXISTS terms USING fts5vocab(words, 'row');
 CREATE TABLE IF NOT EXISTS vocabulary (piece TEXT);
 INSERT INTO words (words, rank) VALUES ('hashsize', 16000000), ('automerge', 16);
-PRAGMA user_version = {VERSION};
 """
+# The index holds redacted text, so new rules for that need a new index too.
+VERSION = zlib.crc32(f"{_LAYOUT} {_SCHEMA} {redact.VERSION}".encode()) >> 1
 _TABLES = ("sessions", "details", "titles", "usage", "edits", "documents", "words", "vocabulary")
 _TOKEN_TABLES = ("responses", "prices")
 _UNWRITABLE = ("SQLITE_FULL", "SQLITE_READONLY", "SQLITE_CANTOPEN", "SQLITE_IOERR", "SQLITE_PERM")
@@ -233,7 +232,7 @@ def _open(path: str) -> sqlite3.Connection:
 
 
 def _with_schema(db: sqlite3.Connection) -> sqlite3.Connection:
-    db.executescript(f"BEGIN; {_SCHEMA} COMMIT;")
+    db.executescript(f"BEGIN; {_SCHEMA} PRAGMA user_version = {VERSION}; COMMIT;")
     return db
 
 
