@@ -13,7 +13,8 @@ from edgar.base.files import write_file
 from edgar.base.when import iso
 from edgar.transcript.model import Json, as_text
 
-_MODELS = {"claude": "demo-large", "codex": "demo-coder", "pi": "demo-small"}
+#: Real models, so that the demo has costs.
+_MODELS = {"claude": "claude-opus-4-6", "codex": "gpt-5.4", "pi": "claude-sonnet-4-5"}
 
 
 def write_session(session: Json, cwd: Path, start: float) -> str:
