@@ -34,9 +34,14 @@ class GitMissing(GitError):
     """Git is not installed."""
 
 
-def run_git(folder: Path, *arguments: str) -> str:
-    """Return git's output, or raise GitError. Exit code 1 with no message is git's "no"."""
+def run_git(folder: Path, *arguments: str, offline: bool = False) -> str:
+    """Return git's output, or raise GitError. Exit code 1 with no message is git's "no".
+
+    A partial clone fetches what it lacks, with programs that its settings name, unless `offline`.
+    """
     environment = {k: v for k, v in os.environ.items() if k not in _REPOSITORY_VARIABLES}
+    if offline:
+        environment |= {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": ""}
     try:
         result = subprocess.run(
             [*_GIT, "-C", str(folder), *arguments],

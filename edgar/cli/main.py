@@ -14,7 +14,13 @@ from edgar.cli.process import drop_output
 
 #: Help's sections, most used first: each command, and the module of `edgar.cli` that has it.
 SECTIONS = {
-    "Find and read": {"list": "find", "search": "find", "show": "find", "tree": "find"},
+    "Find and read": {
+        "list": "find",
+        "search": "find",
+        "show": "find",
+        "tree": "find",
+        "blame": "blame",
+    },
     "Branch, continue and share": {
         "fork": "share",
         "resume": "resume",

@@ -28,3 +28,12 @@ def _lexer(language: str) -> Lexer | None:
         return get_lexer_by_name(language, stripnl=False)
     except ClassNotFound:
         return None
+
+
+@lru_cache(64)
+def language_of(path: str) -> str:
+    """The language that a file's name shows, or ""."""
+    from pygments.lexers import find_lexer_class_for_filename
+
+    lexer = find_lexer_class_for_filename(path)
+    return lexer.aliases[0] if lexer and lexer.aliases else ""

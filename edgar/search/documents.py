@@ -87,6 +87,12 @@ def documents_of(index: Index, number: int, *, with_text: bool = True) -> list[D
     return list(map(Document._make, rows))
 
 
+def requests_of(index: Index, number: int) -> list[Document]:
+    """Those of a session's messages that open a turn."""
+    query = f"SELECT * FROM documents WHERE id BETWEEN ? AND ? AND flags & {flag.PROMPT}"
+    return list(map(Document._make, index.rows(query, id_range(number, FIRST_SLOT))))
+
+
 def document_in_slot(index: Index, slot: int) -> Document | None:
     """Here `slot` has the session's number too: it is an id without its length class."""
     bounds = slot << SLOT_SHIFT, (slot + 1 << SLOT_SHIFT) - 1

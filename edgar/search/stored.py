@@ -7,9 +7,10 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from edgar.agents.registry import AGENTS
+from edgar.base.text import well_formed
 from edgar.search.index import Index
 from edgar.sessions.session import STORED_FIELDS, Session
-from edgar.transcript.source import Source
+from edgar.transcript.source import SessionKey, Source
 
 if TYPE_CHECKING:
     from edgar.transcript.scan import Scan
@@ -37,6 +38,19 @@ def working_folders(index: Index) -> list[str]:
     return [
         folder for (folder,) in index.rows("SELECT DISTINCT cwd FROM sessions WHERE NOT adopted")
     ]
+
+
+def stamps(index: Index) -> dict[SessionKey, int]:
+    """For each session, a number that changes whenever it does."""
+    return dict(index.rows("SELECT key, stamp FROM sessions"))
+
+
+def editors_under(index: Index, folders: Iterable[str]) -> set[int]:
+    """The numbers of the sessions that edited files in those folders, wherever they started."""
+    is_absolute = "edits.path GLOB '/*' OR edits.path GLOB '?:*'"
+    whole = f"CASE WHEN {is_absolute} THEN '' ELSE cwd || '/' END || edits.path"
+    query = f"SELECT number FROM edits JOIN sessions USING (number) WHERE instr({whole}, ?) = 1"
+    return {n for folder in folders for (n,) in index.rows(query, (f"{well_formed(folder)}/",))}
 
 
 def spills_by_number(index: Index) -> dict[int, list[str]]:

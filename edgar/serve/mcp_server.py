@@ -20,6 +20,7 @@ from edgar.base.text import one_line
 from edgar.usecases import serving
 from edgar.usecases.hook_start import running_session
 from edgar.usecases.memory import adding
+from edgar.usecases.serving_blame import blame_page
 
 INSTRUCTIONS = (
     "edgar holds the facts that the user approved for this project, and the project's past "
@@ -79,6 +80,10 @@ class Tools:
         """This project's sessions, tokens and estimated cost, by model, agent and day."""
         return self._answer(call, lambda context: serving.stats_text(context, since))
 
+    def blame(self, call: Call, path: str = "", commit: str = "") -> str:
+        """Find the session and request that wrote some code: PATH, PATH:12-20, or a commit."""
+        return self._answer(call, lambda context: blame_page(context, path, commit))
+
     def _answer(self, call: Call, work: Callable[[Context], str]) -> str:
         agent = self._agent or _client_name(call)
         started_in = os.environ.get(AGENTS[agent].project_variable) if agent in AGENTS else None
@@ -105,6 +110,7 @@ def build_server(context: Context, agent: str | None = None) -> MCPServer[Any]:
         tools.search_sessions,
         tools.read_session,
         tools.project_stats,
+        tools.blame,
     ):
         hints = ToolAnnotations(
             read_only_hint=tool not in proposing,

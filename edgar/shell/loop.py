@@ -108,6 +108,8 @@ class Shell:
                 self._resume(step)
             case slash.Trash(name):
                 self._trash(name)
+            case slash.Blame(target):
+                self._blame(target)
             case slash.Quit():
                 self._running = False
 
@@ -149,6 +151,15 @@ class Shell:
             name = f"{short_ids[hit.session.key]}@{max(1, hit.turn)}"
             self._say(f"{name}  {one_line(hit.session.title, 55)}\n  {hit.snippet}")
         self._say("/open ID@TURN reads one." if hits else "Nothing found.")
+
+    def _blame(self, target: str) -> None:
+        from edgar.usecases.sessions.blame_text import plain_lines
+        from edgar.usecases.sessions.blaming import blame_file
+
+        blame = blame_file(self._context, target)
+        self._say("\n".join(plain_lines(self._context, blame, 76)))
+        if blame.credits:
+            self._say("/open ID@TURN reads one.")
 
     def _memory(self) -> None:
         from edgar.usecases.memory.finding import list_facts

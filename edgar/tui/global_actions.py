@@ -148,6 +148,10 @@ class GlobalActions:
                 await SessionActions(self._views.sessions).resume(name, agent, folder)
             case slash.Trash(name):
                 await SessionActions(self._views.sessions).trash([name])
+            case slash.Blame(target):
+                from edgar.tui.blame_screen import show_blame
+
+                await show_blame(self._window, target)
             case slash.Quit():
                 self._window.exit()
             case None if self._views.current_name != "stats":

@@ -41,12 +41,17 @@ class Trash(NamedTuple):
     name: str
 
 
+class Blame(NamedTuple):
+    #: `PATH[:LINE]`.
+    target: str
+
+
 class Quit(NamedTuple):
     pass
 
 
 #: What a command leaves for the front end to do, in its own way.
-Step = Show | Search | Open | Resume | Trash | Quit
+Step = Show | Search | Open | Resume | Trash | Blame | Quit
 
 
 class Reply(NamedTuple):
@@ -269,6 +274,10 @@ def _search(call: Call) -> Reply:
     return Reply(step=Search(call.argument))
 
 
+def _blame(call: Call) -> Reply:
+    return Reply(step=Blame(_unquoted(call.argument)))
+
+
 def _open(call: Call) -> Reply:
     return Reply(step=Open(call.argument))
 
@@ -310,6 +319,13 @@ _TABLE = (
     Command("search", "Find what was said", _search, "QUERY", needs_argument=True),
     Command("sessions", "List the sessions", _always(Show("sessions"))),
     Command("open", "Read a session; ID@TURN goes to a turn", _open, "ID", needs_argument=True),
+    Command(
+        "blame",
+        "Find the turns that wrote a file, or PATH:LINE",
+        _blame,
+        "PATH",
+        needs_argument=True,
+    ),
     Command("fork", "Branch this session, or ID@TURN", _fork, "TURN"),
     Command(
         "resume", "Continue this session, or ID@TURN, in an agent", _resume, "AGENT", option="--cwd"

@@ -44,6 +44,7 @@ async def test_over_stdio_no_tool_takes_a_project(context):
         "search_sessions": ["query", "limit"],
         "read_session": ["session", "message", "offset"],
         "project_stats": ["since"],
+        "blame": ["path", "commit"],
     }
     assert f"[1] {FACT}" in answer.content[0].text
 

@@ -56,12 +56,12 @@ def _prompt(item: Item, painter: Painter, width: int) -> list[Strip]:
 
 
 def _code(item: Item, painter: Painter, width: int) -> list[Strip]:
-    lines = wrapped(_highlighted(item.text, item.language, painter), width - 2)
+    lines = wrapped(highlighted(item.text, item.language, painter), width - 2)
     boxed = (Strip([Segment(" "), *line]).adjust_cell_length(width) for line in lines)
     return [line.apply_style(painter.style("on surface")) for line in boxed]
 
 
-def _highlighted(code: str, language: str, painter: Painter) -> Text:
+def highlighted(code: str, language: str, painter: Painter) -> Text:
     from pygments.token import Generic
 
     lexer = lexer_for(language, code)

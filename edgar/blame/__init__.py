@@ -1,0 +1,1 @@
+"""Which session wrote a line of code, by the content of its edits."""
