@@ -136,7 +136,8 @@ async def test_the_answers_for_a_stale_fact(browse, context, keys, left):
     add(context, TEXT, cites=["db.py:1"])
     Path("db.py").write_text("timeout = 60\n")
     async with browse() as browser:
-        await browser.press("2", "S", *keys)
+        await browser.answer("2", "S", keys[0])
+        await browser.press(*keys[1:])
         await browser.shows("stale")
     assert active(context) == left
 
