@@ -130,11 +130,12 @@ def test_a_teammate_gets_an_export_word_for_word(home, context, write, into):
         ("notes.md", b"caf\xe9 au lait", "not valid UTF-8"),
         ("notes.md", b"abc\0\0\0def", "not text"),
         ("notes.md", b"a" * 5 * 2**20, "over 4 MiB"),
+        ("notes.md", b"> " * 50 + b"Use tabs", "nested too deeply"),
         ("export.json", b"{}", "memory restore"),
         ("memory.db", b"SQLite format 3\0" + b"x" * 4096, "damaged"),
         ("empty/.keep", b"", "holds no memory"),
     ],
-    ids=range(6),
+    ids=range(7),
 )
 def test_a_wrong_source_gets_its_cause(home, cli, name, content, cause):
     path = home / "shop" / name
@@ -194,6 +195,10 @@ RULES = {
         "## Never push to main\n## Rules\n- Use tabs",
         ["Never push to main", "Use tabs"],
     ),
+    "example": (
+        "Write:\n- why\n- how\n\n```\n# Why\n```",
+        ["Write:\n- why\n- how\n```\n# Why\n```"],
+    ),
     "catalogue": ("- `a/` - the API\n- `b/` - the bot", ["- `a/` - the API\n- `b/` - the bot"]),
 }
 
@@ -224,6 +229,14 @@ def test_a_long_rule_is_split_and_loses_no_word(write, imported, form):
         re.match(r"Deploying.*\(part ", text) and text.count("```") in (0, 2) for text in facts
     )
     assert list(dict.fromkeys(re.findall(r"Word\d+x", "".join(facts)))) == words
+
+
+def test_a_lead_in_is_not_cut_from_what_it_points_back_to(write, imported):
+    lead_in = f"The old tables are {'very ' * 40}fragile. They must not get:"
+    items = "".join(f"- A new index on column number {n}\n" for n in range(30))
+    assert list(imported(write("shop/CLAUDE.md", f"{lead_in}\n{items}"))[0]) == [
+        f"{lead_in}\n{items}".strip()
+    ]
 
 
 def test_a_fact_has_its_topic_lines_and_place(context, write):

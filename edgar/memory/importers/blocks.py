@@ -12,8 +12,12 @@ from markdown_it import MarkdownIt
 from markdown_it.token import Token
 from markdown_it.tree import SyntaxTreeNode
 
+from edgar.base.errors import EdgarError
+
 Kind = Literal["heading", "tag", "end tag", "text", "code", "bullets", "steps", "table", "item"]
 
+#: A list and its item are a level each.
+_MOST_LEVELS = 40
 #: Editors wrap lines between these widths. A break elsewhere was typed on purpose.
 _NARROWEST_WRAP, _WIDEST_WRAP = 66, 120
 _OTHER_BULLET = r"^(\s*)(?:[•◦▪▫‣⁃●○■□・·]\s*|[–—−]\s+)(?=\S)"
@@ -40,11 +44,18 @@ class Block(NamedTuple):
 
 
 def parse(text: str) -> list[Block]:
-    parser = MarkdownIt("commonmark", {"maxNesting": 40}).enable("table").disable("inline")
+    parser = (
+        MarkdownIt("commonmark", {"maxNesting": _MOST_LEVELS}).enable("table").disable("inline")
+    )
     tokens = parser.parse(text)
     lines = _as_commonmark(text.split("\n"), tokens)
     if "\n".join(lines) != text:
         tokens = parser.parse("\n".join(lines))
+    # The parser would pass over what lies deeper, without a word.
+    too_deep = next((t.map for t in tokens if t.level >= _MOST_LEVELS - 1 and t.map), None)
+    if too_deep:
+        cause = f"The lists or quotes at line {too_deep[0] + 1} are nested too deeply to import."
+        raise EdgarError(cause, "Indent them less.")
     return list(_blocks(SyntaxTreeNode(tokens).children, lines, in_item=False))
 
 

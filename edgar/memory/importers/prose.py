@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection, Iterator, Sequence
+from functools import cache
 from typing import NamedTuple
 
 from edgar.agents.note_files import parse_note
@@ -61,7 +62,9 @@ def statements(text: str, names: Collection[str] = (), is_main: bool = False) ->
     blocks = parse("\n" * (text.count("\n") - body.count("\n")) + body)
     headings = [block for block in blocks if block.kind == "heading"]
     title = _lone_title(headings)
-    is_document = is_main and len(headings) > _HEADINGS_OF_A_DOCUMENT
+    is_document = is_main and _starts_with_a_title(headings)
+    if is_document:
+        title = headings[0]
     is_silent = title is not None and (is_document or is_neutral(title.text, names))
     cutter = _Cutter(text.split("\n"), title, is_silent)
     return [statement for section in _sections(blocks) for statement in cutter.cut(section)]
@@ -76,6 +79,11 @@ def parts_of_note(text: str, title: str) -> list[str]:
 def _lone_title(headings: list[Block]) -> Block | None:
     is_lone = [heading.level for heading in headings].count(1) == 1
     return headings[0] if is_lone and headings[0].level == 1 else None
+
+
+def _starts_with_a_title(headings: list[Block]) -> bool:
+    levels = [heading.level for heading in headings[: _HEADINGS_OF_A_DOCUMENT + 1]]
+    return len(levels) > _HEADINGS_OF_A_DOCUMENT and levels[0] == 1 and 1 not in levels[1:]
 
 
 def _sections(blocks: list[Block]) -> Iterator[_Section]:
@@ -140,9 +148,11 @@ class _Cutter(NamedTuple):
     def _statements(self, rule: Rule, frames: list[str], base: Statement) -> Iterator[Statement]:
         needed = needed_by(written(rule.blocks), frames)
         frame = ": ".join(filter(None, [TOPIC_JOINT.join(needed), rule.lead_in]))[-_LONGEST_FRAME:]
+        # All parts of one long paragraph have the same lines.
+        anchor_at = cache(lambda first, last: anchor_of(self.lines[first - 1 : last]))
         for text, blocks in _parts(rule.blocks, _LONGEST_TEXT - len(frame)):
             first, last = blocks[0].first, blocks[-1].last
-            anchor = anchor_of(self.lines[first - 1 : last])
+            anchor = anchor_at(first, last)
             yield base._replace(text=text, frame=frame, line=first, last_line=last, anchor=anchor)
 
 
@@ -196,7 +206,7 @@ def _flaw(block: Block) -> str:
     text = block.text
     if block.kind != "text":
         return ""
-    if re.fullmatch(r"(?:See )?(?:@\S+ ?)+|@[\w./~ \\-]{1,200}\.(?:md|txt)", text):
+    if re.fullmatch(r"(?:See )?(?:@\S++ ?)++|@[\w./~ \\-]{1,200}\.(?:md|txt)", text):
         return INCLUDE if re.search(r"\.[a-z]|^@[.~]?/", text) else ""
     if re.fullmatch(r"\[[^\]]*\]\(#[^)]*\)", text):
         return "only points to another place"

@@ -26,7 +26,7 @@ _POINTS_BACK = (
     r"|.{0,200}\b(?:the|see|mentioned|described|shown) above\b"
 )
 #: An entry in a catalogue of files, variables or commands starts with the name.
-_ENTRY = r"(?:`[^`]+`|\*\*`?[\w./-]*[./_][\w./ -]*`?:?\*\*)(?:$|,|:| ?[-–—→(：]| `)"
+_ENTRY = r"(?:`[^`]+`|\*\*`?(?=[\w-]*+[./]|[^\W_]*+_)[\w./ -]++`?:?\*\*)(?:$|,|:| ?[-–—→(：]| `)"
 
 
 class Rule(NamedTuple):
@@ -55,18 +55,19 @@ def as_label(text: str) -> str:
 def _passages(blocks: Sequence[Block]) -> list[list[Block]]:
     passages: list[list[Block]] = []
     for block, following in zip(blocks, [*blocks[1:], None], strict=False):
-        if passages and _continues(passages[-1][-1], block, following):
+        if passages and _continues(passages[-1], block, following):
             passages[-1].append(block)
         else:
             passages.append([block])
     return passages
 
 
-def _continues(before: Block, block: Block, following: Block | None) -> bool:
+def _continues(passage: list[Block], block: Block, following: Block | None) -> bool:
+    before = passage[-1]
     if before.kind == "text" and _leads_into(before, block):
         return True
     if block.kind == "code":
-        return before.kind != "bullets" or len(before.children) == 1
+        return before.kind != "bullets" or len(before.children) == 1 or len(passage) > 1
     if block.kind != "text":
         # Code that is not indented under its step breaks a numbered list in two.
         return block.kind == "steps" and block.children[0].text != "1."
@@ -112,7 +113,7 @@ def _rules_of(passage: list[Block], heading: str) -> Iterator[Rule]:
 
 def _stays_whole(before: list[Block], listed: Block, after: list[Block], heading: str) -> bool:
     items = listed.children
-    if before and (before[-1].kind != "text" or len(sentences(before[-1].text)[-1]) > 400):
+    if before and not _can_be_repeated(before[-1]):
         return True
     if listed.kind == "steps":
         # Under a heading such as "Rules", numbers only count the items.
@@ -123,6 +124,14 @@ def _stays_whole(before: list[Block], listed: Block, after: list[Block], heading
     if before or after or listed.kind == "table":
         return is_short or _is_catalogue(items)
     return _is_catalogue(items)
+
+
+def _can_be_repeated(lead_in: Block) -> bool:
+    """Whether it is short and clear enough to stand before each item of its list."""
+    if lead_in.kind != "text":
+        return False
+    rest, repeated = split_off_lead_in(lead_in)
+    return len(repeated) <= _LONGEST_LEAD_IN and not (rest and re.match(_POINTS_BACK, repeated))
 
 
 def _is_catalogue(items: Sequence[Block]) -> bool:
