@@ -145,3 +145,12 @@ async def test_the_queue_opens_in_the_editor(browse, context, imported, program)
         await browser.press("3", "E")
         await browser.shows("Kept 1 fact.")
     assert statuses(context) == ["pending", "active", *["pending"] * 3]
+
+
+async def test_the_list_does_not_repeat_a_heading_in_each_row(browse, context):
+    proposal = Proposal("Shop > Pets: Cats purr", topic="Shop > Stock > Pets")
+    propose_batch(context, "import", [proposal])
+    async with browse() as browser:
+        await browser.press("3")
+        await browser.cursor_on("1 Cats purr")
+        await browser.shows("Shop > Pets: Cats purr")

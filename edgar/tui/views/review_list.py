@@ -7,9 +7,11 @@ from itertools import groupby
 from typing import NamedTuple
 
 from rich.cells import cell_len
+from textual.geometry import Region
 from textual.strip import Strip
 
 from edgar.base.text import one_line
+from edgar.memory.model import TOPIC_JOINT, Fact
 from edgar.memory.review_groups import Group, Waiting
 from edgar.tui.widgets import Rows
 
@@ -57,10 +59,13 @@ class ReviewList(Rows[Waiting | Heading]):
         super().go_to(index)
         if isinstance(self.current, Heading):
             super().go_to(self.index - 1 if is_upwards and self.index else self.index + 1)
+
+    def _reveal(self) -> None:
+        """A group's first fact brings its heading into view."""
         if self.index and isinstance(self.items[self.index - 1], Heading):
-            # A group's first fact brings its heading into view.
-            super().go_to(self.index - 1)
-            super().go_to(self.index + 1)
+            heading = Region(0, self.index - 1, 1, 1)
+            self.scroll_to_region(heading, animate=False, immediate=True, force=True, x_axis=False)
+        super()._reveal()
 
     def toggle(self, facts: Sequence[Waiting]) -> None:
         ids = {waiting.fact.id for waiting in facts if not waiting.alone}
@@ -79,8 +84,18 @@ class ReviewList(Rows[Waiting | Heading]):
         if entry.alone:
             note = " asked to forget" if fact.status == "active" else " replaces"
         mark = "✓" if fact.id in self.selected_ids else " "
-        left = [(mark, "key"), (f"{fact.id:>3} ", "muted"), (one_line(fact.text, 300), "")]
+        left = [(mark, "key"), (f"{fact.id:>3} ", "muted"), (_after_headings(fact), "")]
         return [self.painter.line(width, left, [(note, "warning")])]
+
+
+def _after_headings(fact: Fact) -> str:
+    """An imported fact starts with its headings, which the list has above it already."""
+    text = rest = one_line(fact.text, 500)
+    for heading in filter(None, fact.topic.split(TOPIC_JOINT)):
+        if rest.startswith(f"{heading}: "):
+            return rest.removeprefix(f"{heading}: ")
+        rest = rest.removeprefix(heading + TOPIC_JOINT)
+    return text
 
 
 def _indexes_by_id(entries: Sequence[Waiting | Heading]) -> dict[int, int]:
