@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -11,8 +11,8 @@ import click
 from edgar.agents.actor import current_actor
 from edgar.base.context import Context
 from edgar.base.text import count, one_line
-from edgar.base.when import ago
 from edgar.cli.common import json_option, page, styled
+from edgar.cli.lists import print_hits, session_lines
 from edgar.cli.options import (
     ROLE_STYLES,
     filter_options,
@@ -21,20 +21,22 @@ from edgar.cli.options import (
     with_sessions,
 )
 from edgar.cli.output import json_text, print_json, warn
+from edgar.cli.query_words import QueryCommand
 from edgar.cli.quick import DEFAULT_HITS
 from edgar.cli.wording import WORDING
 from edgar.render.session_json import message_json, session_json, work_json
+from edgar.search.query import filters_in
 from edgar.sessions.session import Session
 from edgar.usecases.sessions import browsing
 
 if TYPE_CHECKING:
-    from edgar.search.hits import Highlighter, Hit
     from edgar.transcript.history import History
 
 _MOST = 10**9
 
 
 @click.command("list")
+@click.argument("words", metavar="[DAY] [FILTER:VALUE]...", nargs=-1)
 @filter_options
 @click.option("--sort", type=click.Choice(list(browsing.ORDERS)), default="updated")
 @click.option("--all", "everything", is_flag=True, help="Include subagents and archived sessions.")
@@ -42,15 +44,28 @@ _MOST = 10**9
 @json_option
 @with_sessions
 def list_command(
-    context: Context, sort: str, everything: bool, limit: int | None, as_json: bool, **chosen: Any
+    context: Context,
+    words: tuple[str, ...],
+    sort: str,
+    everything: bool,
+    limit: int | None,
+    as_json: bool,
+    **chosen: Any,
 ) -> None:
-    """List sessions of all projects, newest first."""
-    filters = filters_of(chosen)
+    """List sessions of all projects, newest first.
+
+    \b
+      edgar list friday                      what was active on that day
+      edgar list is:unfinished since:1w      filters, written as in a search
+    """
+    filters = [*filters_of(chosen), *filters_in(words)]
+    if chosen["session"]:
+        browsing.find_session(context, browsing.split_turn(chosen["session"])[0])
     sessions = browsing.list_sessions(context, filters, order=sort, everything=everything)[:limit]
     if as_json:
         print_json([session_json(session) for session in sessions])
     elif sessions:
-        page(_rows(context, [(session, "") for session in sessions]))
+        page(session_lines(context, [(s, "") for s in sessions], by_day=sort == "updated"))
     else:
         warn(
             "No session matches."
@@ -59,12 +74,13 @@ def list_command(
         )
 
 
-@click.command(context_settings={"ignore_unknown_options": True, "help_option_names": ["--help"]})
+@click.command(cls=QueryCommand)
 @click.argument("query", nargs=-1, required=True)
 @click.option("--tools", is_flag=True, help="Also scan tool calls, their output and attachments.")
 @filter_options
 @click.option(
     "--limit",
+    "-n",
     type=click.IntRange(0),
     default=DEFAULT_HITS,
     metavar="N",
@@ -75,13 +91,14 @@ def list_command(
 def search(
     context: Context, query: tuple[str, ...], tools: bool, limit: int, as_json: bool, **chosen: Any
 ) -> None:
-    """Find what was said, in any agent and project.
+    """Find what was said, committed or changed, in any agent and project.
 
     \b
       edgar search rounding refund           words, by stem or as fragments
       edgar search '"exact phrase" -draft'   a phrase, without a word
       edgar search why did the deploy fail   a whole question
       edgar search cache agent:codex since:2w file:cart.py
+      edgar search timeout session:last      in one session
       edgar search --tools ECONNRESET        in tool output too
     """
     from edgar.usecases.sessions.search import hit_json, searching
@@ -90,9 +107,11 @@ def search(
     with searching(context, text, filters, limit, tools=tools) as found:
         if found.problem:
             warn(found.problem.worded(WORDING))
+        for notice in found.notices:
+            warn(notice)
         if as_json:
             print_json([hit_json(hit) for hit in found.hits])
-        elif not _print_hits(context, found.hits, found.highlighter, streaming=tools):
+        elif not print_hits(context, found.hits, found.highlighter, streaming=tools):
             warn("Nothing found." + ("" if tools else " Add --tools to scan tool output too."))
 
 
@@ -136,69 +155,7 @@ def tree(context: Context, session: str, as_json: bool) -> None:
     if as_json:
         print_json([session_json(member) for member, _ in members])
     else:
-        page(_rows(context, [(m, branch_lines(way)) for m, way in members], current=found))
-
-
-def _rows(
-    context: Context, sessions: list[tuple[Session, str]], current: Session | None = None
-) -> Iterator[str]:
-    import shutil
-
-    from rich.cells import cell_len, set_cell_size
-
-    from edgar.render.rows import clipped
-    from edgar.render.session_labels import labels
-
-    short = browsing.short_ids(context)
-    expiring = browsing.days_left(session for session, _ in sessions)
-    id_width = max(len(short.get(session.key, session.id)) for session, _ in sessions)
-    name_width = min(18, max(cell_len(one_line(session.project_name)) for session, _ in sessions))
-    for session, branch in sessions:
-        columns = (
-            f"{session.agent:8} {set_cell_size(one_line(session.project_name), name_width)} "
-            f"{ago(session.updated):>4} {session.turns:4}t "
-        )
-        notes = labels(session, expiring)
-        if session is current:
-            notes.append("this one")
-        after = f" ({', '.join(notes)})" if notes else ""
-        title = branch + (one_line(session.title) or "(no title)")
-        if sys.stdout.isatty():
-            room = shutil.get_terminal_size().columns - id_width - cell_len(columns + after) - 2
-            title = clipped(title, max(12, room))
-        key = one_line(short.get(session.key, session.id)).ljust(id_width)
-        start = f"{styled(key, fg='yellow')} {styled(columns, dim=True)}"
-        yield start + title + styled(after, dim=True)
-
-
-def _print_hits(
-    context: Context, hits: Iterator[Hit], highlighter: Highlighter, streaming: bool
-) -> bool:
-    from itertools import chain
-
-    short = browsing.short_ids(context)
-
-    def lines(hit: Hit) -> str:
-        session, marked, done = hit.session, "", 0
-        for start, end in highlighter.spans(hit.snippet):
-            marked += hit.snippet[done:start] + styled(hit.snippet[start:end], bold=True, fg="cyan")
-            done = end
-        about = f"{session.agent} · {one_line(session.project_name)} · {ago(session.updated)}"
-        name = styled(f"{one_line(short[session.key])}@{max(1, hit.turn)}", fg="yellow")
-        head = f"{name} {styled(one_line(session.title, 36))} {styled(about, dim=True)}"
-        return f"{head}\n  {styled(hit.kind + ':', dim=True)} {marked}{hit.snippet[done:]}"
-
-    first = next(hits, None)
-    if first is None:
-        return False
-    output: Callable[[Iterator[str]], None] = _stream if streaming else page
-    output(map(lines, chain([first], hits)))
-    return True
-
-
-def _stream(lines: Iterator[str]) -> None:
-    for line in lines:
-        print(line, flush=True)
+        page(session_lines(context, [(m, branch_lines(way)) for m, way in members], current=found))
 
 
 def _transcript(session: Session, history: History, full: bool) -> Iterator[str]:

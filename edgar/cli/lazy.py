@@ -7,6 +7,9 @@ from typing import Any
 
 import click
 
+from edgar.base.spelling import nearest_command
+from edgar.base.text import one_line
+
 
 class LazyGroup(click.Group):
     def __init__(
@@ -29,6 +32,21 @@ class LazyGroup(click.Group):
             return None
         members = vars(import_module(self.modules[cmd_name])).values()
         return next(m for m in members if isinstance(m, click.Command) and m.name == cmd_name)
+
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        if args[0] not in self.modules and not (ctx.resilient_parsing or args[0].startswith("-")):
+            ctx.fail(self.no_such_command(args[0]))
+        return super().resolve_command(ctx, args)
+
+    def no_such_command(self, typed: str) -> str:
+        near = self.nearest_command(typed)
+        guess = f" Did you mean `{near}`?" if near else ""
+        return f"There is no command `{one_line(typed, 40)}`.{guess}"
+
+    def nearest_command(self, typed: str) -> str:
+        return nearest_command(typed, self.modules)
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         width = max(map(len, self.modules))

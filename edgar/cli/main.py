@@ -56,15 +56,19 @@ class Root(LazyGroup):
     def resolve_command(
         self, ctx: click.Context, args: list[str]
     ) -> tuple[str | None, click.Command | None, list[str]]:
-        """A first word that is no command is a session to open."""
+        """A first word that is no command is a session to open, if one has that name."""
         if args[0] in self.modules or ctx.resilient_parsing:
             return super().resolve_command(ctx, args)
-        from difflib import get_close_matches
-
-        near = get_close_matches(args[0], self.modules, 1, 0.7)
-        if near and args[0].isalpha() and not os.path.exists(args[0]):
-            ctx.fail(f"There is no command `{args[0]}`. Did you mean `{near[0]}`?")
+        if args[0].replace("-", "").isalpha() and not _names_a_session(ctx, args[0]):
+            ctx.fail(self.no_such_command(args[0]))
         return super().resolve_command(ctx, ["browse", *args])
+
+    def nearest_command(self, typed: str) -> str:
+        from edgar.cli.memory import memory
+
+        if isinstance(memory, LazyGroup) and typed in memory.modules:
+            return f"memory {typed}"
+        return super().nearest_command(typed)
 
     def invoke(self, ctx: click.Context) -> None:
         try:
@@ -72,6 +76,14 @@ class Root(LazyGroup):
             sys.stdout.flush()
         except BrokenPipeError:
             drop_output()
+
+
+def _names_a_session(ctx: click.Context, word: str) -> bool:
+    """Ids and files can be made of letters alone."""
+    from edgar.base.context import Context
+    from edgar.usecases.sessions.browsing import is_a_name
+
+    return os.path.exists(word) or is_a_name(Context(ctx.meta.get("edgar.home")), word)
 
 
 @click.group(

@@ -61,19 +61,30 @@ def filter_options(command: Callable[..., None]) -> Callable[..., None]:
         [
             click.option("--project", metavar="DIR", help="Only this project, by folder or name."),
             click.option("--agent", type=click.Choice(list(AGENTS)), help="Only this agent."),
+            click.option("--session", metavar="ID", help="Only this session and its subagents."),
+            click.option("--on", metavar="DAY", help="Active on: yesterday, friday, a date."),
             click.option("--since", metavar="WHEN", help="Active since: today, 3d, 2w, a date."),
+            click.option(
+                "--until", metavar="WHEN", help="Begun by then, or by the end of that day."
+            ),
             click.option("--branch", metavar="NAME", help="Only on this git branch."),
             click.option("--file", metavar="PATH", help="Only sessions that edited this path."),
             click.option("--tag", metavar="TAG", help="Only with this tag."),
             click.option("--is", type=click.Choice(list(STATES)), help="Only of this kind."),
+            click.option("--unfinished", is_flag=True, help="The same as --is unfinished."),
         ]
     ):
         command = option(command)
     return command
 
 
-def filters_of(chosen: dict[str, str | None]) -> list[Filter]:
-    return [Filter(name, value) for name, value in chosen.items() if value]
+def filters_of(chosen: dict[str, Any]) -> list[Filter]:
+    """A switch, such as `--unfinished`, is short for a value of `--is`."""
+    return [
+        Filter("is", name) if value is True else Filter(name, value)
+        for name, value in chosen.items()
+        if value
+    ]
 
 
 def with_sessions(command: Callable[..., None]) -> Callable[..., None]:

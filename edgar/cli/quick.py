@@ -37,7 +37,7 @@ def command_for(arguments: list[str]) -> Callable[[], int] | None:
 def _parse(arguments: list[str]) -> Call | None:
     call, rest = Call(arguments[0], [], set(), {}), iter(arguments[1:])
     for argument in rest:
-        name = argument.removeprefix("--")
+        name = "limit" if argument == "-n" else argument.removeprefix("--")
         if not argument.startswith("-"):
             call.words.append(argument)
         elif argument in _SWITCHES[call.command]:
@@ -55,6 +55,7 @@ def _is_plain(call: Call) -> bool:
         bool(call.words) == (call.command == "search")
         and "--json" in call.switches
         and all(call.values.values())
+        and (call.command == "search" or "session" not in call.values)
         and (limit.isascii() and limit.isdigit() and len(limit) < 10)
         and (agent is None or agent in AGENTS)
     )
@@ -84,6 +85,8 @@ def _search(context: Context, text: str, filters: list[Filter], limit: int, tool
     with searching(context, text, filters, limit, tools=tools) as found:
         if found.problem:
             warn(found.problem.worded(WORDING))
+        for notice in found.notices:
+            warn(notice)
         print_json([hit_json(hit) for hit in found.hits])
 
 

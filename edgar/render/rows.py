@@ -4,6 +4,9 @@ from __future__ import annotations
 
 from rich.cells import cell_len, set_cell_size
 
+#: How many characters stand before the match when a snippet has to be cut.
+_LEAD_IN = 18
+
 
 def branch_lines(branches: list[bool]) -> str:
     """Draw the way down a tree: for each step, whether it is to the last child."""
@@ -21,3 +24,11 @@ def clipped(text: str, cells: int) -> str:
 
 def padded(text: str, cells: int) -> str:
     return set_cell_size(clipped(text, cells), cells)
+
+
+def around_match(text: str, matches: list[tuple[int, int]], cells: int) -> str:
+    """Cut a snippet to a width. If that would lose its first match, its start is cut too."""
+    start, end = matches[0] if matches else (0, 0)
+    if start > _LEAD_IN and cell_len(text) > cells and cell_len(text[:end]) > cells * 2 // 3:
+        text = "…" + text[start - _LEAD_IN :]
+    return clipped(text, cells)

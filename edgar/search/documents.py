@@ -1,7 +1,7 @@
-"""The index's documents: a session's title, and each message in which something was said.
+"""The index's documents: a session's title, what was said in it, its commits and its files.
 
-A document's id packs three numbers, so that ranking needs no more than the ids that FTS5 returns:
-its session's number, its slot within that session, and the class of its length.
+A document's id packs four numbers, so that ranking needs no more than the ids that FTS5 returns:
+its session's number, its slot within that session, its role, and the class of its length.
 """
 
 from typing import NamedTuple
@@ -10,11 +10,18 @@ from edgar.search.index import Index
 from edgar.transcript import flags as flag
 
 SESSION_SHIFT = 30
-SLOT_SHIFT = 4
+SLOT_SHIFT = 7
+ROLE_SHIFT = 4
 SLOT_BITS = SESSION_SHIFT - SLOT_SHIFT
 SLOT_IN_SESSION = (1 << SLOT_BITS) - 1
 TITLE_SLOT = 0
 FIRST_SLOT = 2  # Not 1, because a title is no message's neighbour.
+#: Commits and files come after all messages.
+FIRST_WORK_SLOT = 1 << SLOT_BITS - 1
+#: The bits of an id that hold its role and its length class.
+SHAPE = (1 << SLOT_SHIFT) - 1
+#: The roles. `OPENING` is the first request, and `REMARK` anything said that is no request.
+REMARK, REQUEST, OPENING, TITLE, COMMIT, FILE = range(6)
 
 
 class Document(NamedTuple):
@@ -40,8 +47,9 @@ class Document(NamedTuple):
 
     @property
     def kind(self) -> str:
-        if self.is_title:
-            return "title"
+        role = (self.id & SHAPE) >> ROLE_SHIFT
+        if role in _ROLE_KINDS:
+            return _ROLE_KINDS[role]
         return next((kind for bit, kind in _KINDS.items() if self.flags & bit), "context")
 
     @property
@@ -58,6 +66,7 @@ class Document(NamedTuple):
         return not self.is_task and (by_a_person or not self.flags & flag.PERSON_ONLY)
 
 
+_ROLE_KINDS = {TITLE: "title", COMMIT: "commit", FILE: "file"}
 _KINDS = {
     flag.TYPED: "typed",
     flag.REPLY: "reply",
@@ -67,10 +76,11 @@ _KINDS = {
 _TASK = flag.PROMPT | flag.DEMOTED
 
 
-def document_id(slot: int, text: str) -> int:
+def document_id(slot: int, text: str, role: int) -> int:
     """The id within a session. Each length class is √2 times as long as the one before."""
     size = len(text)
-    return slot << SLOT_SHIFT | ((size * size >> 9).bit_length() if size < 4096 else 15)
+    length_class = (size * size >> 9).bit_length() if size < 4096 else 15
+    return slot << SLOT_SHIFT | role << ROLE_SHIFT | length_class
 
 
 def id_range(number: int, first_slot: int = TITLE_SLOT) -> tuple[int, int]:
@@ -79,11 +89,16 @@ def id_range(number: int, first_slot: int = TITLE_SLOT) -> tuple[int, int]:
     return start + (first_slot << SLOT_SHIFT), start + (1 << SESSION_SHIFT) - 1
 
 
+def message_range(number: int, first_slot: int = FIRST_SLOT) -> tuple[int, int]:
+    """Like `id_range`, without the commits and files."""
+    return id_range(number, first_slot)[0], id_range(number, FIRST_WORK_SLOT)[0] - 1
+
+
 def documents_of(index: Index, number: int, *, with_text: bool = True) -> list[Document]:
     """A session's messages, in order."""
     text = "text" if with_text else "''"
     query = f"SELECT id, position, turn, location, flags, time, chain, {text} FROM documents"
-    rows = index.rows(f"{query} WHERE id BETWEEN ? AND ?", id_range(number, FIRST_SLOT))
+    rows = index.rows(f"{query} WHERE id BETWEEN ? AND ?", message_range(number))
     return list(map(Document._make, rows))
 
 
@@ -94,7 +109,7 @@ def requests_of(index: Index, number: int) -> list[Document]:
 
 
 def document_in_slot(index: Index, slot: int) -> Document | None:
-    """Here `slot` has the session's number too: it is an id without its length class."""
+    """Here `slot` has the session's number too: it is an id without its role and length class."""
     bounds = slot << SLOT_SHIFT, (slot + 1 << SLOT_SHIFT) - 1
     rows = index.rows("SELECT * FROM documents WHERE id BETWEEN ? AND ?", bounds)
     return Document(*rows[0]) if rows else None

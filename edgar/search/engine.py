@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator
-from itertools import islice
+from itertools import chain, islice
 from typing import NamedTuple
 
 from edgar.search.dates import date_test
@@ -34,7 +34,11 @@ _DATE_WEIGHT = 0.4
 _RETRIEVER_WEIGHT = 0.45
 _VERBATIM_WEIGHT = 1.5
 _ASKING_WEIGHT = 0.85  # A question is seldom the answer to one.
-_REPEAT_WEIGHT = 0.97
+# Each further hit in a session counts for less. The answer to a question can take several.
+_REPEAT_WEIGHT = 0.85
+_QUESTION_REPEAT_WEIGHT = 0.97
+#: A session's hits past this many are looked at only after those of all other sessions.
+_SESSION_SHARE = 12
 # Programs often repeat a person's words. This outweighs what a shorter text or a title can gain.
 _PROGRAM_WEIGHT = 0.25
 #: How many documents past the limit have their text looked at.
@@ -112,7 +116,7 @@ class Search:
             [*(m.exact_pattern for m in rarest), *(m.loose_pattern for m in rarest)]
         )
         sizes = {number: session.documents for number, session in self._searched.items()}
-        ranking = Ranking(matches, sizes, excluded, query.is_question, self._limit)
+        ranking = Ranking(matches, sizes, excluded, query, self._limit)
         scores = ranking.scores
         best = max(scores.values(), default=1.0)
         if query.is_question:
@@ -151,8 +155,8 @@ class Search:
 
     def _best(self, scores: dict[int, float], weak: set[int]) -> list[Hit]:
         found = _in_order(list(islice(self._distinct(scores, weak), self._limit + _SECOND_LOOK)))
-        if self._query.is_question:
-            found = _in_order(list(_spread_out(found)))
+        weight = _QUESTION_REPEAT_WEIGHT if self._query.asks else _REPEAT_WEIGHT
+        found = _in_order(list(_spread_out(found, weight)))
         # A whole word outranks a fragment, and the scores have to say so too.
         floor = min((item.score for item in found if not item.weak), default=0.0)
         top_weak = max((item.score for item in found if item.weak), default=0.0)
@@ -169,7 +173,9 @@ class Search:
         # Equal scores go to the newest session, and there to the first message.
         age = {number: position for position, number in enumerate(self._searched)}
         seen: set[tuple[object, ...]] = set()
-        for slot in sorted(scores, key=lambda s: (s in weak, -scores[s], age[s >> SLOT_BITS], s)):
+        slots = sorted(scores, key=lambda s: (s in weak, -scores[s], age[s >> SLOT_BITS], s))
+        whole = len(slots) - len(weak)
+        for slot in chain(_in_shares(slots[:whole]), _in_shares(slots[whole:])):
             document = self._document(slot, scores)
             shown = self._origins.shown_under(slot >> SLOT_BITS, document) if document else None
             if shown is None or not shown[1].may_be_found(self._scope.by_a_person):
@@ -211,13 +217,25 @@ class Search:
         return _ASKING_WEIGHT if self._query.is_question and document.text.endswith("?") else 1.0
 
 
+def _in_shares(slots: list[int]) -> Iterator[int]:
+    taken: Counter[int] = Counter()
+    later = []
+    for slot in slots:
+        taken[slot >> SLOT_BITS] += 1
+        if taken[slot >> SLOT_BITS] <= _SESSION_SHARE:
+            yield slot
+        else:
+            later.append(slot)
+    yield from later
+
+
 def _in_order(found: list[_Found]) -> list[_Found]:
     return sorted(found, key=lambda item: (item.weak, -item.score))
 
 
-def _spread_out(found: list[_Found]) -> Iterator[_Found]:
+def _spread_out(found: list[_Found], weight: float) -> Iterator[_Found]:
     """One session's many passable hits should not crowd out another's best."""
     taken: Counter[Session] = Counter()
     for item in found:
-        yield item._replace(score=item.score * _REPEAT_WEIGHT ** min(10, taken[item.session]))
+        yield item._replace(score=item.score * weight ** min(10, taken[item.session]))
         taken[item.session] += 1

@@ -9,14 +9,15 @@ from dataclasses import dataclass, field
 
 from edgar.agents.registry import AGENTS
 from edgar.redact import redact, redact_all
-from edgar.search.documents import FIRST_SLOT, Document, document_id
+from edgar.search.documents import FIRST_SLOT, OPENING, REMARK, REQUEST, Document, document_id
 from edgar.search.tokenizer import prepared
+from edgar.search.work import work_documents
 from edgar.sessions.catalog import adapter_problem
 from edgar.sessions.describe import bare_session, clean_title, commit_subjects, describe, said_in
 from edgar.sessions.session import Session, encode_problems
 from edgar.transcript.changes import file_changes
 from edgar.transcript.file import TranscriptFile
-from edgar.transcript.flags import SAID
+from edgar.transcript.flags import PROMPT, SAID
 from edgar.transcript.history import History, Ref
 from edgar.transcript.scan import Scan
 from edgar.transcript.source import Source, TranscriptKey
@@ -34,6 +35,8 @@ class Extract:
     documents: list[Document] = field(default_factory=list)
     #: Each one's text, prepared for FTS5.
     words: list[str] = field(default_factory=list)
+    #: All of its commits and files, also those that the index already has.
+    work: list[Document] = field(default_factory=list)
     changed_paths: list[str] = field(default_factory=list)
     commit_subjects: list[str] = field(default_factory=list)
     titles_by_record: dict[str, str] = field(default_factory=dict)
@@ -45,7 +48,7 @@ class Extract:
     def unlist(self) -> None:
         self.session.listed = False
         self.session.documents = self.unchanged = 0
-        self.documents, self.words, self.changed_paths = [], [], []
+        self.documents, self.words, self.work, self.changed_paths = [], [], [], []
 
 
 def extract_new(source: Source, own_title: str) -> Extract | TranscriptKey:
@@ -88,6 +91,7 @@ def extract(
         unchanged,
         documents,
         words=[prepared(document.text) for document in documents],
+        work=work_documents(history, session.cwd, start),
         changed_paths=[redact(path).replace("\\", "/") for path in paths],
         commit_subjects=commit_subjects(history)[:_MOST_COMMITS],
         titles_by_record=scan.titles_by_record,
@@ -122,11 +126,17 @@ def _documents(history: History, positions: list[int], slot: int, chain: int) ->
     documents: list[Document] = []
     for position, ref, text, (_, time) in zip(positions, refs, texts, said, strict=True):
         chain = zlib.crc32(text.encode(), chain)
-        own_id, location = document_id(slot + len(documents), text), location_of(ref)
+        own_id, location = document_id(slot + len(documents), text, _role(ref)), location_of(ref)
         documents.append(
             Document(own_id, position, ref.turn, location, ref.flags, time, chain, text)
         )
     return documents
+
+
+def _role(ref: Ref) -> int:
+    if not ref.flags & PROMPT:
+        return REMARK
+    return OPENING if ref.turn == 1 else REQUEST
 
 
 def _redact(scan: Scan) -> None:

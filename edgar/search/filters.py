@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterable
+from datetime import date
 from fnmatch import fnmatchcase
 from typing import NamedTuple
 
@@ -12,14 +13,17 @@ from edgar.base.known_projects import KnownProjects
 from edgar.base.paths import plain_path
 from edgar.base.project import find_project
 from edgar.base.text import well_formed
-from edgar.base.when import parse_since
+from edgar.base.when import Period, parse_period, whole_day
+from edgar.search.documents import message_range
 from edgar.search.index import Index
 from edgar.sessions.lineage import Lineage
+from edgar.sessions.names import LAST, sessions_named
 from edgar.sessions.session import Session
 
 Test = Callable[[Session], object]
 
 STATES: dict[str, Test] = {
+    "unfinished": lambda session: session.state != "finished",
     "pinned": lambda session: session.pinned,
     "archived": lambda session: session.archived,
     "private": lambda session: session.private,
@@ -29,10 +33,11 @@ STATES: dict[str, Test] = {
     "subagent": lambda session: session.caller,
     "scripted": lambda session: session.is_a_programs,
 }
+TIME_FILTERS = ("on", "since", "until")
 #: The filters that take any value.
-FREE_TEXT_FILTERS = ("project", "since", "branch", "file", "tag")
+FREE_TEXT_FILTERS = ("project", "session", *TIME_FILTERS, "branch", "file", "tag")
 #: Two values of one of these are alternatives. All other filters must hold.
-_ALTERNATIVES = ("agent", "project", "branch")
+_ALTERNATIVES = ("agent", "project", "session", "on", "branch")
 
 
 class Filter(NamedTuple):
@@ -59,11 +64,11 @@ class Filtering:
         self, sessions: Iterable[Session], filters: Iterable[Filter], *, lenient: bool = False
     ) -> list[Session]:
         """`lenient` passes over a value that means nothing yet, such as a half-typed date."""
-        chosen = list(sessions)
+        chosen = offered = list(sessions)
         groups: dict[object, list[Test]] = {}
         for position, (name, value, wanted) in enumerate(filters):
             try:
-                test = self._test(name, well_formed(value))
+                test = self._test(name, well_formed(value), offered)
             except UsageError:
                 if lenient:
                     continue
@@ -76,8 +81,15 @@ class Filtering:
             chosen = [session for session in chosen if any(test(session) for test in tests)]
         return chosen
 
-    def _test(self, name: str, value: str) -> Test:
-        lower = value.lower()
+    def named(self, name: str, sessions: list[Session], *, whole: bool) -> list[Session]:
+        """Like `sessions_named`, with `last`: this project's newest, or else the newest of all."""
+        found = sessions_named(name, sessions, whole=whole)
+        if found or name != LAST:
+            return found
+        own = [session for session in sessions if not (session.caller or session.archived)]
+        return (self.narrow(own, [THIS_PROJECT]) or own)[:1]
+
+    def _test(self, name: str, value: str, sessions: list[Session]) -> Test:
         if name == THIS_PROJECT.name:
             roots = self._projects.roots_of(self._context.project)
             return lambda session: session.project in roots
@@ -86,12 +98,41 @@ class Filtering:
         if name == "file":
             return self._file_test(value)
         if name == "agent":
-            agents = [lower] if lower in AGENTS else [a for a in AGENTS if a.startswith(lower)]
+            agents = agents_named(value)
             return lambda session: session.agent in agents
-        if name == "since":
-            start = parse_since(value)
-            return lambda session: session.updated >= start
+        if name == "session":
+            return self._session_test(value, sessions)
+        if name in TIME_FILTERS:
+            return self._time_test(name, parse_period(value))
         return _mark_test(name, value)
+
+    def _session_test(self, value: str, sessions: list[Session]) -> Test:
+        """Its subagents are part of a session. A hit's `@TURN` may be left on the name."""
+        name = value.partition("@")[0] or value
+        found = self.named(name, sessions, whole=True) or self.named(name, sessions, whole=False)
+        keys = {s.key for session in found for s in self._lineage.with_subagents(session)}
+        return lambda session: session.key in keys
+
+    def _time_test(self, name: str, period: Period) -> Test:
+        if name == "since":
+            return lambda session: session.updated >= period.start
+        if name == "until":
+            return lambda session: (session.started or session.updated) < period.end
+        if period.start == period.end:
+            period = whole_day(date.fromtimestamp(period.start))
+        return lambda session: self._was_active(session, period)
+
+    def _was_active(self, session: Session, period: Period) -> bool:
+        started = session.started or session.updated
+        if started >= period.end or session.updated < period.start:
+            return False
+        if started >= period.start or session.updated < period.end:
+            return True
+        # It began before and went on after, but it may have lain idle in between.
+        query = (
+            "SELECT 1 FROM documents WHERE id BETWEEN ? AND ? AND time >= ? AND time < ? LIMIT 1"
+        )
+        return bool(self._index.rows(query, (*message_range(session.number), *period)))
 
     def _project_test(self, value: str) -> Test:
         folder = plain_path(os.path.normpath(self._context.cwd / os.path.expanduser(value)))
@@ -120,7 +161,17 @@ def _mark_test(name: str, value: str) -> Test:
         return lambda session: any(fnmatchcase(b, value) for b in session.branches.split("\n"))
     if name == "tag":
         return lambda session: value.lower().lstrip("#") in map(str.lower, session.tags)
-    return STATES.get(value.lower(), lambda session: False)
+    tests = [STATES[state] for state in states_named(value)]
+    return lambda session: any(test(session) for test in tests)
+
+
+def agents_named(value: str) -> list[str]:
+    lower = value.lower()
+    return [lower] if lower in AGENTS else [name for name in AGENTS if name.startswith(lower)]
+
+
+def states_named(value: str) -> list[str]:
+    return [name for name in STATES if name.startswith(value.lower())]
 
 
 def _names(wanted: str, path: str, cwd: str) -> bool:

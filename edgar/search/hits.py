@@ -18,14 +18,27 @@ class Hit(NamedTuple):
     message: int
     snippet: str
     score: float
-    #: The kind of the block, or `title`.
+    #: The kind of the block, or `title`, `commit` or `file`.
     kind: str
+
+
+def by_session(hits: Iterable[Hit]) -> list[list[Hit]]:
+    """Each session's hits together. The best session comes first, and so does its best hit."""
+    groups: dict[str, list[Hit]] = {}
+    for hit in hits:
+        groups.setdefault(hit.session.key, []).append(hit)
+    return list(groups.values())
 
 
 class Highlighter:
     def __init__(self, patterns: Iterable[str] = ()) -> None:
         """The patterns are for folded text, the most telling first."""
         self.patterns = [pattern for pattern in dict.fromkeys(patterns) if pattern]
+
+    @classmethod
+    def literally(cls, text: str) -> "Highlighter":
+        """Finds that text in any case, whatever white space parts its words."""
+        return cls([r"\s+".join(map(re.escape, fold(text).split()))])
 
     def spans(self, text: str) -> list[tuple[int, int]]:
         if not self.patterns:

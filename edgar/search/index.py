@@ -21,7 +21,7 @@ Progress = Callable[[int, int], None]
 Derived = TypeVar("Derived")
 
 #: Raise it when the tokenizer or what all readers share changes.
-_LAYOUT = 4
+_LAYOUT = 6
 
 _SCHEMA = f"""
 CREATE TABLE IF NOT EXISTS sessions (

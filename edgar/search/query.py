@@ -1,14 +1,29 @@
 """Reading a query. Whatever is typed means something: there is no syntax error."""
 
 import re
+from collections.abc import Iterable
 from typing import NamedTuple
 
-from edgar.base.text import well_formed
+from edgar.base.errors import UsageError
+from edgar.base.text import one_line, well_formed
 from edgar.base.words import STOP_WORDS
-from edgar.search.filters import FREE_TEXT_FILTERS, STATES, Filter
+from edgar.search.filters import FREE_TEXT_FILTERS, STATES, Filter, states_named
 from edgar.search.tokenizer import is_cjk, tokens
 
 FILTERS = ("agent", *FREE_TEXT_FILTERS, "is")
+_QUESTION_WORDS = (
+    "what",
+    "when",
+    "where",
+    "which",
+    "who",
+    "why",
+    "how",
+    "did",
+    "does",
+    "is",
+    "was",
+)
 _MOST_TERMS = 32
 _PIECE = r'(-?)(?:(\w+):)?(?:["“]([^"”]*)["”]?|(\S+))'
 
@@ -30,12 +45,16 @@ class Query:
         self.terms: list[Term] = []
         self.excluded: list[Term] = []
         self.filters: list[Filter] = []
+        #: The names of the filters that have no value yet.
+        self.bare_filters: list[str] = []
         text = well_formed(text[:4000]).replace("\0", " ")
         for found in re.finditer(_PIECE, text):
             minus, name, quoted, bare = found.groups()
             if name and _is_filter(name.lower(), bare or quoted):
                 self.filters.append(Filter(name.lower(), bare or quoted, not minus))
-            elif not (bare or "").endswith(":") or bare[:-1].lower() not in FILTERS:
+            elif not name and bare and bare.endswith(":") and bare[:-1].lower() in FILTERS:
+                self.bare_filters.append(bare[:-1].lower())
+            else:
                 self._add(found, typing and found.end() == len(text))
         self.text = " ".join(term.text for term in self.terms)
         self._drop_stop_words()
@@ -45,6 +64,10 @@ class Query:
         #: A question finds what answers any part of it. Keywords must all be in one session.
         self.is_question = len(self.terms) > 2 and (
             len(telling) < len(self.terms) or len(telling) > 4 or self.text.endswith("?")
+        )
+        #: It is worded as a question, and is not just a long description.
+        self.asks = self.is_question and (
+            self.text.endswith("?") or self.terms[0].text.lower() in _QUESTION_WORDS
         )
         worded = [term for term in telling if term.tokens or term.quoted]
         self.terms = (worded or telling or self.terms)[:_MOST_TERMS]
@@ -60,11 +83,31 @@ class Query:
             (self.excluded if negated else self.terms).append(term)
 
 
+def filters_in(words: Iterable[str]) -> list[Filter]:
+    """Read the words of a list, which has no text to search. One that is no filter is a day."""
+    filters = []
+    for word in words:
+        name, colon, value = word.partition(":")
+        if not (colon and name.isalpha()):
+            filters.append(Filter("on", word))
+        elif value and _is_filter(name.lower(), value):
+            filters.append(Filter(name.lower(), value))
+        else:
+            known = " ".join(f"{name}:" for name in FILTERS)
+            remedy = (
+                f"`is:` takes {', '.join(STATES)}."
+                if name == "is"
+                else f"Give a value to one of {known}"
+            )
+            raise UsageError(f"`{one_line(word, 40)}` is an unknown filter.", remedy)
+    return filters
+
+
 def _is_filter(name: str, value: str) -> bool:
-    """`file:///x` and `is:open` are text. `is:pin` is on its way to a filter."""
+    """`file:///x`, `session::new` and `is:open` are text. `is:pin` is on its way to a filter."""
     if name == "is":
-        return any(state.startswith(value.lower()) for state in STATES)
-    return name in FILTERS and not value.startswith("//")
+        return bool(states_named(value))
+    return name in FILTERS and not value.startswith(("//", ":"))
 
 
 def _is_stop_word(term: Term) -> bool:

@@ -7,41 +7,84 @@ from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from functools import cached_property
+from typing import NamedTuple
 
-from edgar.search.documents import SESSION_SHIFT, SLOT_BITS, SLOT_IN_SESSION, SLOT_SHIFT, TITLE_SLOT
+from edgar.search.documents import (
+    COMMIT,
+    FILE,
+    FIRST_WORK_SLOT,
+    OPENING,
+    REMARK,
+    REQUEST,
+    ROLE_SHIFT,
+    SESSION_SHIFT,
+    SHAPE,
+    SLOT_BITS,
+    SLOT_IN_SESSION,
+    SLOT_SHIFT,
+    TITLE,
+)
 from edgar.search.matching import Match
+from edgar.search.query import Query
 
 #: Scoring is done in Python, so of a common word only the newest documents are scored.
 MOST_CANDIDATES = 2500
 
 _FRAGMENT_WEIGHT = 0.5
-_TITLE_WEIGHT = 1.5
 # An answer often repeats none of the words of the question before it.
 NEIGHBOUR_WEIGHTS = {-1: 0.6, 1: 0.3, -2: 0.3, 2: 0.15}
-_SESSION_WEIGHT = 0.8
-# By length class: each is √2 times as long as the one before, and 7 is about 220 characters.
-_LENGTH_WEIGHTS = [2.2 / (1 + 1.2 * (0.8 + 0.2 * min(8, 2 ** ((n - 7) / 2)))) for n in range(16)]
+
+
+class _Weights(NamedTuple):
+    #: How much a word counts in a document of each role.
+    roles: dict[int, float]
+    #: How much a session's own score adds to each of its documents.
+    session: float
+    #: The higher it is, the more a session gains by using a word again and again.
+    saturation: float
+
+
+#: Keywords and descriptions look for the session that was about them.
+_FOR_A_TOPIC = _Weights(
+    {REMARK: 1.0, REQUEST: 1.3, OPENING: 1.5, TITLE: 1.5, COMMIT: 1.4, FILE: 1.2}, 1.0, 3.0
+)
+#: The answer to a question is as likely to be in a reply, and is often said only once.
+_FOR_AN_ANSWER = _Weights(_FOR_A_TOPIC.roles | {REQUEST: 1.0, OPENING: 1.0, FILE: 1.0}, 0.8, 1.2)
+
+
+def _length_weight(length_class: int) -> float:
+    """Each class is √2 times as long as the one before, and 7 is about 220 characters."""
+    length = 2 ** ((length_class - 7) / 2)
+    # A pasted log or a long plan holds many words by chance.
+    excess = 0.3 * max(0, length - 3)
+    return float(2.2 / (1 + 1.2 * (0.8 + 0.2 * length + excess)))
+
+
+def _weights_by_shape(roles: dict[int, float]) -> list[float]:
+    lengths = [_length_weight(length_class) for length_class in range(1 << ROLE_SHIFT)]
+    return [roles[role] * length for role in sorted(roles) for length in lengths]
 
 
 class Ranking:
-    """`scores` is by slot: a document's id without its length class."""
+    """`scores` is by slot: a document's id without its role and length class."""
 
     def __init__(
         self,
         matches: list[Match],
         sizes: dict[int, int],
         excluded: set[int],
-        is_question: bool,
+        query: Query,
         limit: int,
     ) -> None:
         """`sizes` has the number of documents of each session that may be found, newest first."""
         self._matches = matches
         self._sizes = sizes
-        # With one term, which session has it changes nothing.
+        # A lone word can be very common, so its sessions are counted among the candidates only.
         counted = self._held if len(matches) > 1 else ()
-        self._in_sessions = [Counter([key >> SESSION_SHIFT for key in held]) for held in counted]
+        self._in_sessions = [_by_session(held) for held in counted]
         self._excluded = excluded
-        self._is_question = is_question
+        self._is_question = query.is_question
+        self._weights = _FOR_AN_ANSWER if query.asks else _FOR_A_TOPIC
         self._limit = limit
         self.scores: dict[int, float] = {}
         #: Slots that hold only fragments of words which other documents have whole.
@@ -88,57 +131,64 @@ class Ranking:
 
     def _score(self, candidates: set[int]) -> None:
         total = sum(self._sizes.values()) + 1
-        own: dict[int, float] = defaultdict(float)
+        weights = _weights_by_shape(self._weights.roles)
+        scores = self.scores
         strong: set[int] = set()
         gains = []
         for number, match in enumerate(self._matches):
             rarity = _rarity(match.holders, max(total, match.holders))
             held = candidates & self._held[number] if len(self._matches) > 1 else candidates
             loose = candidates.intersection(match.loose) if match.exact else set()
-            gain = {key >> SLOT_SHIFT: rarity * _LENGTH_WEIGHTS[key & 15] for key in held}
+            gain = {key >> SLOT_SHIFT: rarity * weights[key & SHAPE] for key in held}
             for key in loose:
                 gain[key >> SLOT_SHIFT] *= _FRAGMENT_WEIGHT
             strong.update(gain.keys() - {key >> SLOT_SHIFT for key in loose})
-            for slot, value in gain.items():
-                own[slot] += (
-                    value if slot & SLOT_IN_SESSION != TITLE_SLOT else value * _TITLE_WEIGHT
-                )
+            scores.update(gain | {slot: scores[slot] + gain[slot] for slot in scores.keys() & gain})
             gains.append(gain)
-        self.weak = own.keys() - strong
-        self.scores = dict(own)
+        self.weak = scores.keys() - strong
         if len(self._matches) > 1:
-            self._add_surroundings(gains)
+            self._add_neighbours(gains)
+        of_session = self._session_scores(self._in_sessions or [_by_session(candidates)])
+        self.scores = {slot: own + of_session[slot >> SLOT_BITS] for slot, own in scores.items()}
 
-    def _session_scores(self) -> dict[int, float]:
-        """BM25 of each session as one text, whose words are its messages."""
-        sizes = self._sizes
+    def _session_scores(self, in_sessions: list[Counter[int]]) -> dict[int, float]:
+        """BM25 of each session as one text, whose words are its documents."""
+        sizes, saturation = self._sizes, self._weights.saturation
         usual_size = (sum(sizes.values()) + 1) / max(1, len(sizes))
         scores: dict[int, float] = defaultdict(float)
-        for counts in self._in_sessions:
+        for counts in in_sessions:
             rarity = _rarity(len(counts), max(len(sizes), len(counts)))
+            most = self._weights.session * rarity * (1 + saturation)
             for number in counts.keys() & sizes.keys():
-                damping = 1.2 * (0.25 + 0.75 * sizes[number] / usual_size)
-                scores[number] += rarity * 2.2 * counts[number] / (counts[number] + damping)
+                damping = saturation * (0.25 + 0.75 * sizes[number] / usual_size)
+                scores[number] += most * counts[number] / (counts[number] + damping)
         return scores
 
-    def _add_surroundings(self, gains: list[dict[int, float]]) -> None:
-        scores, of_session = self.scores, self._session_scores()
+    def _add_neighbours(self, gains: list[dict[int, float]]) -> None:
+        scores = self.scores
         barred = {key >> SLOT_SHIFT for key in self._excluded}
         open_to_all = self._is_question and not any(match.required for match in self._matches)
         for gain in gains:
+            said = [item for item in gain.items() if not item[0] & FIRST_WORK_SLOT]
             nearby: dict[int, float] = {}
             for distance, weight in NEIGHBOUR_WEIGHTS.items():
-                for slot, value in gain.items():
+                for slot, value in said:
                     near = slot - distance
                     if near not in gain and value * weight > nearby.get(near, 0):
                         nearby[near] = value * weight
             for slot, value in nearby.items():
                 if slot in scores:
                     scores[slot] += value
-                elif open_to_all and slot & SLOT_IN_SESSION > 1 and slot not in barred:
+                elif (
+                    open_to_all
+                    and 1 < slot & SLOT_IN_SESSION < FIRST_WORK_SLOT
+                    and slot not in barred
+                ):
                     scores[slot] = value
-        for slot in scores:
-            scores[slot] += _SESSION_WEIGHT * of_session[slot >> SLOT_BITS]
+
+
+def _by_session(documents: Iterable[int]) -> Counter[int]:
+    return Counter([key >> SESSION_SHIFT for key in documents])
 
 
 def _rarity(holders: int, total: int) -> float:

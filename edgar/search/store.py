@@ -7,7 +7,16 @@ from collections.abc import Iterable
 from operator import attrgetter
 
 from edgar.search import vocabulary
-from edgar.search.documents import FIRST_SLOT, TITLE_SLOT, document_id, id_range
+from edgar.search.documents import (
+    FIRST_SLOT,
+    FIRST_WORK_SLOT,
+    TITLE,
+    TITLE_SLOT,
+    Document,
+    document_id,
+    id_range,
+    message_range,
+)
 from edgar.search.extract import Extract
 from edgar.search.index import Index
 from edgar.search.tokenizer import prepared
@@ -71,7 +80,7 @@ def write_title(db: sqlite3.Connection, number: int, title: str) -> list[tuple[i
         return []
     query = "SELECT position, turn FROM documents WHERE id BETWEEN ? AND ? AND turn = 1 LIMIT 1"
     position, turn = db.execute(query, id_range(number)).fetchone() or (0, 0)
-    title_id = first_id + document_id(TITLE_SLOT, title)
+    title_id = first_id + document_id(TITLE_SLOT, title, TITLE)
     db.execute(
         "INSERT INTO documents VALUES (?, ?, ?, 0, 0, 0, 0, ?)", (title_id, position, turn, title)
     )
@@ -102,7 +111,23 @@ def _write(db: sqlite3.Connection, stamp: int, extract: Extract) -> list[tuple[i
         f"INSERT INTO documents VALUES ({first} + ?, ?, ?, ?, ?, ?, ?, ?)", extract.documents
     )
     words = [(first + d.id, text) for d, text in zip(extract.documents, extract.words, strict=True)]
+    words += _write_work(db, number, extract.work)
     return words + write_title(db, number, given) if given and session.listed else words
+
+
+def _write_work(db: sqlite3.Connection, number: int, work: list[Document]) -> list[tuple[int, str]]:
+    """Replace a session's commits and files from the first that differs. Returns the new words."""
+    first = id_range(number)[0]
+    query = "SELECT * FROM documents WHERE id BETWEEN ? AND ?"
+    old = db.execute(query, id_range(number, FIRST_WORK_SLOT)).fetchall()
+    new = [(first + document.id, *document[1:]) for document in work]
+    same = 0
+    while same < min(len(old), len(new)) and old[same] == new[same]:
+        same += 1
+    if same < len(old):
+        _delete_documents(db, *id_range(number, FIRST_WORK_SLOT + same))
+    db.executemany("INSERT INTO documents VALUES (?, ?, ?, ?, ?, ?, ?, ?)", new[same:])
+    return [(first + document.id, prepared(document.text)) for document in work[same:]]
 
 
 def _clear(db: sqlite3.Connection, session: Session, unchanged: int) -> int | None:
@@ -116,7 +141,7 @@ def _clear(db: sqlite3.Connection, session: Session, unchanged: int) -> int | No
     if session.origin and not session.parent:
         session.parent = parent  # It was inferred earlier, from evidence that may be gone by now.
     write_title(db, number, "")
-    taken_back = _delete_documents(db, *id_range(number, FIRST_SLOT + unchanged))
+    taken_back = _delete_documents(db, *message_range(number, FIRST_SLOT + unchanged))
     db.execute("DELETE FROM edits WHERE number = ?", (number,))
     # Growing changes nothing for a fork. What is taken back, it must index itself.
     if taken_back or (name, problems, listed) != (

@@ -69,7 +69,11 @@ class Tools:
         return self._answer(call, lambda c: adding.request_forget(c, id, reason).message)
 
     def search_sessions(self, call: Call, query: str, limit: Limit = 10) -> str:
-        """Search what was said in this project's past sessions, with any agent. Best first."""
+        """Search this project's past sessions: what was said, commits and changed files.
+
+        Best session first. The query may have session:ID, file:PATH, on:friday, since:3d,
+        until:2026-03-31 and is:unfinished. Filters alone list sessions.
+        """
         return self._answer(call, lambda context: serving.search_text(context, query, limit))
 
     def read_session(self, call: Call, session: str, message: int = 0, offset: int = 0) -> str:

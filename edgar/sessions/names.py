@@ -10,6 +10,8 @@ from os.path import commonprefix
 from edgar.sessions.session import Session
 from edgar.transcript.source import SessionKey
 
+#: The name of the newest session.
+LAST = "last"
 _SHORTEST_ID = 8
 
 

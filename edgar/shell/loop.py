@@ -13,8 +13,10 @@ from edgar.base.context import Context
 from edgar.base.errors import as_edgar_error, with_hints
 from edgar.base.files import touch_private
 from edgar.base.text import count, one_line
-from edgar.base.when import ago
 from edgar.redact import redact
+from edgar.render.days import day_headings
+from edgar.render.session_labels import at_a_glance
+from edgar.search.hits import by_session
 from edgar.shell.completer import SlashCompleter
 from edgar.shell.prompts import Prompts
 from edgar.shell.wording import WORDING
@@ -136,21 +138,29 @@ class Shell:
         if not sessions:
             sessions = browsing.list_sessions(self._context)
         short_ids = browsing.short_ids(self._context)
-        for session in sessions[:_SESSIONS_SHOWN]:
-            about = f"{session.agent:8} {ago(session.updated):>4}"
-            self._say(f"{short_ids[session.key]:12} {about}  {one_line(session.title, 50)}")
+        shown = sessions[:_SESSIONS_SHOWN]
+        headings = day_headings(session.updated for session in shown)
+        for position, session in enumerate(shown):
+            if position in headings:
+                self._say(headings[position])
+            title = one_line(session.title, 36)
+            self._say(f"{short_ids[session.key]:9} {title}  ({at_a_glance(session)})")
         total = count(len(sessions), "session")
         self._say(f"{total}. /open ID reads one, and `edgar list` has them all.")
 
     def _search(self, text: str) -> None:
         from edgar.usecases.sessions.search import search_sessions
 
-        hits = search_sessions(self._context, text, limit=_HITS_SHOWN).hits
+        results = search_sessions(self._context, text, limit=_HITS_SHOWN)
+        for notice in results.notices:
+            self._say(notice)
         short_ids = browsing.short_ids(self._context)
-        for hit in hits:
-            name = f"{short_ids[hit.session.key]}@{max(1, hit.turn)}"
-            self._say(f"{name}  {one_line(hit.session.title, 55)}\n  {hit.snippet}")
-        self._say("/open ID@TURN reads one." if hits else "Nothing found.")
+        for hits in by_session(results.hits):
+            name = f"{short_ids[hits[0].session.key]}@{max(1, hits[0].turn)}"
+            self._say(f"{name}  {one_line(hits[0].session.title, 55)}")
+            for hit in hits:
+                self._say(f"  @{max(1, hit.turn)} {hit.snippet}")
+        self._say("/open ID@TURN reads one." if results.hits else "Nothing found.")
 
     def _blame(self, target: str) -> None:
         from edgar.usecases.sessions.blame_text import plain_lines

@@ -37,9 +37,15 @@ def commits_made(arguments: object, result: Block) -> list[MadeCommit]:
     no_changes = re.search(r"(?m)^(?:nothing|no changes) (?:added )?to commit", result.text)
     if result.failed or no_changes or "--dry-run" in command:
         return []
+    return [MadeCommit("", subject) for subject in subjects_in(arguments)]
+
+
+def subjects_in(arguments: object) -> list[str]:
+    """The subject of each commit that a call asks for, or "" where the command does not show it."""
+    command = (shell_command(arguments) or "")[:_MOST_COMMAND_CHARACTERS]
     documents = [found.span(2) for found in re.finditer(_HEREDOC, command)]
     return [
-        MadeCommit("", _subject(command[found.end() :]))
+        _subject(command[found.end() :])
         for found in re.finditer(_COMMITS, command)
         if found[1] == "commit" and not any(start < found.end() <= end for start, end in documents)
     ]

@@ -75,6 +75,7 @@ ACTIONS = (
     Action("next_turn", "]", (TRANSCRIPT,), "Go to the next turn"),
     Action("previous_turn", "[", (TRANSCRIPT,), "Go to the previous turn"),
     Action("outline", "o", (TRANSCRIPT,), "Jump to a turn, from an outline", "outline"),
+    Action("find", "F", (TRANSCRIPT,), "Find text in this session, also in tool output", "find"),
     Action("next_match", "n", (TRANSCRIPT,), "Go to the next match of the search"),
     Action("previous_match", "N", (TRANSCRIPT,), "Go to the previous match"),
     Action(

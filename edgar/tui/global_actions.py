@@ -49,10 +49,9 @@ class GlobalActions:
         elif not self._bar.completions.items:
             # Out of habit from vim and less, `/word` is often meant as a search.
             self._bar.set(line.removeprefix("/"))
-            self._window.say(
-                f"{line.split()[0]} is not a command, so this is a search. "
-                "/ alone lists the commands."
-            )
+            name = line.split()[0]
+            remedy = slash.guess_at(name[1:]) or "/ alone lists the commands."
+            self._window.say(f"{name} is not a command, so this is a search. {remedy}")
         elif self._bar.complete():
             completed = self._bar.command_line
             self._leave_bar()

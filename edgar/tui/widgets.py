@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Sequence
 from typing import Generic, TypeVar, cast
 
@@ -50,7 +51,10 @@ class Themed(Widget):
 
 
 class Rows(ScrollView, Themed, Generic[Item], can_focus=True):
-    """A list with a cursor. `paint` returns an item's lines for a width."""
+    """A list with a cursor. `paint` returns an item's lines for a width.
+
+    The items in `headed` have one more line, a heading, which comes first.
+    """
 
     class Clicked(Message):
         def __init__(self, index: int, twice: bool) -> None:
@@ -64,6 +68,8 @@ class Rows(ScrollView, Themed, Generic[Item], can_focus=True):
         self.items: Sequence[Item] = ()
         self.index = 0
         self.row_height = 1
+        #: Indexes, in order.
+        self.headed: Sequence[int] = ()
         #: Shown while there are no items.
         self.empty = Text()
 
@@ -73,7 +79,7 @@ class Rows(ScrollView, Themed, Generic[Item], can_focus=True):
 
     def show(self, items: Sequence[Item], index: int = 0, row_height: int = 1) -> None:
         self.items, self.row_height = items, row_height
-        self.virtual_size = Size(0, len(items) * row_height)
+        self.virtual_size = Size(0, self._top_of(len(items)))
         self.go_to(index)
         self.call_after_refresh(self._reveal)
 
@@ -84,11 +90,19 @@ class Rows(ScrollView, Themed, Generic[Item], can_focus=True):
 
     def move(self, how: str) -> None:
         """`how` is one of `MOVES`."""
-        page = max(1, self.size.height // self.row_height - 1)
+        top = self.scroll_offset.y
+        page = max(1, self._index_at(top + self.size.height) - self._index_at(top) - 1)
         self.go_to(self.index + _distance(how, page, len(self.items)))
 
+    def _top_of(self, index: int) -> int:
+        return index * self.row_height + bisect_left(self.headed, index)
+
+    def _index_at(self, line: int) -> int:
+        return bisect_right(range(len(self.items) + 1), line, key=self._top_of) - 1
+
     def _reveal(self) -> None:
-        row = Region(0, self.index * self.row_height, 1, self.row_height)
+        top = self._top_of(self.index)
+        row = Region(0, top, 1, self._top_of(self.index + 1) - top)
         self.scroll_to_region(row, animate=False, immediate=True, force=True, x_axis=False)
 
     def on_resize(self) -> None:
@@ -98,7 +112,7 @@ class Rows(ScrollView, Themed, Generic[Item], can_focus=True):
         offset = event.get_content_offset(self)
         if offset is None:
             return
-        index = (offset.y + self.scroll_offset.y) // self.row_height
+        index = self._index_at(offset.y + self.scroll_offset.y)
         if index < len(self.items):
             self.post_message(self.Clicked(index, event.chain > 1))
 
@@ -106,11 +120,14 @@ class Rows(ScrollView, Themed, Generic[Item], can_focus=True):
         width = self.scrollable_content_region.width
         if not self.items:
             return self.filled(line_at(wrapped(self.empty, width - 2), y), width)
-        index, part = divmod(y + self.scroll_offset.y, self.row_height)
+        number = y + self.scroll_offset.y
+        index = self._index_at(number)
         if index >= len(self.items):
             return self.filled(Strip([]), width)
         lines = self._paint(self.items[index], width - 2)
-        if index != self.index:
+        part = number - self._top_of(index)
+        is_heading = self._top_of(index + 1) - number > self.row_height
+        if index != self.index or is_heading:
             return self.filled(line_at(lines, part), width)
         line = line_at(lines, part, Segment("▌", self.painter.style("primary")))
         selected = line.adjust_cell_length(width).apply_style(self.painter.style("on selection"))

@@ -73,16 +73,22 @@ def recall_text(context: Context, query: str, limit: int) -> str:
 
 
 def search_text(context: Context, query: str, limit: int) -> str:
+    from edgar.search.hits import by_session
     from edgar.usecases.sessions.search import search_sessions
 
-    hits = search_sessions(context, query, [THIS_PROJECT], limit=_bounded(limit)).hits
+    results = search_sessions(context, query, [THIS_PROJECT], limit=_bounded(limit))
     holders = Counter(session.id for session in library_of(context).visible())
     lines = []
-    for hit in hits:
-        name = hit.session.id if holders[hit.session.id] == 1 else hit.session.key
-        where = f"session {name}, turn {hit.turn}, message {hit.message}"
-        lines.append(f"{where} ({_about(hit.session)})\n  {redact(hit.snippet)}")
-    return "\n".join(lines) or "Nothing in this project's sessions matches."
+    for hits in by_session(results.hits):
+        session = hits[0].session
+        name = session.id if holders[session.id] == 1 else session.key
+        lines.append(f"session {name} ({_about(session)})")
+        for hit in hits:
+            lines.append(
+                f"  turn {hit.turn}, message {hit.message}, {hit.kind}: {redact(hit.snippet)}"
+            )
+    found = lines or ["Nothing in this project's sessions matches."]
+    return "\n".join([*map(redact, results.notices), *found])
 
 
 def stats_text(context: Context, since: str) -> str:
@@ -125,7 +131,7 @@ def _session_of_project(context: Context, name: str) -> Session:
     """Never a path. One answer for another project's, a private and a missing session."""
     library = library_of(context)
     ours = library.narrow(library.visible(), [THIS_PROJECT])
-    found = sessions_named(name, ours, whole=True) or sessions_named(name, ours, whole=False)
+    found = library.named(name, ours) or sessions_named(name, ours, whole=False)
     if len(found) != 1:
         raise EdgarError(
             f"`{one_line(name, 80)}` does not name one session of this project.",

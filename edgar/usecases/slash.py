@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from edgar.base.context import Context
 from edgar.base.errors import EdgarError, Remedy, UsageError
+from edgar.base.spelling import nearest_command
 from edgar.base.text import one_line
 from edgar.usecases.sessions import browsing
 
@@ -368,11 +369,21 @@ def completions(typed: str) -> list[Command]:
     return [command for command in _TABLE if command.name.startswith(name)]
 
 
+def guess_at(name: str) -> str:
+    """A question that names the command that was probably meant, or ""."""
+    near = nearest_command(name, COMMANDS)
+    return f"Did you mean `/{near}`?" if near else ""
+
+
 def run_slash(context: Context, front_end: FrontEnd, line: str, in_view: str | None) -> Reply:
     name, *rest = line.strip().removeprefix("/").split(maxsplit=1) or [""]
     found = completions(name)
     if len(found) != 1:
-        raise UsageError(f"`/{one_line(name, 40)}` is not a command.", "/help lists them.")
+        near = " or ".join(f"`/{c.name}`" for c in found[:3]) if name else ""
+        remedy = f"Did you mean {near}?" if near else guess_at(name)
+        raise UsageError(
+            f"`/{one_line(name, 40)}` is not a command.", f"{remedy} /help lists them.".lstrip()
+        )
     command, typed = found[0], "".join(rest)
     option = ""
     if command.option:

@@ -170,6 +170,9 @@ class Pager:
         self._put_on_top(start)
         self._seek(start._replace(number=start.number - 1), 1, home)
 
+    def look_for(self, highlighter: Highlighter) -> None:
+        self._highlighter, self._match = highlighter, None
+
     def next_match(self, step: int) -> bool:
         lines = self._matching_lines(self._cursor)
         if self._match and self._match.item == self._cursor:

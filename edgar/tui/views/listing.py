@@ -2,10 +2,14 @@
 
 from __future__ import annotations
 
+from itertools import pairwise
+
 from edgar.base.context import Context
+from edgar.base.text import count
 from edgar.render.cards import Span
+from edgar.render.days import day_headings
 from edgar.search.filters import Filter
-from edgar.search.hits import Highlighter, Hit
+from edgar.search.hits import Highlighter, Hit, by_session
 from edgar.search.query import Query
 from edgar.sessions.session import Session
 from edgar.tui.keymap import Keymap
@@ -14,6 +18,7 @@ from edgar.usecases.sessions import browsing, navigation
 from edgar.usecases.sessions.library import library_of
 
 MOST_HITS = 100
+_HITS_OF_A_SESSION = 3
 
 
 class Lister:
@@ -43,13 +48,18 @@ class Lister:
 
     def _fetch_in(self, text: str, query: Query, typing: bool, all_projects: bool) -> Listing:
         if query.terms:
-            rows, highlighter = self._hit_rows(text, typing, all_projects)
-        else:
-            rows, highlighter = self._session_rows(text, query, all_projects), Highlighter()
+            return self._hits(text, typing, all_projects)
+        rows = self._session_rows(text, query, all_projects)
         expiring = browsing.days_left(row.session for row in rows)
-        return Listing(rows, highlighter, expiring, all_projects)
+        listing = Listing(rows, Highlighter(), expiring, all_projects)
+        if not text:
+            return listing
+        from edgar.usecases.sessions.search import query_notices
 
-    def _hit_rows(self, text: str, typing: bool, wide: bool) -> tuple[list[Row], Highlighter]:
+        scope = self.scope(all_projects)
+        return listing._replace(notices=query_notices(library_of(self._context), query, scope))
+
+    def _hits(self, text: str, typing: bool, wide: bool) -> Listing:
         from edgar.usecases.sessions.search import search_sessions, with_scanned
 
         said = search_sessions(
@@ -62,7 +72,10 @@ class Lister:
             shown = set(library_of(self._context).narrow(sessions, self.scope(wide)))
             in_scope = [hit for hit in scanned if hit.session in shown]
             hits = list(with_scanned(said, in_scope, text, 2 * MOST_HITS))
-        return [Row(hit.session, [], hit) for hit in hits], said.highlighter
+        groups = by_session(hits)
+        expiring = browsing.days_left(group[0].session for group in groups)
+        rows = _hit_rows(groups, are_all=len(hits) < MOST_HITS, shows_all=bool(scanned))
+        return Listing(rows, said.highlighter, expiring, wide, len(hits), said.notices)
 
     def _session_rows(self, text: str, query: Query, all_projects: bool) -> list[Row]:
         sessions = browsing.list_sessions(
@@ -78,7 +91,8 @@ class Lister:
             if opened and navigation.name_of(opened) not in map(navigation.name_of, sessions):
                 sessions.insert(0, opened)
         forest = library_of(self._context).sessions().forest(sessions)
-        return [Row(session, branches) for session, branches in forest]
+        rows = [Row(session, branches) for session, branches in forest]
+        return _with_days(rows) if self.order == "updated" else rows
 
     def filter_suggestions(self) -> list[str]:
         from edgar.search.filters import STATES
@@ -88,13 +102,13 @@ class Lister:
             *sorted({f"tag:{tag}" for session in sessions for tag in session.tags}),
             *(f"is:{state}" for state in STATES),
             *sorted({f"agent:{session.agent}" for session in sessions}),
-            *("since:today", "since:1w", "since:1mo"),
+            *("on:today", "on:yesterday", "since:today", "since:1w", "since:1mo"),
         ]
 
     def why_empty(self, listing: Listing, text: str, keymap: Keymap) -> list[Span]:
         if not library_of(self._context).visible():
             return self._first_run_help()
-        hints = []
+        hints = list(listing.notices)
         if not listing.all_projects:
             hints.append(f"{keymap.key('scope')} looks in all projects.")
         if text:
@@ -113,3 +127,29 @@ class Lister:
             (" to try it on an invented history.\n\nedgar looked in:", ""),
             (folders, "muted"),
         ]
+
+
+def _hit_rows(groups: list[list[Hit]], *, are_all: bool, shows_all: bool) -> list[Row]:
+    """Where several sessions compete for the screen, each shows only its best hits."""
+    most = None if shows_all or len(groups) == 1 else _HITS_OF_A_SESSION
+    rows = []
+    for first, *others in groups:
+        hits = len(others) + 1
+        rows.append(
+            Row(first.session, [], first, count(hits, "hit") if are_all else f"{hits}+ hits")
+        )
+        rows += [Row(hit.session, [], hit) for hit in others[: most and most - 1]]
+    return rows
+
+
+def _with_days(rows: list[Row]) -> list[Row]:
+    """A tree of forks stays whole, under the day of its newest session."""
+    roots = [index for index, row in enumerate(rows) if not row.branches]
+    times: list[float | None] = []
+    for start, end in pairwise([*roots, len(rows)]):
+        tree = [row.session for row in rows[start:end]]
+        is_pinned = any(session.pinned for session in tree)
+        times.append(None if is_pinned else max(session.updated for session in tree))
+    for position, heading in day_headings(times).items():
+        rows[roots[position]] = rows[roots[position]]._replace(heading=heading)
+    return rows

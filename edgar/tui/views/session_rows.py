@@ -2,25 +2,23 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
-from rich.cells import cell_len
 from textual.strip import Strip
 
 from edgar.base.text import count, one_line
 from edgar.base.when import ago
 from edgar.render.cards import Span
-from edgar.render.rows import branch_lines, padded
-from edgar.render.session_labels import labels
+from edgar.render.rows import around_match, branch_lines, padded
+from edgar.render.session_labels import change_size, labels, short_branch
 from edgar.search.hits import Highlighter, Hit
 from edgar.sessions.session import Session
 from edgar.transcript.source import SessionKey
 from edgar.tui.painter import Painter
 from edgar.usecases.sessions.navigation import name_of
 
-#: How many characters stand before the match when a snippet has to be cut.
-_LEAD_IN = 18
-_SNIPPET_MARKS = {"typed": "❯ ", "reply": "  ", "title": "  "}
+_SNIPPET_MARKS = {"typed": "❯ ", "reply": "", "title": "", "commit": "commit ", "file": "edited "}
 
 
 class RowKey(NamedTuple):
@@ -35,6 +33,8 @@ class Row(NamedTuple):
     #: For each step down the tree of forks, whether it is to the last child.
     branches: list[bool]
     hit: Hit | None = None
+    #: The line above it: a day, or for a session's first hit, how many hits the session has.
+    heading: str = ""
 
     @property
     def name(self) -> str:
@@ -51,6 +51,14 @@ class Listing(NamedTuple):
     #: Days left, by session id.
     expiring: dict[SessionKey, int]
     all_projects: bool
+    #: How many hits were found, of which the rows have each session's best.
+    hits: int = 0
+    #: What was not understood in the query.
+    notices: Sequence[str] = ()
+
+    @property
+    def headed(self) -> list[int]:
+        return [index for index, row in enumerate(self.rows) if row.heading]
 
     @property
     def is_search(self) -> bool:
@@ -65,39 +73,53 @@ class RowPainter(NamedTuple):
     is_selected: bool
 
     def lines(self, row_height: int) -> list[Strip]:
-        if self.row.hit:
-            return [self._hit_heading(self.row.hit), self._snippet(self.row.hit)]
-        return self._two_lines() if row_height > 1 else [self._one_line()]
+        row = self.row
+        if row.hit:
+            return [*([self._hit_heading()] if row.heading else []), self._snippet(row.hit)]
+        heading = [self.painter.line(self.width, [(row.heading, "typed")])] if row.heading else []
+        return heading + (self._two_lines() if row_height > 1 else [self._one_line()])
 
     def _one_line(self) -> Strip:
-        session = self.row.session
-        columns = f" {session.agent:8}{session.turns:>3}t{self._age()}"
-        if self.listing.all_projects:
-            columns = f" {padded(one_line(session.project_name), 12)}{columns}"
-        right = [(" ", ""), self._labels(), (columns, "muted")]
+        """Under a day's heading, the age gives way to the branch and the size of the change."""
+        session, in_all = self.row.session, self.listing.all_projects
+        columns = [
+            *([padded(one_line(session.project_name), 8)] if in_all else []),
+            f"{session.agent:6}",
+            padded(short_branch(session, 10 if in_all else 14), 10 if in_all else 14),
+            f"{change_size(session):>11}",
+        ]
+        if not self.listing.rows[0].heading:
+            columns.append(f"{session.turns:>3}t{self._age()}")
+        right = [(" ", ""), self._labels(), (" " + " ".join(columns), "muted")]
         return self.painter.line(self.width, self._title(), right)
 
     def _two_lines(self) -> list[Strip]:
+        session = self.row.session
         tree = branch_lines(self.row.branches).replace("├", "│").replace("└", " ")
         indent = "    " if self.is_selected else "  "
-        details = f"{tree}{indent}{self._origin()} · {count(self.row.session.turns, 'turn')}  "
+        parts = (self._origin(), short_branch(session, 20), count(session.turns, "turn"))
+        details = [(f"{tree}{indent}{' · '.join(filter(None, parts))}", "muted")]
+        right = [(" ", ""), self._labels(), (f" {change_size(session)}".rstrip(), "muted")]
         return [
             self.painter.line(self.width, self._title(), [(self._age(), "muted")]),
-            self.painter.line(self.width, [(details, "muted"), self._labels()]),
+            self.painter.line(self.width, details, right),
         ]
 
-    def _hit_heading(self, hit: Hit) -> Strip:
-        about = f"{self._origin()} · turn {hit.turn} ·" if self.width > 60 else hit.session.agent
-        return self.painter.line(self.width, self._title(), [(f" {about}{self._age()}", "muted")])
+    def _hit_heading(self) -> Strip:
+        about = self._origin() if self.width > 60 else self.row.session.agent
+        title = [(text, style or "heading") for text, style in self._title()]
+        right = [(f" {self.row.heading} · {about}{self._age()}", "muted")]
+        return self.painter.line(self.width, title, right)
 
     def _snippet(self, hit: Hit) -> Strip:
-        """The snippet is centred for a wide line. In a narrow one the match has to come early."""
-        text, highlighter = hit.snippet, self.listing.highlighter
-        start, end = next(iter(highlighter.spans(text)), (0, 0))
-        if start > _LEAD_IN and cell_len(text[:end]) > self.width * 2 // 3:
-            text = "…" + text[start - _LEAD_IN :]
-        spans = [(_SNIPPET_MARKS.get(hit.kind, "▸ "), "primary"), (text, "muted")]
-        return self.painter.highlight(self.painter.line(self.width, spans), highlighter)
+        highlighter, mark = self.listing.highlighter, _SNIPPET_MARKS.get(hit.kind, "▸ ")
+        turn = f"{'@' + str(max(1, hit.turn)):>4} "
+        text = around_match(
+            hit.snippet, highlighter.spans(hit.snippet), self.width - len(turn + mark)
+        )
+        snippet = self.painter.line(self.width - len(turn + mark), [(text, "muted")])
+        start = self.painter.strip([(turn, "muted"), (mark, "primary")])
+        return Strip.join([start, self.painter.highlight(snippet, highlighter)])
 
     def _title(self) -> list[Span]:
         session = self.row.session

@@ -14,7 +14,7 @@ from textual.strip import Strip
 
 from edgar.base.errors import EdgarError
 from edgar.base.text import count
-from edgar.search.hits import Hit
+from edgar.search.hits import Highlighter, Hit
 from edgar.search.query import Query
 from edgar.sessions.session import Session
 from edgar.tui.actions import LIST, TRANSCRIPT, Action, Area
@@ -50,6 +50,8 @@ class SessionsView(View):
         self.lister = Lister(self.context)
         #: The names of the selected sessions.
         self.selected: set[str] = set()
+        #: What was looked for in the open session alone.
+        self.sought: Highlighter | None = None
         self._listed_text = ""
         self._previewed: _Previewed | None = None
         #: Setting it stops the scan that is running.
@@ -60,6 +62,7 @@ class SessionsView(View):
 
     def compose(self) -> ComposeResult:
         self.rows.items, self.rows.row_height = self.listing.rows, self._row_height()
+        self.rows.headed = self.listing.headed
         yield from (self.rows, self.transcript)
 
     @property
@@ -75,6 +78,11 @@ class SessionsView(View):
         if self.rows.current is None:
             raise self._nothing_listed()
         return self.rows.current.session
+
+    @property
+    def highlighter(self) -> Highlighter:
+        """For what was looked for in the open session, or else in all."""
+        return self.sought or self.listing.highlighter
 
     def _nothing_listed(self) -> EdgarError:
         remedy = "Clear the search." if self.search_text else "Start one in an agent."
@@ -112,6 +120,7 @@ class SessionsView(View):
         self.set_class(not rows, "empty")
         index = self._index_of_current(rows) if text == self._listed_text else 0
         self._listed_text = text
+        self.rows.headed = self.listing.headed
         self.rows.show(rows, index, self._row_height())
         self._show_title()
         self.preview.request()
@@ -135,7 +144,7 @@ class SessionsView(View):
             self.set_reading(False)
 
     def _row_height(self) -> int:
-        return 2 if self.window.is_wide or self.listing.is_search else 1
+        return 2 if self.window.is_wide and not self.listing.is_search else 1
 
     def on_resize(self) -> None:
         self.rows.show(self.rows.items, self.rows.index, self._row_height())
@@ -146,7 +155,8 @@ class SessionsView(View):
         if not self.listing.is_search:
             parts.append(count(listed, "session"))
         else:
-            parts.append(f"{listed}+ hits" if listed == MOST_HITS else count(listed, "hit"))
+            hits = self.listing.hits
+            parts.append(f"{hits}+ hits" if hits == MOST_HITS else count(hits, "hit"))
         if self.lister.order != "updated":
             parts.append(f"by {self.lister.order}")
         if self.lister.everything:
@@ -173,6 +183,8 @@ class SessionsView(View):
         now = self._previewed = _Previewed(row.key, highlighter.patterns, version)
         if now != before:
             is_same_row = before is not None and before._replace(version=version) == now
+            if not is_same_row:
+                self.sought = None
             await self.transcript.load(session, highlighter, row.key.message, is_same_row)
 
     async def move(self, how: str) -> None:
@@ -258,7 +270,9 @@ class SessionsView(View):
 
     def hint(self) -> str:
         key = self.window.keymap.key
-        if self.is_reading and self.listing.highlighter.patterns:
+        if self.listing.notices and not self.is_reading:
+            return self.listing.notices[0]
+        if self.is_reading and self.highlighter.patterns:
             return f"{key('next_match')} and {key('previous_match')} move between matches."
         if self.is_reading:
             turns = f"{key('previous_turn')} {key('next_turn')} move by turn"

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from edgar.base.errors import EdgarError
 from edgar.base.text import count, one_line
+from edgar.search.hits import Highlighter
 from edgar.tui.dialogs import Choice, Picker, TextPrompt
 from edgar.tui.programs import copy_with_a_program, show_outside
 from edgar.tui.views.sessions_view import SessionsView
@@ -47,6 +48,15 @@ class TranscriptActions:
         if turn:
             await self._with_pager(lambda pager: pager.go_to_turn(turn))
 
+    async def do_find(self) -> None:
+        text = await self._window.ask(TextPrompt("Find in this session", verb="find"))
+        if text is None:
+            return
+        self._view.sought = Highlighter.literally(text) if text else None
+        await self._with_pager(lambda pager: pager.look_for(self._view.highlighter))
+        if text:
+            await self._go_to_match(1)
+
     async def do_next_match(self) -> None:
         await self._go_to_match(1)
 
@@ -54,8 +64,8 @@ class TranscriptActions:
         await self._go_to_match(-1)
 
     async def _go_to_match(self, step: int) -> None:
-        if not self._view.listing.highlighter.patterns:
-            key = self._window.keymap.key("search")
+        if not self._view.highlighter.patterns:
+            key = self._window.keymap.key("find")
             raise EdgarError("Nothing has been searched for.", f"Search first, with {key}.")
         if await self._with_pager(lambda pager: pager.next_match(step)):
             return

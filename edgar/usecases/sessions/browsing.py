@@ -13,7 +13,7 @@ from edgar.base.errors import EdgarError, UsageError
 from edgar.base.text import count
 from edgar.search.filters import Filter
 from edgar.sessions.lineage import TreeRow
-from edgar.sessions.names import short_names
+from edgar.sessions.names import LAST, sessions_named, short_names
 from edgar.sessions.session import Session
 from edgar.transcript.source import SessionKey
 from edgar.usecases.sessions.library import library_of, reads_index
@@ -65,6 +65,12 @@ def list_sessions(
 @reads_index
 def find_session(context: Context, name: str) -> Session:
     return library_of(context).find(name)
+
+
+@reads_index
+def is_a_name(context: Context, word: str) -> bool:
+    """Whether it is `last`, or the start of any session's id."""
+    return word == LAST or bool(sessions_named(word, library_of(context).visible(), whole=False))
 
 
 @reads_index

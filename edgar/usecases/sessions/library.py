@@ -15,7 +15,7 @@ from edgar.base.errors import EdgarError, Remedy, as_edgar_error
 from edgar.base.known_projects import KnownProjects
 from edgar.base.text import one_line
 from edgar.search import freshness, stored
-from edgar.search.filters import THIS_PROJECT, Filter, Filtering
+from edgar.search.filters import Filter, Filtering
 from edgar.search.index import Index, Progress
 from edgar.sessions import upkeep
 from edgar.sessions.catalog import Catalog, projects_with_sessions
@@ -128,19 +128,22 @@ class Library:
     def narrow(
         self, sessions: Iterable[Session], filters: Iterable[Filter], *, lenient: bool = False
     ) -> list[Session]:
-        filtering = Filtering(self.context, self.index, self.sessions(), self.projects)
-        return filtering.narrow(sessions, filters, lenient=lenient)
+        return self._filtering().narrow(sessions, filters, lenient=lenient)
+
+    def named(self, name: str, sessions: list[Session]) -> list[Session]:
+        """Those of the sessions that have this whole name. It may be `last`."""
+        return self._filtering().named(name, sessions, whole=True)
+
+    def _filtering(self) -> Filtering:
+        return Filtering(self.context, self.index, self.sessions(), self.projects)
 
     def find(self, name: str) -> Session:
         """Look up `ID`, `AGENT:ID`, a unique prefix of either, `last`, or a transcript's path."""
         visible = self.visible()
-        found = sessions_named(name, visible, whole=True)
+        found = self.named(name, visible)
         path = self.context.cwd / os.path.expanduser(name)
         if not found and os.path.lexists(path):
             return self._find_file(path, visible)
-        if not found and name == "last":
-            own = [s for s in visible if not (s.caller or s.archived)]
-            found = (self.narrow(own, [THIS_PROJECT]) or own)[:1]
         found = found or sessions_named(name, visible, whole=False)
         if len(found) == 1:
             return found[0]

@@ -12,11 +12,12 @@ from edgar.agents.actor import current_actor
 from edgar.base.context import Context
 from edgar.base.errors import EdgarError, as_edgar_error
 from edgar.base.retrievers import chosen_retriever, retrieve
-from edgar.base.text import count
+from edgar.base.text import count, one_line
 from edgar.search import stored
 from edgar.search.engine import Scope, Search, Texts
-from edgar.search.filters import Filter
+from edgar.search.filters import THIS_PROJECT, Filter
 from edgar.search.hits import Highlighter, Hit
+from edgar.search.notices import notices
 from edgar.search.query import Query
 from edgar.search.tokenizer import fold
 from edgar.sessions.session import Session
@@ -34,12 +35,15 @@ class Results(NamedTuple):
     highlighter: Highlighter
     #: Set if some of the sessions that were asked for could not be searched.
     problem: EdgarError | None = None
+    #: Sentences about parts of the query that were not understood.
+    notices: Sequence[str] = ()
 
 
 class Found(NamedTuple):
     hits: Iterator[Hit]
     highlighter: Highlighter
     problem: EdgarError | None
+    notices: Sequence[str]
 
 
 @reads_index
@@ -57,7 +61,7 @@ def search_sessions(
     if not query.terms:
         shown = allowed[:limit] if query.filters else []
         hits = [Hit(s, min(1, s.turns), 0, s.title, 0.0, "title") for s in shown]
-        return Results(hits, Highlighter())
+        return Results(hits, Highlighter(), notices=query_notices(library, query, filters))
 
     def ask(texts: Texts) -> dict[str, float]:
         return retrieve(context, query.text, texts, max(limit, _RETRIEVED))
@@ -65,7 +69,20 @@ def search_sessions(
     retriever = ask if chosen_retriever(context) and not typing else None
     scope = Scope(library.sessions(), allowed, current_actor().person)
     search = Search(library.index, scope, query, limit, typing=typing, retrieve=retriever)
-    return Results(search.hits, search.highlighter, _not_searched(allowed))
+    said = query_notices(library, query, filters, search.hits)
+    return Results(search.hits, search.highlighter, _not_searched(allowed), said)
+
+
+def query_notices(
+    library: Library, query: Query, filters: Sequence[Filter], hits: Sequence[Hit] = ()
+) -> list[str]:
+    found = notices(query, hits)
+    for value in [given.value for given in (*filters, *query.filters) if given.name == "session"]:
+        # Whether another project has such a session is not for an agent to learn.
+        in_scope = library.narrow(library.visible(), {THIS_PROJECT}.intersection(filters))
+        if not library.narrow(in_scope, [Filter("session", value)]):
+            found.append(f"No session here is named `{one_line(value, 40)}`.")
+    return found
 
 
 def scan_tools(
@@ -120,7 +137,7 @@ def searching(
     said = search_sessions(context, text, filters, limit=limit)
     with closing(scan_tools(context, text, filters)) as scanned:
         hits = with_scanned(said, scanned, text, limit) if tools else iter(said.hits)
-        yield Found(hits, said.highlighter, said.problem)
+        yield Found(hits, said.highlighter, said.problem, said.notices)
 
 
 def with_scanned(said: Results, scanned: Iterable[Hit], text: str, limit: int) -> Iterator[Hit]:
