@@ -214,7 +214,7 @@ async def test_the_mouse_selects_unfolds_and_switches_views(browse):
     Transcript().prompt("older").tool({"command": "ls"}, "hidden output")
     Transcript().turns("newer")
     async with browse(size=(160, 45)) as browser:
-        await browser.pilot.click(offset=(10, 4))
+        await browser.pilot.click(offset=(10, 5))
         await browser.shows("▸ Bash ls")
         await browser.pilot.click(offset=(70, 5))
         await browser.shows("hidden output")
