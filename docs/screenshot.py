@@ -11,8 +11,8 @@ from edgar.tui.app import Browser
 async def main():
     with demo_context() as context:
         browser = Browser(context, demo=True)
-        async with browser.run_test(size=(134, 35)) as pilot:
-            await pilot.press("enter", "]", "j", "enter", "g", *"j" * 8)
+        async with browser.run_test(size=(134, 33)) as pilot:
+            await pilot.press("enter", "o", "g", "j", "enter", *"j" * 7)
             await browser.key_queue.idle()
             await pilot.pause(1)
             picture = browser.export_screenshot(title="edgar")

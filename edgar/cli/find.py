@@ -118,11 +118,15 @@ def search(
 @click.command()
 @session_argument
 @click.option("--full", is_flag=True, help="Also print thinking, context and tool output.")
+@click.option("--turns", metavar="A-B", help="Only these turns: 3, 2-5, 2- or -5.")
 @json_option
 @with_sessions
-def show(context: Context, session: str, full: bool, as_json: bool) -> None:
+def show(context: Context, session: str, full: bool, turns: str | None, as_json: bool) -> None:
     """Print a session. With ID@TURN, up to that turn."""
     found, history = browsing.open_session(context, session)
+    positions = (
+        range(len(history)) if turns is None else browsing.positions_of_turns(history, turns)
+    )
     problems = browsing.problems_in(found, history)
     for problem in problems:
         warn(problem.worded(WORDING))
@@ -130,16 +134,17 @@ def show(context: Context, session: str, full: bool, as_json: bool) -> None:
     if damaged:
         warn(f"{found.path} has {count(damaged, 'damaged line')}. Every whole record is shown.")
     if not as_json:
-        page(_transcript(found, history, full))
+        page(_transcript(found, history, positions, full))
         return
     fields = session_json(found) | work_json(history, current_actor().person)
     fields |= {"turns": history.turns, "damaged_lines": damaged}
     fields["problems"] = [str(problem) for problem in problems]
     # Written message by message, since a session can be larger than memory.
     sys.stdout.write(json_text(fields)[:-1] + ', "messages": [')
-    for position, message in enumerate(browsing.messages_for_reader(history)):
+    messages = browsing.messages_for_reader(history, positions)
+    for position, message in zip(positions, messages, strict=True):
         described = message_json(message, history.unanswered_calls(position, message))
-        sys.stdout.write((", " if position else "") + json_text(described))
+        sys.stdout.write((", " if position > positions.start else "") + json_text(described))
     sys.stdout.write("]}\n")
 
 
@@ -158,7 +163,7 @@ def tree(context: Context, session: str, as_json: bool) -> None:
         page(session_lines(context, [(m, branch_lines(way)) for m, way in members], current=found))
 
 
-def _transcript(session: Session, history: History, full: bool) -> Iterator[str]:
+def _transcript(session: Session, history: History, positions: range, full: bool) -> Iterator[str]:
     from edgar.render.plain import transcript_lines
 
     yield styled(session.title or "(no title)", bold=True)
@@ -167,5 +172,5 @@ def _transcript(session: Session, history: History, full: bool) -> Iterator[str]
     if session.parent:
         at_turn = f" at turn {session.parent_turn}" if session.parent_turn else ""
         yield styled(one_line(f"Forked from {session.parent_id}{at_turn}"), dim=True)
-    for text, role in transcript_lines(browsing.messages_for_reader(history), full=full):
+    for text, role in transcript_lines(browsing.messages_for_reader(history, positions), full=full):
         yield styled(text, **ROLE_STYLES.get(role, {}))

@@ -18,8 +18,10 @@ SECTIONS = {
         "list": "find",
         "search": "find",
         "show": "find",
-        "tree": "find",
+        "outline": "work",
+        "changes": "work",
         "blame": "blame",
+        "tree": "find",
     },
     "Branch, continue and share": {
         "fork": "share",

@@ -76,9 +76,23 @@ class Tools:
         """
         return self._answer(call, lambda context: serving.search_text(context, query, limit))
 
-    def read_session(self, call: Call, session: str, message: int = 0, offset: int = 0) -> str:
-        """Read one page of a session, from a message number that search_sessions gave."""
-        return self._answer(call, lambda c: serving.session_page(c, session, message, offset))
+    def read_session(
+        self, call: Call, session: str, message: int = 0, offset: int = 0, turn: int = 0
+    ) -> str:
+        """Read one page of a session, from a message that search_sessions gave, or from a turn."""
+        return self._answer(call, lambda c: serving.session_page(c, session, message, offset, turn))
+
+    def outline_session(self, call: Call, session: str, offset: int = 0) -> str:
+        """Sum a session up: each turn's request, outcome, files and commits, and how it ended."""
+        from edgar.usecases.serving_work import outline_page
+
+        return self._answer(call, lambda context: outline_page(context, session, offset))
+
+    def session_changes(self, call: Call, session: str, path: str = "", offset: int = 0) -> str:
+        """List the files that a session edited. With `path`, or a part of one, give the diffs."""
+        from edgar.usecases.serving_work import changes_page
+
+        return self._answer(call, lambda context: changes_page(context, session, path, offset))
 
     def project_stats(self, call: Call, since: Since = "") -> str:
         """This project's sessions, tokens and estimated cost, by model, agent and day."""
@@ -113,6 +127,8 @@ def build_server(context: Context, agent: str | None = None) -> MCPServer[Any]:
         *proposing,
         tools.search_sessions,
         tools.read_session,
+        tools.outline_session,
+        tools.session_changes,
         tools.project_stats,
         tools.blame,
     ):

@@ -102,6 +102,8 @@ class Shell:
                 self._current = name
             case slash.Open(name):
                 self._open(name)
+            case slash.Summarise():
+                self._summarise(step)
             case slash.Show(view):
                 self._show(view)
             case slash.Search(text):
@@ -132,6 +134,19 @@ class Shell:
         self._current = name_of(session, turn)
         for line in transcript_lines(browsing.messages_for_reader(history), full=False):
             print(line.text)
+
+    def _summarise(self, step: slash.Summarise) -> None:
+        from edgar.render import work as words
+        from edgar.usecases.sessions.outlining import work_of
+
+        work = work_of(self._context, step.name)
+        if step.what == "outline":
+            lines = (words.summary_spans(work), *words.outline_lines(work))
+            self._say("\n".join(map(words.plain, lines)))
+            return
+        patches = (f"Turn {change.turn}\n{work.patch(change)}" for change in work.changes)
+        self._say("".join(patches) or "No edit succeeded in this session.")
+        self._say(words.shell_warning(work))
 
     def _sessions(self) -> None:
         sessions = browsing.list_sessions(self._context, this_project())

@@ -70,12 +70,20 @@ ACTIONS = (
         "filter", "F", (LIST,), "Filter by tag, agent, pin or another mark", "filter", spare=True
     ),
     Action("show_all", "A", (LIST,), "Show or hide subagents and archived sessions"),
-    Action("fold", "enter,space,l,right", (TRANSCRIPT,), "Unfold or fold the block", "unfold"),
+    Action(
+        "fold",
+        "enter,space,l,right",
+        (TRANSCRIPT,),
+        "Unfold or fold the block; in the overview, go to the turn",
+        "unfold",
+    ),
     Action("fold_all", "Z", (TRANSCRIPT,), "Unfold or fold all tool calls and thinking"),
     Action("next_turn", "]", (TRANSCRIPT,), "Go to the next turn"),
     Action("previous_turn", "[", (TRANSCRIPT,), "Go to the previous turn"),
-    Action("outline", "o", (TRANSCRIPT,), "Jump to a turn, from an outline", "outline"),
     Action("find", "F", (TRANSCRIPT,), "Find text in this session, also in tool output", "find"),
+    Action("outline", "o", (TRANSCRIPT,), "Switch between overview and transcript", "overview"),
+    Action("changes", "D", SESSIONS, "Show the edits as diffs: by file, then by turn", "changes"),
+    Action("hide_tools", "H", (TRANSCRIPT,), "Hide or show tool calls and thinking"),
     Action("next_match", "n", (TRANSCRIPT,), "Go to the next match of the search"),
     Action("previous_match", "N", (TRANSCRIPT,), "Go to the previous match"),
     Action(

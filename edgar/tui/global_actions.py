@@ -138,6 +138,10 @@ class GlobalActions:
         match step:
             case slash.Open(name):
                 await self._window.open_session(name)
+            case slash.Summarise(name, what):
+                await self._window.open_session(name)
+                pane = self._views.sessions.transcript
+                await pane.turn_to("overview" if what == "outline" else "changes by file")
             case slash.Show(view):
                 await self._views.show(view)
             case slash.Search(text):

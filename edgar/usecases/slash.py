@@ -32,6 +32,11 @@ class Open(NamedTuple):
     is_new: bool = False
 
 
+class Summarise(NamedTuple):
+    name: str
+    what: Literal["outline", "changes"]
+
+
 class Resume(NamedTuple):
     name: str
     agent: str | None = None
@@ -52,7 +57,7 @@ class Quit(NamedTuple):
 
 
 #: What a command leaves for the front end to do, in its own way.
-Step = Show | Search | Open | Resume | Trash | Blame | Quit
+Step = Show | Search | Open | Summarise | Resume | Trash | Blame | Quit
 
 
 class Reply(NamedTuple):
@@ -283,6 +288,14 @@ def _open(call: Call) -> Reply:
     return Reply(step=Open(call.argument))
 
 
+def _outline(call: Call) -> Reply:
+    return Reply(step=Summarise(call.argument or call.session, "outline"))
+
+
+def _changes(call: Call) -> Reply:
+    return Reply(step=Summarise(call.argument or call.session, "changes"))
+
+
 def _help(_: Call) -> Reply:
     return Reply("\n".join(f"{command.usage:24} {command.help}" for command in COMMANDS.values()))
 
@@ -327,6 +340,8 @@ _TABLE = (
         "PATH",
         needs_argument=True,
     ),
+    Command("outline", "Sum this session up, turn by turn", _outline, "ID"),
+    Command("changes", "Show this session's edits as diffs", _changes, "ID"),
     Command("fork", "Branch this session, or ID@TURN", _fork, "TURN"),
     Command(
         "resume", "Continue this session, or ID@TURN, in an agent", _resume, "AGENT", option="--cwd"

@@ -8,13 +8,16 @@ from edgar.render.themes import load_themes
 from edgar.search.hits import Highlighter
 from edgar.tui.actions import MOVES
 from edgar.tui.painter import Painter
+from edgar.tui.reading.changes import Changes
 from edgar.tui.reading.items import ForkKeys, Items
+from edgar.tui.reading.overview import Overview
 from edgar.tui.reading.pager import Pager
-from edgar.usecases.sessions.browsing import list_sessions
+from edgar.usecases.sessions.browsing import history_of, list_sessions
+from edgar.usecases.sessions.outlining import work_in
 from tests.transcripts import Transcript, install_samples
 
 PATTERNS = ["mock", "5000", "cart", "nowhere"]
-STEPS = 150
+STEPS = 100
 
 
 @pytest.mark.parametrize("client", ["claude", "codex", "pi", "edgar-harness", "gemini"])
@@ -23,7 +26,16 @@ def test_random_steps_keep_the_cursor_in_view(context, client):
     Transcript().prompt("\n" * 3 + "tall\n" * 90).reply("```\n```").reply("#").tool({}, "")
     choose, painter = random.Random(client), Painter(load_themes(context).chosen)
     sessions = list_sessions(context, everything=True)
-    opened = [Items.of(context, session, ForkKeys("b", "B")) for session in sessions]
+    opened = []
+    for session in sessions:
+        history = history_of(context, session)
+        work, keys = work_in(context, session, history), ForkKeys("b", "B")
+        others = [
+            Items(context, session, history, keys, hide_tools=True),
+            Overview(work, [], ""),
+            Changes(work, by_turn=choose.random() < 0.5),
+        ]
+        opened += [Items(context, session, history, keys), choose.choice(others)]
     steps = [
         *(lambda pager, how=how: pager.move(how) for how in MOVES * 2),
         *[lambda pager: pager.fold()] * 4,

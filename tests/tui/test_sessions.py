@@ -119,16 +119,6 @@ async def test_rewinds_compactions_and_subagents_unfold_in_place(browse):
         await browser.shows("subagent", "Mock reply 10.", "Compacted here")
 
 
-@covers("outline")
-async def test_the_outline_jumps_to_a_turn(browse):
-    transcript = Transcript().turns(*range(40), "wanted", *range(20))
-    async with browse(transcript.id) as browser:
-        await browser.press("o", *"wan", "enter")
-        await browser.cursor_on("ask wanted")
-        await browser.press("[", "[")
-        await browser.cursor_on("ask 38")
-
-
 async def test_a_long_block_is_read_through_and_a_huge_one_opens(browse):
     long = "\n".join(f"line {number}" for number in range(60))
     transcript = Transcript().prompt(long).reply("```js\n" + "x = 1;\n" * 30_000 + "```\nthe end")

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import time
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterator
+from dataclasses import replace
 from functools import lru_cache, partial
 from itertools import takewhile
 from typing import NamedTuple
@@ -19,8 +19,12 @@ from edgar.transcript import tools
 from edgar.transcript.flags import ASIDE, PROMPT, SAID
 from edgar.transcript.history import History, Ref
 from edgar.transcript.model import Block, Message
-from edgar.tui.reading.pieces import chunks, split_reply
-from edgar.usecases.sessions import browsing, navigation
+from edgar.tui.reading.item import Item, Page, body, note
+from edgar.tui.reading.pieces import split_reply
+from edgar.tui.reading.runs import SHORTEST_RUN, Runs, summary_of
+from edgar.usecases.sessions import browsing, navigation, outlining
+
+_TOOL_KINDS = ("tool_call", "tool_result", "thinking")
 
 
 class ForkKeys(NamedTuple):
@@ -28,35 +32,7 @@ class ForkKeys(NamedTuple):
     sibling: str
 
 
-@dataclass(frozen=True, eq=False)
-class Item:
-    #: A block's kind, or `turn`, `note`, `code` or `output`.
-    kind: str
-    text: str = ""
-    language: str = ""
-    #: A one-line item's words. If they do not fit, the head is cut and the tail stays.
-    head: Sequence[Span] = ()
-    tail: Sequence[Span] = ()
-    #: Returns what is folded under it.
-    inner: Callable[[], list[Item]] | None = None
-    #: What is copied, and what a search looks in.
-    source: str = ""
-    #: How a message names it, as in "Copied the block".
-    noun: str = "the block"
-    #: Of a prompt.
-    block: Block | None = None
-    #: Its message.
-    ref: Ref | None = None
-    #: It goes on from the item before, without a gap or a marker.
-    continues: bool = False
-    turn: int = 0
-    #: How many folded items it lies in.
-    depth: int = 0
-    #: Its message's position, then its number at each depth. Folding does not change it.
-    key: tuple[int, ...] = ()
-
-
-class Items:
+class Items(Page):
     """With `fork_keys` it is a whole session. Without, it is nested in one and has no notes."""
 
     def __init__(
@@ -65,8 +41,12 @@ class Items:
         session: Session,
         history: History,
         fork_keys: ForkKeys | None = None,
+        *,
+        hide_tools: bool = False,
     ) -> None:
         self.history = history
+        self._hide_tools = hide_tools
+        self._paths = outlining.paths_of(context, session)
         self._context = context
         self._session = session
         self._rewound: dict[int, list[Ref]] = {}
@@ -81,20 +61,44 @@ class Items:
                 self._note_parent(fork_keys)
             self._note_forks(children, fork_keys)
             if not len(history) and not self._notes[0]:
-                self._notes[0].append(_note("No messages yet.", "muted"))
+                self._notes[0].append(note("No messages yet.", "muted"))
+        if hide_tools:
+            self._notes[len(history)].append(note("Tool calls and thinking are hidden.", "muted"))
+        self._runs = Runs(history.refs, {*self._notes, *self._rewound})
 
-    @classmethod
-    def of(cls, context: Context, session: Session, fork_keys: ForkKeys) -> Items:
-        return cls(context, session, browsing.history_of(context, session), fork_keys)
+    @property
+    def notes(self) -> list[Item]:
+        """What is wrong with the session, and where its forks are."""
+        return [item for position in sorted(self._notes) for item in self._notes[position]]
+
+    def start_of_turn(self, turn: int) -> int:
+        return self.history.end_of_turn(turn - 1)
+
+    def first_position(self) -> int:
+        return self.start_of_turn(1) if self.history.turns else 0
 
     def __len__(self) -> int:
         """There is a position past the last message, for what is noted there."""
         return len(self.history) + 1
 
     def at(self, position: int) -> list[Item]:
+        """A run of calls is all at its first position."""
+        run = self._runs.around(position)
+        if position != run.start:
+            return []
+        items = [item for member in run for item in self._unfolded_at(member)]
+        if self._hide_tools:
+            return [item for item in items if item.kind not in _TOOL_KINDS]
+        calls = [number for number, item in enumerate(items) if item.kind == "tool_call"]
+        if len(calls) < SHORTEST_RUN:
+            return items
+        start, end = calls[0], calls[-1] + 1
+        return [*items[:start], _run_item(items[start:end]), *items[end:]]
+
+    def _unfolded_at(self, position: int) -> list[Item]:
         history = self.history
         turn = history.refs[position - 1].turn if position else 0
-        items = [replace(note, turn=turn) for note in self._notes.get(position, ())]
+        items = [replace(item, turn=turn) for item in self._notes.get(position, ())]
         if self._rewound.get(position):
             items.append(replace(self._rewound_item(self._rewound[position]), turn=turn))
         if position < len(history):
@@ -107,13 +111,14 @@ class Items:
             ]
         return items
 
-    def home_of(self, position: int) -> int:
-        """The position under which a message is shown: a result is folded into its call."""
+    def home_of(self, message: int) -> int:
+        """A result is folded into its call."""
+        position = message
         if position >= len(self.history):
             return position
         results = [b for b in self._message(position).blocks if b.kind == "tool_result"]
         call = self.history.partner(position, results[0]) if results else None
-        return position if call is None else call
+        return self._runs.around(position if call is None else call).start
 
     def _note_problems(self) -> None:
         history = self.history
@@ -121,7 +126,7 @@ class Items:
         damaged = len(history.file.scan.damaged)
         if damaged:
             problems.append(f"{count(damaged, 'damaged line')}. Every whole record is shown.")
-        self._notes[0] += [_note(f"! {problem}", "warning") for problem in dict.fromkeys(problems)]
+        self._notes[0] += [note(f"! {problem}", "warning") for problem in dict.fromkeys(problems)]
 
     def _note_parent(self, keys: ForkKeys) -> None:
         session, history = self._session, self.history
@@ -129,13 +134,13 @@ class Items:
         turn = f" at turn {session.parent_turn}" if session.parent_turn else ""
         words = f"↳ Fork of “{title}”{turn} · {keys.parent} parent · {keys.sibling} sibling"
         position = history.inherited or history.end_of_turn(session.inherited_turns)
-        self._notes[position].append(_note(words))
+        self._notes[position].append(note(words))
 
     def _note_forks(self, children: list[Session], keys: ForkKeys) -> None:
         forks_by_turn = Counter(child.parent_turn for child in children if child.parent_turn)
         for turn, forks in sorted(forks_by_turn.items()):
             words = f"↳ {count(forks, 'fork')} from here · {keys.sibling} opens"
-            self._notes[self.history.end_of_turn(turn)].append(_note(words))
+            self._notes[self.history.end_of_turn(turn)].append(note(words))
 
     def _rewound_item(self, refs: list[Ref]) -> Item:
         first = next((ref for ref in refs if not ref.flags & ASIDE), refs[0]).load().blocks[0]
@@ -169,21 +174,21 @@ class Items:
                 result = self._result_of(position, block)
                 yield self._call(block, result)
                 if result and result.answer:
-                    yield from _body("typed", printable(result.answer), "", "the answer")
+                    yield from body("typed", printable(result.answer), "", "the answer")
             elif block.kind != "tool_result" or self.history.partner(position, block) is None:
                 yield from _plain_items(block, message)
 
     def _call(self, call: Block, result: Block | None) -> Item:
         output = printable(result.text) if result else ""
-        head = [(one_line(call.name, 40), "accent"), (f" {one_line(tools.subject(call), 300)}", "")]
+        head = [(one_line(call.name, 40), "accent"), (f" {self._subject(call)}", "")]
         subagent = self._subagent_of(call, output)
         piece = piece_of(0, call, opens_turn=False)
 
         def inner() -> list[Item]:
-            items = _body("code", piece.text, piece.language, "the call")
+            items = body("code", piece.text, piece.language, "the call")
             if subagent:
                 items += self._nested(subagent)
-            return items + (_body("output", output, "", "the output") if output.strip() else [])
+            return items + (body("output", output, "", "the output") if output.strip() else [])
 
         return Item(
             "tool_call",
@@ -192,7 +197,14 @@ class Items:
             tail=_call_summary(result, output, subagent),
             inner=inner,
             source=f"{piece.text}\n\n{output}".strip(),
+            block=call,
+            failed=bool(result and result.failed),
         )
+
+    def _subject(self, call: Block) -> str:
+        subject = one_line(tools.subject(call), 600)
+        is_path = tools.shell_command(call.arguments) is None and subject.startswith("/")
+        return ", ".join(map(self._paths.relative, subject.split(", "))) if is_path else subject
 
     def _result_of(self, position: int, call: Block) -> Block | None:
         partner = self.history.partner(position, call)
@@ -233,23 +245,23 @@ def _call_summary(result: Block | None, output: str, subagent: Session | None) -
     return spans
 
 
+def _run_item(members: list[Item]) -> Item:
+    calls = [item.block for item in members if item.kind == "tool_call" and item.block]
+    return Item(
+        "run",
+        head=summary_of(calls, failed=sum(item.failed for item in members)),
+        inner=lambda: members,
+        source="\n\n".join(item.source for item in members),
+        noun="the calls",
+        turn=members[0].turn,
+    )
+
+
 def _turn_heading(message: Message) -> Item:
     head = [(f"Turn {message.turn}", "heading")]
     if message.time:
         head.append((time.strftime("  %a %d %b %Y, %H:%M", time.localtime(message.time)), "muted"))
     return Item("turn", head=head, turn=message.turn)
-
-
-def _note(text: str, style: str = "accent") -> Item:
-    return Item("note", head=[(text, style)], source=text)
-
-
-def _body(kind: str, text: str, language: str, noun: str) -> list[Item]:
-    """Long text comes in pieces, so that only those in view are laid out."""
-    return [
-        Item(kind, piece, language, source=text, noun=noun, continues=number > 0)
-        for number, piece in enumerate(chunks(text))
-    ]
 
 
 def _context_item(blocks: list[Block]) -> Item:
@@ -265,18 +277,18 @@ def _folded(block: Block, label: str, style: str = "muted") -> Item:
     start = one_line(text.removeprefix("<system-reminder>"), 200)
     head = [(f"{label} " if label else "", style), (start, "muted")]
     return Item(
-        block.kind, head=head, inner=partial(_body, "output", text, "", "the block"), source=text
+        block.kind, head=head, inner=partial(body, "output", text, "", "the block"), source=text
     )
 
 
 def _plain_items(block: Block, message: Message) -> list[Item]:
     text = printable(block.text).strip("\n")
     if block.kind == "typed":
-        return [replace(item, block=block) for item in _body("typed", text, "", "the prompt")]
+        return [replace(item, block=block) for item in body("typed", text, "", "the prompt")]
     if block.kind == "reply":
         return _reply_items(text)
     if block.kind == "image":
-        return [_note(text, "muted")]
+        return [note(text, "muted")]
     if block.kind == "command" and text.count("\n") < 8 and len(text) < 2000:
         ended = outcome(block)
         return [Item("command", f"{text}\n({ended})" if ended else text, source=text)]
@@ -288,9 +300,9 @@ def _reply_items(text: str) -> list[Item]:
     items = []
     for part in split_reply(text):
         if part.is_code:
-            items += _body("code", part.text, part.language, "the code")
+            items += body("code", part.text, part.language, "the code")
         else:
-            prose = _body("reply", part.text, "", "the reply")
+            prose = body("reply", part.text, "", "the reply")
             items += [replace(item, source=text) for item in prose]
     return items
 

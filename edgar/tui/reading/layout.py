@@ -10,11 +10,11 @@ from typing import NamedTuple
 from textual.strip import Strip
 
 from edgar.tui.painter import Painter
-from edgar.tui.reading.items import Item, Items
+from edgar.tui.reading.item import Item, Page
 from edgar.tui.reading.paint import paint
 
-_SPACED_KINDS = ("turn", "typed", "reply", "code", "note")
-_OPENED_BY_FOLD_ALL = ("tool_call", "thinking")
+_SPACED_KINDS = ("turn", "typed", "reply", "code", "note", "entry", "file")
+_OPENED_BY_FOLD_ALL = ("run", "tool_call", "thinking", "file")
 
 
 class ItemId(NamedTuple):
@@ -30,11 +30,11 @@ class LineId(NamedTuple):
 
 
 class Layout:
-    def __init__(self, items: Items, painter: Painter, width: int) -> None:
+    def __init__(self, items: Page, painter: Painter, width: int) -> None:
         self.items = items
         self.painter = painter
         self.width = width
-        self.all_open = False
+        self.all_open = items.starts_unfolded
         #: The keys of items whose fold is not as `all_open` says.
         self.toggled: set[tuple[int, ...]] = set()
         self.at = lru_cache(256)(self._at)

@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
-from itertools import islice
+from itertools import islice, takewhile
 
-from edgar.base.text import one_line
 from edgar.search.hits import Highlighter
-from edgar.transcript.flags import PROMPT
 from edgar.tui.painter import Painter
 from edgar.tui.reading.frame import Frame, FrameLine
-from edgar.tui.reading.items import Item, Items
+from edgar.tui.reading.item import Item, Page
 from edgar.tui.reading.layout import ItemId, Layout, LineId
 
 _STEP_LINES = 3
@@ -17,7 +15,7 @@ _STEP_LINES = 3
 
 class Pager:
     def __init__(
-        self, items: Items, painter: Painter, highlighter: Highlighter, width: int, height: int
+        self, items: Page, painter: Painter, highlighter: Highlighter, width: int, height: int
     ) -> None:
         self._layout = Layout(items, painter, width)
         self._highlighter = highlighter
@@ -28,10 +26,13 @@ class Pager:
         self._match: LineId | None = None
         #: The reader went to the end, so the view keeps up with a session that grows.
         self._following = False
-        if items.history.turns:
-            first_prompt = self._layout.first_from(items.history.end_of_turn(0))
-            if first_prompt in [line_id.item for line_id in self._in_view()]:
-                self._cursor = self._stop_at(first_prompt)
+        first = self._layout.first_from(items.first_position())
+        if first in [line_id.item for line_id in self._in_view()]:
+            self._cursor = self._stop_at(first)
+
+    @property
+    def page(self) -> Page:
+        return self._layout.items
 
     @property
     def item(self) -> Item:
@@ -52,7 +53,8 @@ class Pager:
         at_end = self._moved(window[-1], 1) == window[-1]
         start = 0.0 if at_start else max(0.01, window[0].item.position / size)
         end = 1.0 if at_end else min(0.99, (window[-1].item.position + 1) / size)
-        return Frame(lines, self.item.turn, layout.items.history.turns, start, end)
+        turn = self.item.opens_turn or self.item.turn
+        return Frame(lines, turn, layout.items.history.turns, start, end)
 
     def fit(self, painter: Painter, width: int, height: int) -> None:
         layout = self._layout
@@ -70,7 +72,7 @@ class Pager:
         elif self._cursor not in self._stops_in_view():
             self._reveal()
 
-    def follow(self, items: Items) -> None:
+    def follow(self, items: Page) -> None:
         """Take up a session that has changed, and leave the cursor where it is."""
         layout = self._layout
         layout.items = items
@@ -110,16 +112,21 @@ class Pager:
         window = self._in_view()
         if y < len(window) and self._is_stop(window[y]):
             self._cursor = window[y].item
-            self.fold()
+            if not (self.item.opens_turn or self.item.opens_file):
+                self.fold()
 
     def go_to_share(self, share: float) -> None:
         self._put_on_top(self._layout.first_from(int(share * len(self._layout.items))))
 
+    def go_to_position(self, position: int) -> None:
+        self._put_on_top(self._layout.first_from(position))
+
     def go_to_turn(self, turn: int) -> None:
         layout = self._layout
-        history = layout.items.history
-        start = layout.first_from(history.end_of_turn(min(turn, history.turns) - 1))
-        item_ids = [start, *islice(layout.items_from(start, 1), 20)]
+        start = layout.first_from(self.page.start_of_turn(min(turn, self.page.history.turns)))
+        # Notes on the turn before can stand above the heading.
+        following = takewhile(lambda p: p.position == start.position, layout.items_from(start, 1))
+        item_ids = [start, *following]
         self._put_on_top(next((p for p in item_ids if layout.item(p).kind == "turn"), start))
 
     def step_turn(self, step: int) -> None:
@@ -130,12 +137,6 @@ class Pager:
             self.move("last")
         elif step > 0 or self._cursor >= before:
             self.go_to_turn(turn + step)
-
-    def outline(self) -> dict[int, str]:
-        """The request of each turn, by the turn's number."""
-        refs = self._layout.items.history.refs
-        requests = (ref.load() for ref in refs if ref.flags & PROMPT)
-        return {m.turn: one_line(m.said or m.blocks[0].text, 200) for m in requests}
 
     def fold(self) -> bool:
         """Toggle the item under the cursor, or close the one that it lies in."""

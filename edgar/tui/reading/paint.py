@@ -14,7 +14,7 @@ from edgar.base.text import printable
 from edgar.render.code import lexer_for
 from edgar.render.wrapping import measuring_console
 from edgar.tui.painter import Painter, wrapped
-from edgar.tui.reading.items import Item
+from edgar.tui.reading.item import Item
 
 _MARKDOWN_MARKS = frozenset("*_`#|[>~\\&\n")
 _LEAST_CONTRAST = 3.0
@@ -36,6 +36,9 @@ def _lines(item: Item, painter: Painter, width: int, is_open: bool) -> list[Stri
         tail = painter.strip(item.tail)
         room = min(width - tail.cell_length, painter.strip(head).cell_length)
         return [Strip([*painter.line(max(0, room), head), *tail])]
+    if item.kind in ("row", "entry"):
+        first = painter.line(width, item.head, item.tail)
+        return [first, *(painter.line(width, line) for line in item.below)]
     if item.head:
         return wrapped(painter.text(*item.head), width)
     if item.kind == "typed":

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import asyncio
 from collections.abc import Callable
-from typing import TYPE_CHECKING, TypeVar
+from itertools import takewhile
+from typing import TYPE_CHECKING, Literal, TypeVar
 
 from rich.segment import Segment
 from textual import events
@@ -23,11 +24,26 @@ from edgar.tui.window import Window
 from edgar.usecases.sessions.navigation import short_id
 
 if TYPE_CHECKING:
+    from edgar.base.context import Context
+    from edgar.transcript.history import History
+    from edgar.tui.reading.item import Page
     from edgar.tui.reading.pager import Pager
 
+PageName = Literal["transcript", "overview", "changes by file", "changes by turn"]
 Result = TypeVar("Result")
 
 _WHEEL_LINES = 3
+_COST_DELAY_SECONDS = 0.25
+
+
+def _kind_of(page: PageName) -> str:
+    return page.partition(" ")[0]
+
+
+def _cost_words(context: Context, session: Session) -> str:
+    from edgar.usecases.sessions.costs import session_cost
+
+    return session_cost(context, session).wording
 
 
 class TranscriptPane(Themed, can_focus=True):
@@ -38,6 +54,14 @@ class TranscriptPane(Themed, can_focus=True):
         self._window = window
         self._pager: Pager | None = None
         self._lock = asyncio.Lock()
+        self.page: PageName = "transcript"
+        #: The pages that led to this one.
+        self._trail: list[PageName] = []
+        self._session: Session | None = None
+        self._highlighter = Highlighter()
+        self._hide_tools = False
+        self._cost = ""
+        self._add_cost = BackgroundJob(window.key_queue, self._work_out_cost)
         self._title = ""
         self._about = ""
 
@@ -45,17 +69,22 @@ class TranscriptPane(Themed, can_focus=True):
         self, session: Session, highlighter: Highlighter, message: int | None, keep_cursor: bool
     ) -> None:
         """Show a session, at the first match in `message` if that is given."""
-        painter, size, key = self.painter, self._text_size(), self._window.keymap.key
+        if not (keep_cursor and self._pager):
+            self._trail, self._cost = [], ""
+        self._session, self._highlighter = session, highlighter
 
         def open_pager() -> Pager:
-            from edgar.tui.reading.items import ForkKeys, Items
-            from edgar.tui.reading.pager import Pager
+            from edgar.tui.reading.overview import is_long
+            from edgar.usecases.sessions.browsing import history_of
 
-            items = Items.of(self._window.context, session, ForkKeys(key("parent"), key("sibling")))
+            history = history_of(self._window.context, session)
             if self._pager and keep_cursor:
-                self._pager.follow(items)
+                self._pager.follow(self._make_page(self.page, history))
                 return self._pager
-            pager = Pager(items, painter, highlighter, size.width, size.height)
+            is_searched = message is not None or bool(highlighter.patterns)
+            self._hide_tools &= not is_searched
+            self.page = "overview" if is_long(history) and not is_searched else "transcript"
+            pager = self._new_pager(history)
             if message is not None:
                 pager.go_to_match(message)
             return pager
@@ -67,9 +96,85 @@ class TranscriptPane(Themed, can_focus=True):
                 self._pager = await asyncio.to_thread(open_pager)
             except (EdgarError, OSError) as error:
                 self._pager = None
-                text = painter.text((explain(error, self._window.wording), "error"))
-                self._show(Frame([FrameLine(line) for line in wrapped(text, size.width)]))
+                text = self.painter.text((explain(error, self._window.wording), "error"))
+                lines = wrapped(text, self._text_size().width)
+                self._show(Frame([FrameLine(line) for line in lines]))
         await self._relayout()
+        self._add_cost.request()
+
+    def _new_pager(self, history: History) -> Pager:
+        from edgar.tui.reading.pager import Pager
+
+        page, size = self._make_page(self.page, history), self._text_size()
+        return Pager(page, self.painter, self._highlighter, size.width, size.height)
+
+    def _make_page(self, name: PageName, history: History) -> Page:
+        from edgar.tui.reading.changes import Changes
+        from edgar.tui.reading.items import ForkKeys, Items
+        from edgar.tui.reading.overview import Overview
+        from edgar.usecases.sessions.outlining import work_in
+
+        context, session, key = self._window.context, self._session, self._window.keymap.key
+        assert session is not None
+        keys = ForkKeys(key("parent"), key("sibling"))
+        if name == "transcript":
+            return Items(context, session, history, keys, hide_tools=self._hide_tools)
+        work = work_in(context, session, history)
+        if name == "overview":
+            return Overview(work, Items(context, session, history, keys).notes, self._cost)
+        return Changes(work, by_turn=name == "changes by turn")
+
+    async def turn_to(self, name: PageName, turn: int = 0, *, can_return: bool = True) -> None:
+        """Show another page of the session, at a turn if one is given."""
+        history = await self.with_pager(lambda pager: pager.page.history)
+        if can_return:
+            trail = [*self._trail, self.page]
+            self._trail = list(takewhile(lambda page: _kind_of(page) != _kind_of(name), trail))
+        async with self._lock:
+            self.page = name
+            self._pager = await asyncio.to_thread(self._new_pager, history)
+        await self.with_pager(lambda pager: pager.go_to_turn(turn) if turn else None)
+        self._add_cost.request()
+
+    async def look_for(self, highlighter: Highlighter) -> None:
+        self._highlighter = highlighter
+        await self.with_pager(lambda pager: pager.look_for(highlighter))
+
+    async def show_transcript(self) -> None:
+        """At the turn under the cursor."""
+        if self.page != "transcript":
+            await self.turn_to("transcript", self.frame.turn)
+
+    async def go_back(self) -> bool:
+        """Return to the page that led to this one, if any."""
+        if not self._trail:
+            return False
+        await self.turn_to(self._trail.pop(), self.frame.turn, can_return=False)
+        return True
+
+    async def toggle_tools(self) -> bool:
+        """Returns whether they are now hidden."""
+        self._hide_tools = not self._hide_tools
+        await self.turn_to("transcript", self.frame.turn)
+        return self._hide_tools
+
+    async def _work_out_cost(self) -> None:
+        from edgar.tui.reading.overview import Overview
+
+        # Someone who is running down the list does not wait for it.
+        await asyncio.sleep(_COST_DELAY_SECONDS)
+        session = self._session
+        if session is None or self._pager is None or self.page != "overview":
+            return
+        cost = await asyncio.to_thread(_cost_words, self._window.context, session)
+
+        def fill_in(pager: Pager) -> None:
+            if isinstance(pager.page, Overview) and self._session is session:
+                self._cost = pager.page.cost = cost
+                pager.follow(pager.page)
+
+        if self._pager:
+            await self.with_pager(fill_in)
 
     async def with_pager(self, step: Callable[[Pager], Result]) -> Result:
         """Run `step` off the UI thread, then paint what the pager has in view."""
@@ -93,7 +198,8 @@ class TranscriptPane(Themed, can_focus=True):
     def _show(self, frame: Frame) -> None:
         self.frame = frame
         turn = f" · turn {frame.turn}/{frame.turns}" if frame.turns else ""
-        self.set_titles(self._title, self._about + turn)
+        page = "" if self.page == "transcript" else f"{self.page.capitalize()} · "
+        self.set_titles(page + self._title, self._about + turn)
         self.refresh()
 
     async def _relayout(self) -> None:

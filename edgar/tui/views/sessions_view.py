@@ -240,7 +240,7 @@ class SessionsView(View):
     async def open(self, name: str, turn: int | None) -> None:
         """Open any session, even one that was written just now."""
         await to_thread(refresh, self.context)
-        if not await self._open_indexed(name, turn):
+        if not await self._open_indexed(name, turn) and self.transcript.page == "transcript":
             await self.transcript.with_pager(lambda pager: pager.move("last"))
 
     async def _open_indexed(self, name: str, turn: int | None) -> bool:
@@ -257,12 +257,13 @@ class SessionsView(View):
         await self.preview.now()
         wanted = named_turn or turn
         if wanted is not None:
-            await self.transcript.with_pager(lambda pager: pager.go_to_turn(wanted))
+            await self.transcript.turn_to("transcript", max(1, wanted), can_return=False)
         return wanted is not None
 
     async def back(self) -> None:
         if self.is_reading:
-            self.set_reading(False)
+            if not await self.transcript.go_back():
+                self.set_reading(False)
         elif self.selected:
             self._select(set())
         else:
@@ -274,10 +275,14 @@ class SessionsView(View):
             return self.listing.notices[0]
         if self.is_reading and self.highlighter.patterns:
             return f"{key('next_match')} and {key('previous_match')} move between matches."
+        if self.is_reading and self.transcript.page == "overview":
+            return f"{key('fold')} goes to the turn, and {key('back')} comes back."
+        if self.is_reading and self.transcript.page != "transcript":
+            return f"{key('fold')} on a diff goes to its turn · {key('fold_all')} folds all"
         if self.is_reading:
             turns = f"{key('previous_turn')} {key('next_turn')} move by turn"
             fact = f"{key('remember_prompt')} makes a fact of a prompt"
-            return f"{turns} · {key('fold_all')} unfolds all · {fact}"
+            return f"{turns} · {key('hide_tools')} hides tools · {fact}"
         if self.window.demo:
             return "This is a demo: all of it is invented, and is thrown away when you quit."
         if self.listing.rows and not self.search_text and not self.context.config.keep_all:
@@ -287,6 +292,13 @@ class SessionsView(View):
     def footer_label(self, action: Action, area: Area) -> str:
         if not self._belongs_in_footer(action.id, area):
             return ""
+        page = self.transcript.page
+        if action.id == "fold" and page != "transcript":
+            return "open"
+        if action.id == "outline" and page == "overview":
+            return "transcript"
+        if action.id == "changes" and page == "changes by file" and self.is_reading:
+            return "by turn"
         if action.id == "scope":
             return "this project" if self.listing.all_projects else "all projects"
         return action.label

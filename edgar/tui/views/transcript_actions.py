@@ -9,12 +9,13 @@ from typing import TYPE_CHECKING
 from edgar.base.errors import EdgarError
 from edgar.base.text import count, one_line
 from edgar.search.hits import Highlighter
-from edgar.tui.dialogs import Choice, Picker, TextPrompt
+from edgar.tui.dialogs import TextPrompt
 from edgar.tui.programs import copy_with_a_program, show_outside
 from edgar.tui.views.sessions_view import SessionsView
 
 if TYPE_CHECKING:
-    from edgar.tui.reading.items import Item
+    from edgar.tui.reading.item import Item
+    from edgar.tui.reading.pager import Pager
 
 _SUFFIXES = {"reply": ".md", "diff": ".diff"}
 
@@ -26,7 +27,20 @@ class TranscriptActions:
         self._with_pager = view.transcript.with_pager
 
     async def do_fold(self) -> None:
-        if not await self._with_pager(lambda pager: pager.fold()):
+        from edgar.tui.reading.changes import Changes
+
+        pane, item = self._view.transcript, await self._item()
+
+        def go_to_file(pager: Pager) -> None:
+            if isinstance(pager.page, Changes):
+                pager.go_to_position(pager.page.position_of(item.opens_file))
+
+        if item.opens_turn:
+            await pane.turn_to("transcript", item.opens_turn)
+        elif item.opens_file:
+            await pane.turn_to("changes by file")
+            await self._with_pager(go_to_file)
+        elif not await self._with_pager(lambda pager: pager.fold()):
             raise EdgarError("This block has nothing folded.", "Move to one that starts with ▸.")
 
     async def do_fold_all(self) -> None:
@@ -39,21 +53,29 @@ class TranscriptActions:
         await self._with_pager(lambda pager: pager.step_turn(-1))
 
     async def do_outline(self) -> None:
-        requests = await self._with_pager(lambda pager: pager.outline())
-        if not requests:
+        pane = self._view.transcript
+        if not pane.frame.turns:
             raise EdgarError("This session has no prompt yet, and so no turns.", "Open another.")
-        choices = [Choice(turn, text, str(turn)) for turn, text in requests.items()]
-        start = max(0, self._view.transcript.frame.turn - 1)
-        turn = await self._window.ask(Picker("Turns", choices, start))
-        if turn:
-            await self._with_pager(lambda pager: pager.go_to_turn(turn))
+        await pane.turn_to("transcript" if pane.page == "overview" else "overview", pane.frame.turn)
+
+    async def do_changes(self) -> None:
+        pane = self._view.transcript
+        if pane.page == "changes by file":
+            await pane.turn_to("changes by turn")
+        else:
+            await pane.turn_to("changes by file")
+        self._view.set_reading(True)
+
+    async def do_hide_tools(self) -> None:
+        are_hidden = await self._view.transcript.toggle_tools()
+        self._window.say(f"Tool calls and thinking are {'hidden' if are_hidden else 'shown'}.")
 
     async def do_find(self) -> None:
         text = await self._window.ask(TextPrompt("Find in this session", verb="find"))
         if text is None:
             return
         self._view.sought = Highlighter.literally(text) if text else None
-        await self._with_pager(lambda pager: pager.look_for(self._view.highlighter))
+        await self._view.transcript.look_for(self._view.highlighter)
         if text:
             await self._go_to_match(1)
 
@@ -67,6 +89,7 @@ class TranscriptActions:
         if not self._view.highlighter.patterns:
             key = self._window.keymap.key("find")
             raise EdgarError("Nothing has been searched for.", f"Search first, with {key}.")
+        await self._view.transcript.show_transcript()
         if await self._with_pager(lambda pager: pager.next_match(step)):
             return
         if await self._with_pager(lambda pager: pager.match_from_the_other_end(step)):
@@ -111,6 +134,7 @@ class TranscriptActions:
         from edgar.usecases.memory.remembering import context_of
         from edgar.usecases.sessions.prompts import is_evidence
 
+        await self._view.transcript.show_transcript()
         item, session = await self._item(), self._view.current
         if item.kind != "typed" or item.block is None or item.depth:
             raise EdgarError(

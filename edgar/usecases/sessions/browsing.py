@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -10,7 +11,7 @@ from edgar.agents.actor import current_actor
 from edgar.agents.registry import AGENTS
 from edgar.base.context import Context
 from edgar.base.errors import EdgarError, UsageError
-from edgar.base.text import count
+from edgar.base.text import count, one_line
 from edgar.search.filters import Filter
 from edgar.sessions.lineage import TreeRow
 from edgar.sessions.names import LAST, sessions_named, short_names
@@ -104,6 +105,22 @@ def split_turn(name: str) -> tuple[str, int | None]:
     return session, int(turn)
 
 
+def positions_of_turns(history: History, turns: str) -> range:
+    """Read `3`, `2-5`, `2-` or `-5`, and return the positions of those turns' messages."""
+    found = re.fullmatch(r"\s*(\d{0,9})\s*(?:(-|–|\.\.)\s*(\d{0,9}))?\s*", turns)
+    if found and (found[1] or found[3]):
+        first = int(found[1] or 1)
+        last = int(found[3] or 10**9) if found[2] else first
+        if 0 < first <= last:
+            if first > history.turns:
+                has = count(history.turns, "turn")
+                raise EdgarError(f"There is no turn {first}: it has {has}.", "Choose among those.")
+            # What stands before the first prompt goes with the first turn.
+            start = history.end_of_turn(first - 1) if first > 1 else 0
+            return range(start, history.end_of_turn(last))
+    raise UsageError(f"`{one_line(turns, 40)}` is not a range of turns.", "Give one such as 2-5.")
+
+
 @reads_index
 def session_tree(context: Context, name: str) -> tuple[Session, list[TreeRow]]:
     """The session, and the whole tree that it is part of."""
@@ -129,13 +146,14 @@ def rewound_messages(context: Context, history: History) -> dict[int, list[Ref]]
     return rewound
 
 
-def messages_for_reader(history: History) -> Iterator[Message]:
+def messages_for_reader(history: History, positions: range | None = None) -> Iterator[Message]:
     """A person sees their transcript as it is. Anything else gets it as a model may."""
     from edgar.transcript.blocks import for_a_model, redacted
 
+    messages = iter(history) if positions is None else map(history.__getitem__, positions)
     if current_actor().person:
-        return iter(history)
-    return (redacted(for_a_model(message)) for message in history)
+        return messages
+    return (redacted(for_a_model(message)) for message in messages)
 
 
 def messages_to_copy(history: History) -> Iterator[Message]:
