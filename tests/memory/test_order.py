@@ -172,3 +172,9 @@ def test_a_purge_takes_the_topic_and_the_paths_along(context, memory):
     purging.purge(context, fact.id)
     stored = (context.home.data / "memory.db").read_bytes()
     assert b"Initech" not in stored and b"initrode" not in stored
+
+
+def test_an_agent_that_repeats_a_pending_text_learns_nothing_else_of_it(memory):
+    memory.propose("Mind the contract", topic="Initech", paths=["initrode/**"])
+    repeated = memory.propose("Mind the contract", session="s2")
+    assert (repeated.text, repeated.topic, repeated.paths) == ("Mind the contract", "", ())

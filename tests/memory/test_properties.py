@@ -8,7 +8,7 @@ from hypothesis.stateful import RuleBasedStateMachine, invariant, rule, run_stat
 from edgar.agents.actor import not_a_person
 from edgar.base.context import Context
 from edgar.base.errors import EdgarError
-from edgar.memory import buffer, index
+from edgar.memory import buffer, index, rendering
 from edgar.memory.boundary import clean
 from edgar.memory.digests import normalised
 from edgar.memory.model import Fact
@@ -106,17 +106,18 @@ def test_memory_keeps_its_rules_in_any_order_of_events():
 
 
 MARKS = ["\n", " ", "\t", "|", "- ", "* ", "[1]", "[2] ", "## global", "<!--", "-->", "\\", "a"]
+MARKS += ["\n- b", "\n  1. c", "### t", "<!-- path: d -->"]
 fact_texts = (
     st.lists(st.sampled_from(MARKS) | st.text(max_size=4)).map("".join).map(clean).filter(bool)
 )
 
 
-@settings(SEEDED, max_examples=200)
+@settings(SEEDED, max_examples=600)
 @given(st.lists(st.tuples(fact_texts, st.integers(0, 1)), max_size=4))
 def test_render_then_parse_is_the_identity(drawn):
-    blank = Fact._make([None] * len(Fact._fields))
+    blank = Fact._make([None] * len(Fact._fields))._replace(topic="", paths=())
     facts = [blank._replace(id=id, text=t, project=p) for id, (t, p) in enumerate(drawn, 1)]
-    lines, problems = buffer.parse(buffer.render(facts), {fact.id: fact.text for fact in facts})
+    lines, problems = buffer.parse(rendering.render(facts), {fact.id: fact.text for fact in facts})
     assert problems == []
     assert sorted((n.id, n.scope, n.text) for n in lines) == [
         (f.id, f.scope, f.text) for f in facts

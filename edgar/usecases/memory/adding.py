@@ -15,6 +15,7 @@ from edgar.memory.model import Fact
 from edgar.memory.operation import BATCHES, Operation, changing, require_person
 from edgar.redact.mark import REDACTED
 from edgar.usecases.memory.outcome import NEXT_START, Outcome, fact_id, listed, mention
+from edgar.usecases.memory.visibility import readable_facts
 
 __all__ = [
     "Added",
@@ -196,6 +197,9 @@ def _admit(context: Context, action: str, proposal: Proposal) -> Added:
         if fact.text.count(REDACTED) > proposal.text.count(REDACTED):
             lines.append("A secret in it was redacted.")
         lines += identity_warning(operation, fact)
+    if result == "repeat" and fact.status != "active":
+        # An agent has the text already, but must not learn what else was proposed with it.
+        fact = readable_facts([fact])[0]._replace(text=fact.text)
     return Added(result, fact, "\n".join(lines), nearest)
 
 
