@@ -21,6 +21,11 @@ def main() -> None:
         command = command_for(sys.argv[1:])
         if command:
             run_and_exit(command)
+    if sys.argv[1:2] == ["blame"] and "--json" in sys.argv:
+        from edgar.cli import quick_blame
+
+        if command := quick_blame.command_for(sys.argv[2:]):
+            run_and_exit(command)
     from edgar.cli.main import run
 
     run_and_exit(run)

@@ -39,6 +39,8 @@ class Subject(NamedTuple):
     old_paths: Iterable[str] = ()
     #: The joined prints of the file before the change in question.
     before: str = ""
+    #: The lines are those that a commit took out, and the text is the file that had them.
+    is_removal: bool = False
 
 
 class Authors:
@@ -60,9 +62,15 @@ class Authors:
         if not subject.origins:
             return {}
         paths = {plain_path(path) for path in (subject.path, *subject.old_paths)}
-        named = (p for name in set(map(file_name, paths)) for p in self._store.passages_named(name))
+        named = [
+            passage
+            for name in set(map(file_name, paths))
+            for passage in self._store.passages_named(name, removals=subject.is_removal)
+        ]
         here = [p for p in named if any(self._is_at(p, path) for path in paths)]
         won = self._best(subject, self._matches(subject, here))
+        if subject.is_removal:
+            return won
         open_lines = [n for n in subject.origins if n not in won and subject.text.prints[n]]
         elsewhere = self._store.passages_holding(_probes(subject.text, open_lines))
         moved = (
@@ -85,10 +93,9 @@ class Authors:
 
     def _has_left_its_file(self, match: Match) -> bool:
         """Code that is still where a session wrote it was copied, and a copy is the copier's."""
-        session, path = self._sessions[match.passage.session], match.passage.path
-        folders = (session.cwd, session.project, self._checkout)
-        tops = {f"{folder.replace(os.sep, '/')}/" for folder in folders}
-        paths = {path.removeprefix(top) for top in tops if path.startswith(top)}
+        # Where its checkout was is not always known, so any end of its path may be the file.
+        names = match.passage.path.split("/")[1:]
+        paths = ("/".join(names[start:]) for start in range(len(names)))
         return not any(match.code in self._code_of(relative) for relative in paths)
 
     def _matches(self, subject: Subject, passages: Iterable[Passage]) -> Iterator[Match]:

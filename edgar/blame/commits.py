@@ -41,6 +41,16 @@ def subjects_of(commit: GitCommit, files: list[ChangedFile]) -> Iterator[Subject
         yield Subject(file.path, text, dict.fromkeys(written, origin), old_paths, old.joined)
 
 
+def removals_of(commit: GitCommit, files: list[ChangedFile]) -> Iterator[Subject]:
+    """Each file as it was, with the lines that the commit took out for good."""
+    opposite = {"+": "-", "-": "+", " ": " "}
+    undone = [
+        ChangedFile(file.old_path, file.path, [opposite[line[0]] + line[1:] for line in file.lines])
+        for file in files
+    ]
+    return (subject._replace(is_removal=True) for subject in subjects_of(commit, undone))
+
+
 def maker_of(
     commit: GitCommit, store: Store, sessions: Mapping[SessionKey, Session]
 ) -> OwnCommit | None:

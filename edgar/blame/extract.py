@@ -60,6 +60,7 @@ class _Draft:
     added: list[bool]
     removed: list[str] = field(default_factory=list)
     is_fragment: bool = False
+    old_lines: list[str] = field(default_factory=list)
 
 
 class Extraction:
@@ -80,11 +81,15 @@ class Extraction:
         self._leave_out_moves(drafts)
         for draft in drafts:
             if any(draft.added):
-                yield self._passage(draft)
+                yield self._passage(draft, draft.lines, draft.added)
+            if len(draft.old_lines) > len(draft.lines):
+                removed = set(draft.removed)
+                marks = [line in removed for line in draft.old_lines]
+                yield self._passage(draft, draft.old_lines, marks)._replace(is_removal=True)
 
-    def _passage(self, draft: _Draft) -> Passage:
+    def _passage(self, draft: _Draft, lines: list[str], marks: list[bool]) -> Passage:
         position, call_id, diff = draft.change
-        marked = zip(draft.added, draft.lines, strict=True)
+        marked = zip(marks, lines, strict=True)
         return Passage(
             self._session.key,
             self._history.refs[position].turn,
@@ -213,7 +218,7 @@ class Extraction:
 def _compared(change: _Change, path: str, hunk: Hunk) -> _Draft:
     old, new = prints_of(hunk.old), prints_of(hunk.new)
     is_fragment = not (hunk.written or hunk.new[:1].isspace() or hunk.new.endswith("\n"))
-    draft = _Draft(change, path, new, [False] * len(new), [], is_fragment)
+    draft = _Draft(change, path, new, [False] * len(new), [], is_fragment, old)
     if len(old) * len(new) > _MOST_LINE_PAIRS:
         kept = set(old).intersection(new)
         draft.added = [line not in kept for line in new]

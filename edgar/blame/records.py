@@ -25,6 +25,8 @@ class Passage(NamedTuple):
     is_fragment: bool
     #: It replaced a whole file, and nothing recorded what that held.
     may_keep_lines: bool
+    #: It is the hunk as the edit found it instead, and `ADDED` marks the lines that it took out.
+    is_removal: bool = False
 
 
 class OwnCommit(NamedTuple):

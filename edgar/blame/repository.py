@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from edgar.base.errors import EdgarError, UsageError
-from edgar.base.git import run_git
+from edgar.base.git import GitError, run_git
 from edgar.base.text import one_line, well_formed
 from edgar.blame.prints import print_of
 from edgar.blame.store import Store
@@ -54,6 +54,18 @@ class Repository:
         settings = ("--literal-pathspecs", "-c", "core.quotePath=false")
         return run_git(self.checkout, *settings, *arguments, offline=True)
 
+    def _history(self, *arguments: str) -> str:
+        """For a command that reads old versions of files, which a partial clone may lack."""
+        try:
+            return self._git(*arguments)
+        except GitError:
+            if not self._git("config", "--get-regexp", r"\.promisor$|^extensions\.partialclone$"):
+                raise
+        raise GitError(
+            f"{self.checkout} is a partial clone, and lacks the old files that blame needs.",
+            "Run `git blame` on the file, or `git show` on the commit, to fetch them.",
+        )
+
     def _resolve(self, revision: str) -> str:
         return self._git("rev-parse", "--verify", "--quiet", "--end-of-options", revision).strip()
 
@@ -71,9 +83,9 @@ class Repository:
     def changed_files(self, sha: str) -> list[ChangedFile]:
         """A merge has none: its code was written in the commits that it joins."""
         files = []
-        for section in f"\n{self._git(*_DIFF, *_WHOLE_FILES, sha, '--')}".split("\ndiff --git ")[
-            1:
-        ]:
+        for section in f"\n{self._history(*_DIFF, *_WHOLE_FILES, sha, '--')}".split(
+            "\ndiff --git "
+        )[1:]:
             head, _, body = section.partition("\n@@")
             names = re.search(r"(?m)^--- (.*?)\t?\n\+\+\+ (.*?)\t?$", head)
             if names:
@@ -109,7 +121,7 @@ class Repository:
             return "[]"
         span = f"-L{min(committed) + 1},{max(committed) + 1}"
         lines: dict[Origin, list[int]] = {}
-        for numbers, origin in _parse_blame(self._git(*_BLAME, span, head, "--", path)):
+        for numbers, origin in _parse_blame(self._history(*_BLAME, span, head, "--", path)):
             lines.setdefault(origin, []).extend(committed[n] for n in numbers if n in committed)
         return json.dumps(list(lines.items()))
 

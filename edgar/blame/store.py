@@ -5,12 +5,13 @@ from __future__ import annotations
 import os
 import sqlite3
 from collections.abc import Callable, Iterable, Sequence
-from contextlib import closing, suppress
+from contextlib import closing, nullcontext, suppress
 from pathlib import Path
 from typing import TypeVar
 
 from edgar.base import log
-from edgar.base.files import touch_private
+from edgar.base.errors import EdgarError
+from edgar.base.files import locked, touch_private
 from edgar.base.home import Home
 from edgar.blame.records import OwnCommit, Passage, file_name
 from edgar.transcript.source import SessionKey
@@ -18,7 +19,7 @@ from edgar.transcript.source import SessionKey
 Result = TypeVar("Result")
 
 #: Raise it when the schema, the prints or what is extracted changes.
-_LAYOUT = 1
+_LAYOUT = 2
 _SCHEMA = f"""
 BEGIN IMMEDIATE;
 DROP TABLE IF EXISTS sessions;
@@ -46,11 +47,16 @@ class Store:
         self._db = sqlite3.connect(path or ":memory:", timeout=600)
         try:
             self._db.execute("PRAGMA synchronous = OFF")
-            if self._db.execute("PRAGMA user_version").fetchone()[0] != _LAYOUT:
-                self._db.executescript(_SCHEMA)
-        except sqlite3.Error:
+            if not self._is_current():
+                with locked(path.with_suffix(".lock")) if path else nullcontext():
+                    if not self._is_current():  # Another process may have come first.
+                        self._db.executescript(_SCHEMA)
+        except Exception:
             self.close()
             raise
+
+    def _is_current(self) -> bool:
+        return bool(self._db.execute("PRAGMA user_version").fetchone()[0] == _LAYOUT)
 
     def close(self) -> None:
         self._db.close()
@@ -77,14 +83,18 @@ class Store:
         for table in ("sessions", "passages", "commits"):
             self._db.execute(f"DELETE FROM {table} WHERE session = ?", (key,))
 
-    def passages_named(self, name: str) -> list[Passage]:
+    def passages_named(self, name: str, *, removals: bool) -> list[Passage]:
         """Those in files of that name, in whichever folder."""
-        return list(map(Passage._make, self._db.execute(f"{_PASSAGES} WHERE name = ?", (name,))))
+        query = f"{_PASSAGES} WHERE name = ? AND is_removal = ?"
+        return list(map(Passage._make, self._db.execute(query, (name, removals))))
 
     def passages_holding(self, prints: Sequence[str]) -> list[Passage]:
         """Those that have any of these prints. It reads them all."""
-        test = " OR ".join(["instr(CAST(prints AS BLOB), ?)"] * len(prints)) or "0"
-        rows = self._db.execute(f"{_PASSAGES} WHERE {test}", [text.encode() for text in prints])
+        if not prints:
+            return []
+        test = " OR ".join(["instr(CAST(prints AS BLOB), ?)"] * len(prints))
+        query = f"{_PASSAGES} WHERE NOT is_removal AND ({test})"
+        rows = self._db.execute(query, [text.encode() for text in prints])
         return list(map(Passage._make, rows))
 
     def commits(self) -> list[OwnCommit]:
@@ -112,7 +122,7 @@ def with_store(home: Home, work: Callable[[Store], Result]) -> Result:
     path = home.cache / "blame.db"
     try:
         store = Store(path)
-    except (OSError, sqlite3.Error) as error:
+    except (OSError, EdgarError, sqlite3.Error) as error:
         _give_up(path, error)
     else:
         try:

@@ -12,7 +12,8 @@ from edgar.cli.common import json_option, page, styled
 from edgar.cli.options import with_sessions
 from edgar.cli.output import print_json
 from edgar.usecases.sessions import blame_text
-from edgar.usecases.sessions.blaming import CommitBlame, FileBlame, blame, credit_json
+from edgar.usecases.sessions.blame_credits import credit_json
+from edgar.usecases.sessions.blaming import CommitBlame, FileBlame, blame
 
 
 @click.command("blame")

@@ -22,7 +22,8 @@ from edgar.tui.reading.paint import highlighted
 from edgar.tui.widgets import Rows, Sheet
 from edgar.tui.window import Window
 from edgar.usecases.sessions import blame_text
-from edgar.usecases.sessions.blaming import Credit, FileBlame, blame_file
+from edgar.usecases.sessions.blame_credits import Credit
+from edgar.usecases.sessions.blaming import FileBlame, blame_file
 from edgar.usecases.sessions.browsing import short_ids
 from edgar.usecases.sessions.navigation import name_of
 
@@ -42,18 +43,10 @@ class Gutter(NamedTuple):
 class BlameScreen(Dialog[Credit]):
     """Returns the credit of the line that was chosen."""
 
-    DEFAULT_CSS = """
-    BlameScreen > .whole-screen.dialog {
-        width: 100%; max-width: 100%; height: 100%; max-height: 100%;
-    }
-    BlameScreen .dialog Sheet.request { height: 4; border-top: solid $selection; }
-    """
-
     def __init__(self, blame: FileBlame, gutters: dict[int, Gutter], keymap: Keymap) -> None:
         keys = f"{keymap.key('next_turn')} {keymap.key('previous_turn')}"
         title = blame.path if len(blame.path) <= 70 else f"…{blame.path[-69:]}"
         super().__init__(title, f"enter open the turn · {keys} next, previous · esc close")
-        self.box.add_class("whole-screen")
         self._blame, self._gutters, self._keymap = blame, gutters, keymap
         self._name_width = max((len(gutter.name) for gutter in gutters.values()), default=0)
         self._pieces: dict[int, list[Text]] = {}

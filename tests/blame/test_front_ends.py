@@ -157,3 +157,15 @@ def test_an_agents_page_is_bounded_and_redacted(context):
     page = call(context, "blame", path="cart.py")
     assert len(page.encode()) <= PAGE_BYTES and key not in page
     assert page.endswith("more turns did not fit. Ask about fewer lines.")
+
+
+def test_a_partial_clone_says_what_it_lacks(home):
+    session = author_of_total()
+    commit()
+    git("config", "uploadpack.allowFilter", "true")
+    git("clone", "-q", "--filter=blob:none", (home / "shop").as_uri(), "../part")
+    git("remote", "set-url", "origin", (home / "shop").as_uri())
+    with pytest.raises(EdgarError, match="partial clone"):
+        authors("../part/cart.py")
+    git("-C", "../part", "blame", "cart.py")
+    assert authors("../part/cart.py") == [(session.id, 2, [3, 4, 5])]

@@ -153,7 +153,8 @@ def test_moved_code_stays_its_authors(how, by_a_session):
     if how == "edit":
         edit(mover, "cart.py", TOTAL, "")
     else:
-        os.unlink(mover.tool({"command": "rm cart.py"}, "") and "cart.py")
+        mover.tool({"command": "rm cart.py"}, "")
+        os.unlink("cart.py")
     wanted = [(author.id, 2, [1, 2, 3])] if author else []
     assert authors("total.py") == wanted
     assert (behind(commit()), authors("total.py")) == ([], wanted)
@@ -192,7 +193,7 @@ def test_forks_and_copies_wrote_nothing_that_they_inherit(context):
     fork_session(context, session.id)
     adopt_file(context, str(save_session(context, session.id).path))
     copy = Transcript()
-    copy.leaf = session.raw(b"").leaf
+    copy.leaf = session.leaf
     copy.raw(session.path.read_bytes()).prompt("Add shipping")
     append(copy, SHIPPING)
     assert sorted(authors("cart.py"), key=lambda found: found[1]) == [
@@ -256,3 +257,13 @@ def test_a_commit_is_its_makers_also_after_a_rebase(context, reports_hash):
     assert behind("HEAD") == [(session.id, 2, 0)]
     git("commit", "-q", "--allow-empty", "-m", "Regenerate the cart", authored=2_000_000_000)
     assert behind("HEAD") == []
+
+
+def test_a_commit_that_only_removes_is_the_removers(context):
+    save("cart.py", BASE + TOTAL + SHIPPING)
+    commit()
+    session = edit(Transcript().prompt("Drop the total"), "cart.py", TOTAL, "")
+    (credit,) = blame_commit(context, commit()).credits
+    assert (credit.session.id, credit.line_count, credit.removed) == (session.id, 0, 3)
+    save("cart.py", BASE)
+    assert behind(commit()) == []

@@ -9,7 +9,8 @@ from typing import NamedTuple
 from edgar.base.context import Context
 from edgar.base.text import count, one_line
 from edgar.sessions.names import short_names
-from edgar.usecases.sessions.blaming import CommitBlame, Credit, FileBlame, runs_of
+from edgar.usecases.sessions.blame_credits import Credit, runs_of
+from edgar.usecases.sessions.blaming import CommitBlame, FileBlame
 from edgar.usecases.sessions.library import library_of
 
 WHY_NONE = "A person, a shell command or a session that is gone may have."
@@ -78,7 +79,8 @@ def _lines(credit: Credit) -> str:
 
 def _files(credit: Credit) -> str:
     wrote = f"{count(credit.line_count, 'line')} in {count(len(credit.lines), 'file')}"
-    parts = [wrote if credit.lines else "", "made the commit" if credit.made_commit else ""]
+    removed = f"removed {count(credit.removed, 'line')}" if credit.removed else ""
+    parts = [wrote if credit.lines else removed, "made the commit" if credit.made_commit else ""]
     return ", ".join(filter(None, parts))
 
 
