@@ -24,7 +24,7 @@ SECTIONS = {
         "tree": "find",
     },
     "Branch, continue and share": {
-        "fork": "share",
+        "fork": "fork",
         "resume": "resume",
         "save": "share",
         "adopt": "share",

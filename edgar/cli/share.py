@@ -1,4 +1,4 @@
-"""`fork`, `save`, `export` and `adopt`."""
+"""`save`, `export` and `adopt`."""
 
 from __future__ import annotations
 
@@ -8,24 +8,10 @@ from edgar.base.context import Context
 from edgar.cli.common import json_option
 from edgar.cli.options import session_argument, with_sessions
 from edgar.cli.output import report, warn
-from edgar.usecases.sessions import adopting, forking, sharing
+from edgar.usecases.sessions import adopting, sharing
 
 output_option = click.option("--output", "-o", metavar="FILE", help="Where to write it.")
 force_option = click.option("--force", is_flag=True, help="Replace FILE if it exists.")
-
-
-@click.command()
-@session_argument
-@json_option
-@with_sessions
-def fork(context: Context, session: str, as_json: bool) -> None:
-    """Branch a session at ID@TURN, or at its last turn.
-
-    The parent is not copied or changed, and your working files are not rewound.
-    """
-    created = forking.fork_session(context, session)
-    hint = f"Continue it with `edgar resume {created.id}`."
-    report(as_json, created.as_json(), f"{created.message}\n{hint}")
 
 
 @click.command()

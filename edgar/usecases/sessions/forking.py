@@ -45,7 +45,7 @@ def finished_history(context: Context, name: str) -> Opened:
     return Opened(session, history.through(turn))
 
 
-def fork_session(context: Context, name: str) -> Created:
+def fork_session(context: Context, name: str, *, title: str = "") -> Created:
     session, history = finished_history(context, name)
     catalog, file = library_of(context).catalog, history.file
     catalog.keep(file, foreign=session.number == UNINDEXED, for_fork=True)
@@ -57,7 +57,7 @@ def fork_session(context: Context, name: str) -> Created:
         session_id,
         session.cwd,
         session.model,
-        title=session.titled and session.title,
+        title=" ".join(title.split()) or (session.titled and session.title),
         branch=session.branch,
         adopted=bool(session.adopted),
     )

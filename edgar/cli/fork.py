@@ -1,0 +1,26 @@
+"""`fork`."""
+
+from __future__ import annotations
+
+import click
+
+from edgar.base.context import Context
+from edgar.cli.common import json_option
+from edgar.cli.options import session_argument, with_sessions
+from edgar.cli.output import report
+from edgar.usecases.sessions import forking
+
+
+@click.command()
+@session_argument
+@click.option("--title", default="", metavar="TEXT", help="Name the fork.")
+@json_option
+@with_sessions
+def fork(context: Context, session: str, title: str, as_json: bool) -> None:
+    """Branch a session at ID@TURN, or at its last turn.
+
+    The parent is not copied or changed, and your working files are not rewound.
+    """
+    created = forking.fork_session(context, session, title=title)
+    hint = f"Continue it with `edgar resume {created.id}`."
+    report(as_json, created.as_json(), f"{created.message}\n{hint}")
