@@ -1,11 +1,10 @@
-"""The actions on whole sessions: fork, resume, share, mark, sort and trash."""
+"""The actions on whole sessions: fork, resume, mark, sort and trash."""
 
 from __future__ import annotations
 
 from asyncio import to_thread
-from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from edgar.agents.registry import AGENTS
 from edgar.base.errors import EdgarError
@@ -16,13 +15,10 @@ from edgar.transcript.source import session_key
 from edgar.tui.dialogs import Choice, Notice, Picker, TextPrompt
 from edgar.tui.dialogue_runner import run_dialogue
 from edgar.tui.views.sessions_view import SessionsView
-from edgar.usecases.dialogues.confirmations import trash_sessions, write_or_replace
+from edgar.usecases.dialogues.confirmations import trash_sessions
 from edgar.usecases.sessions import browsing, marking
 from edgar.usecases.sessions.library import refresh
-from edgar.usecases.sessions.navigation import name_of, next_fork, parent_of, short_id
-
-if TYPE_CHECKING:
-    from edgar.usecases.sessions.sharing import Written
+from edgar.usecases.sessions.navigation import name_of, next_fork, parent_of
 
 
 class SessionActions:
@@ -93,32 +89,6 @@ class SessionActions:
             outcome = f"{title} ended with exit code {code}." if code else f"Back from {title}."
         await window.open_session(session_key(resume.agent, resume.id))
         window.say(outcome)
-
-    async def do_save(self) -> None:
-        from edgar.usecases.sessions.sharing import save_session
-
-        await self._write("Save as", "jsonl", save_session)
-
-    async def do_export(self) -> None:
-        from edgar.usecases.sessions.sharing import export_session
-
-        # With no format given, the file's suffix decides.
-        export = partial(export_session, file_format=None)
-        await self._write("Export as (.html or .md)", "html", export)
-
-    async def _write(self, title: str, suffix: str, use_case: Callable[..., Written]) -> None:
-        session = self._view.current
-        suggested = f"edgar-{short_id(session)}.{suffix}"
-        output = await self._window.ask(TextPrompt(title, suggested, "write"))
-        if not output:
-            return
-        write = partial(use_case, name=name_of(session), output=output)
-        written = await run_dialogue(self._window, write_or_replace, write)
-        if written:
-            self._window.say(written.message)
-
-    async def do_adopt(self) -> None:
-        self._window.start_typing("/adopt ")
 
     async def do_rename(self) -> None:
         session = self._view.current
