@@ -1,8 +1,8 @@
 """Searching the index."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator
-from itertools import chain, islice
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain, groupby, islice
 from typing import NamedTuple
 
 from edgar.search.dates import date_test
@@ -170,12 +170,9 @@ class Search:
 
     def _distinct(self, scores: dict[int, float], weak: set[int]) -> Iterator[_Found]:
         """The best documents, each once, with what their text adds to their score."""
-        # Equal scores go to the newest session, and there to the first message.
-        age = {number: position for position, number in enumerate(self._searched)}
         seen: set[tuple[object, ...]] = set()
-        slots = sorted(scores, key=lambda s: (s in weak, -scores[s], age[s >> SLOT_BITS], s))
-        whole = len(slots) - len(weak)
-        for slot in chain(_in_shares(slots[:whole]), _in_shares(slots[whole:])):
+        groups = (scores.keys() - weak, weak) if weak else (scores,)
+        for slot in chain.from_iterable(_in_shares(self._by_score(g, scores)) for g in groups):
             document = self._document(slot, scores)
             shown = self._origins.shown_under(slot >> SLOT_BITS, document) if document else None
             if shown is None or not shown[1].may_be_found(self._scope.by_a_person):
@@ -185,6 +182,14 @@ class Search:
             if seen.isdisjoint(same):
                 seen.update(same)
                 yield _Found(slot in weak, scores[slot] * self._weight(document), session, document)
+
+    def _by_score(self, slots: Iterable[int], scores: dict[int, float]) -> Iterator[int]:
+        """Equal scores go to the newest session, and there to the first message."""
+        age = {number: position for position, number in enumerate(self._searched)}
+        score = scores.__getitem__
+        # Few slots are ever taken, so ties are put in order only as they are reached.
+        for _, tied in groupby(sorted(slots, key=score, reverse=True), score):
+            yield from sorted(tied, key=lambda slot: (age[slot >> SLOT_BITS], slot))
 
     def _document(self, slot: int, scores: dict[int, float]) -> Document | None:
         document = document_in_slot(self._index, slot)
@@ -217,7 +222,8 @@ class Search:
         return _ASKING_WEIGHT if self._query.is_question and document.text.endswith("?") else 1.0
 
 
-def _in_shares(slots: list[int]) -> Iterator[int]:
+def _in_shares(slots: Iterable[int]) -> Iterator[int]:
+    """The same order, but with each session's surplus at the end."""
     taken: Counter[int] = Counter()
     later = []
     for slot in slots:

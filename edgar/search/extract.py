@@ -11,11 +11,10 @@ from edgar.agents.registry import AGENTS
 from edgar.redact import redact, redact_all
 from edgar.search.documents import FIRST_SLOT, OPENING, REMARK, REQUEST, Document, document_id
 from edgar.search.tokenizer import prepared
-from edgar.search.work import work_documents
+from edgar.search.work import changes_by_path, work_documents
 from edgar.sessions.catalog import adapter_problem
 from edgar.sessions.describe import bare_session, clean_title, commit_subjects, describe, said_in
 from edgar.sessions.session import Session, encode_problems
-from edgar.transcript.changes import file_changes
 from edgar.transcript.file import TranscriptFile
 from edgar.transcript.flags import PROMPT, SAID
 from edgar.transcript.history import History, Ref
@@ -84,15 +83,15 @@ def extract(
     chain = zlib.crc32(scan.id.encode()) if start else 0
     chain = known[unchanged - 1].chain if unchanged else chain
     documents = _documents(history, positions[unchanged:], FIRST_SLOT + unchanged, chain)
-    paths = {change.path for change in file_changes(history) if change.succeeded}
+    changes = changes_by_path(history)
     result = Extract(
         session,
         scan.encode(),
         unchanged,
         documents,
         words=[prepared(document.text) for document in documents],
-        work=work_documents(history, session.cwd, start),
-        changed_paths=[redact(path).replace("\\", "/") for path in paths],
+        work=work_documents(history, changes, session.cwd, start),
+        changed_paths=[path.replace("\\", "/") for path in changes],
         commit_subjects=commit_subjects(history)[:_MOST_COMMITS],
         titles_by_record=scan.titles_by_record,
         spills=list(dict.fromkeys(scan.spills)),

@@ -142,8 +142,10 @@ class Ranking:
             gain = {key >> SLOT_SHIFT: rarity * weights[key & SHAPE] for key in held}
             for key in loose:
                 gain[key >> SLOT_SHIFT] *= _FRAGMENT_WEIGHT
-            strong.update(gain.keys() - {key >> SLOT_SHIFT for key in loose})
-            scores.update(gain | {slot: scores[slot] + gain[slot] for slot in scores.keys() & gain})
+            strong.update(gain.keys() - {key >> SLOT_SHIFT for key in loose} if loose else gain)
+            sums = {slot: scores[slot] + gain[slot] for slot in scores.keys() & gain.keys()}
+            scores.update(gain)
+            scores.update(sums)
             gains.append(gain)
         self.weak = scores.keys() - strong
         if len(self._matches) > 1:

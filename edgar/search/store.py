@@ -90,9 +90,9 @@ def write_title(db: sqlite3.Connection, number: int, title: str) -> list[tuple[i
 def _write(db: sqlite3.Connection, stamp: int, extract: Extract) -> list[tuple[int, str]]:
     """Write all but the words, and return those with their documents' ids."""
     session = extract.session
-    number = _clear(db, session, extract.unchanged)
+    known = _clear(db, session, extract.unchanged)
     number = db.execute(
-        _REPLACE, (number, *_values_of(session), stamp, extract.may_copy_caller)
+        _REPLACE, (known, *_values_of(session), stamp, extract.may_copy_caller)
     ).lastrowid
     assert number is not None
     lists = ("\n".join(extract.spills), "\n".join(extract.unknown_types))
@@ -111,7 +111,8 @@ def _write(db: sqlite3.Connection, stamp: int, extract: Extract) -> list[tuple[i
         f"INSERT INTO documents VALUES ({first} + ?, ?, ?, ?, ?, ?, ?, ?)", extract.documents
     )
     words = [(first + d.id, text) for d, text in zip(extract.documents, extract.words, strict=True)]
-    words += _write_work(db, number, extract.work)
+    if known is not None or extract.work:
+        words += _write_work(db, number, extract.work)
     return words + write_title(db, number, given) if given and session.listed else words
 
 

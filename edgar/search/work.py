@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from bisect import bisect_left
+from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from edgar.redact import redact
+from edgar.redact import redact, redact_all
 from edgar.search.documents import COMMIT, FILE, FIRST_WORK_SLOT, Document, document_id
 from edgar.sessions.paths import ProjectPaths
 from edgar.transcript.changes import commits, file_changes
@@ -22,28 +24,42 @@ class _Work(NamedTuple):
     text: str
 
 
-def work_documents(history: History, cwd: str, start: int) -> list[Document]:
+def changes_by_path(history: History) -> dict[str, list[int]]:
+    """For each redacted path that was changed, the positions of the calls that did it."""
+    positions = defaultdict(list)
+    for change in file_changes(history):
+        if change.succeeded:
+            positions[change.path].append(change.position)
+    return dict(zip(redact_all(list(positions)), positions.values(), strict=True))
+
+
+def work_documents(
+    history: History, changes: dict[str, list[int]], cwd: str, start: int
+) -> list[Document]:
     """Those of the messages from `start` on. A file is found at its first change."""
-    done = sorted([*_files(history, cwd), *_commits(history), *_unanswered_commits(history)])
+    done = sorted([*_files(changes, cwd, start), *_commits(history), *_unanswered_commits(history)])
     documents: list[Document] = []
     seen = set()
     for position, role, text in done:
         if position < start or not text or text in seen:
             continue
         seen.add(text)
-        ref, clean = history.refs[position], redact(text)[:_MOST_CHARACTERS]
+        ref = history.refs[position]
+        clean = (redact(text) if role == COMMIT else text)[:_MOST_CHARACTERS]
         own_id = document_id(FIRST_WORK_SLOT + len(documents), clean, role)
         flags = ref.flags & PERSON_ONLY
         documents.append(Document(own_id, position, ref.turn, 0, flags, 0.0, 0, clean))
     return documents
 
 
-def _files(history: History, cwd: str) -> Iterator[_Work]:
+def _files(changes: dict[str, list[int]], cwd: str, start: int) -> Iterator[_Work]:
+    if not changes:
+        return
     # The folder's own words would match every file in it.
     paths = ProjectPaths(cwd, [cwd])
-    for change in file_changes(history):
-        if change.succeeded:
-            yield _Work(change.position, FILE, paths.relative(change.path))
+    for path, positions in changes.items():
+        if positions[-1] >= start:
+            yield _Work(positions[bisect_left(positions, start)], FILE, paths.relative(path))
 
 
 def _commits(history: History) -> Iterator[_Work]:

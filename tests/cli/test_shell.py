@@ -27,3 +27,10 @@ def test_a_review_needs_a_terminal(cli):
     cli("memory", "propose", "Cats purr")
     assert "needs a terminal" in cli("shell", input="/review\ny\n").stdout
     assert [fact["status"] for fact in cli.json("memory", "list")] == ["pending"]
+
+
+def test_an_unknown_command_or_filter_is_named_with_the_nearest(cli):
+    Transcript().turns("one")
+    result = cli("shell", input="/serch one\none untill:today\n")
+    assert "Did you mean `/search`?" in result.stderr
+    assert "Did you mean `until:`?" in result.stdout

@@ -108,3 +108,10 @@ def test_one_key_hands_the_terminal_to_the_agent_and_takes_it_back(agent_path):
     with Terminal(PATH=agent_path) as terminal:
         terminal.shows("answer one").type("r").shows("AGENT GOT").shows(transcript.id).type("\r")
         terminal.shows("Back from Claude Code")
+
+
+def test_the_list_has_day_headings_in_a_terminal_only(cli):
+    Transcript(branch="mend-cart").turns("one")
+    with Terminal("list") as terminal:
+        assert terminal.shows("day ").shows("mend-cart").exit_code() == 0
+    assert len(cli("list").stdout.splitlines()) == 1

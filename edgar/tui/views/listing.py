@@ -133,7 +133,9 @@ def _hit_rows(groups: list[list[Hit]], *, are_all: bool, shows_all: bool) -> lis
     """Where several sessions compete for the screen, each shows only its best hits."""
     most = None if shows_all or len(groups) == 1 else _HITS_OF_A_SESSION
     rows = []
-    for first, *others in groups:
+    for group in groups:
+        # The heading already shows the title.
+        first, *others = [hit for hit in group if hit.kind != "title"] or group
         hits = len(others) + 1
         rows.append(
             Row(first.session, [], first, count(hits, "hit") if are_all else f"{hits}+ hits")

@@ -97,9 +97,11 @@ class RowPainter(NamedTuple):
         session = self.row.session
         tree = branch_lines(self.row.branches).replace("├", "│").replace("└", " ")
         indent = "    " if self.is_selected else "  "
-        parts = (self._origin(), short_branch(session, 20), count(session.turns, "turn"))
-        details = [(f"{tree}{indent}{' · '.join(filter(None, parts))}", "muted")]
         right = [(" ", ""), self._labels(), (f" {change_size(session)}".rstrip(), "muted")]
+        text = tree + indent + " · ".join(filter(None, (self._origin(), short_branch(session, 20))))
+        with_turns = f"{text} · {count(session.turns, 'turn')}"
+        fits = len(with_turns) + sum(len(part) for part, _ in right) <= self.width
+        details = [(with_turns if fits else text, "muted")]
         return [
             self.painter.line(self.width, self._title(), [(self._age(), "muted")]),
             self.painter.line(self.width, details, right),
