@@ -15,6 +15,7 @@ class Remedy(StrEnum):
 
     # Sessions.
     CHOOSE_LISTED_SESSION = "Choose one from the list of sessions."
+    NAME_SECOND_SESSION = "Name a second session."
     CHOOSE_AGENT = "Choose another agent."
     CHOOSE_FOLDER = "Continue it in a folder that exists."
     CHOOSE_FILE_NAME = "Choose another file name."

@@ -22,6 +22,7 @@ SECTIONS = {
         "changes": "work",
         "blame": "blame",
         "tree": "find",
+        "diff": "work",
     },
     "Branch, continue and share": {
         "fork": "fork",

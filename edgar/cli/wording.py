@@ -4,6 +4,7 @@ from edgar.base.errors import Remedy, Wording
 
 WORDING: Wording = {
     Remedy.CHOOSE_LISTED_SESSION: "`edgar list` shows the ids.",
+    Remedy.NAME_SECOND_SESSION: "Name a second session: `edgar diff ID ID`.",
     Remedy.CHOOSE_AGENT: "Choose another agent with --in.",
     Remedy.CHOOSE_FOLDER: "Continue in a folder that exists, with --cwd DIR.",
     Remedy.CHOOSE_FILE_NAME: "Choose another with -o.",

@@ -1,4 +1,4 @@
-"""`outline` and `changes`."""
+"""`outline`, `changes` and `diff`."""
 
 from __future__ import annotations
 
@@ -11,11 +11,12 @@ import click
 from edgar.base.context import Context
 from edgar.base.text import one_line
 from edgar.cli.common import json_option, page, styled
-from edgar.cli.options import session_argument, with_sessions
+from edgar.cli.options import complete_session, session_argument, with_sessions
 from edgar.cli.output import print_json, warn
 
 if TYPE_CHECKING:
     from edgar.render.cards import Span
+    from edgar.sessions.comparison import Comparison
     from edgar.sessions.work import Change, Work
 
 _STYLES: dict[str, dict[str, Any]] = {
@@ -83,6 +84,42 @@ def changes(
         warn(warning)
 
 
+@click.command()
+@session_argument
+@click.argument("other", metavar="[ID]", required=False, shell_complete=complete_session)
+@json_option
+@with_sessions
+def diff(context: Context, session: str, other: str | None, as_json: bool) -> None:
+    """Show where two sessions part, and what each did from there.
+
+    With one ID, the other is its parent, or its only fork.
+    """
+    from edgar.render.comparison import comparison_json, one_after_the_other
+    from edgar.usecases.sessions.outlining import compare_sessions
+
+    comparison = compare_sessions(context, session, other)
+    if as_json:
+        print_json(comparison_json(comparison))
+    elif sys.stdout.isatty():
+        page(_side_by_side(comparison))
+    else:
+        page(map(_line, one_after_the_other(comparison)))
+
+
+def _side_by_side(comparison: Comparison) -> Iterator[str]:
+    import shutil
+    from itertools import zip_longest
+
+    from edgar.render.comparison import SideLine, side_lines, where_they_part
+
+    yield _line([(where_they_part(comparison), "")])
+    yield ""
+    width, (first, second) = (shutil.get_terminal_size().columns - 3) // 2, comparison.sides
+    columns = side_lines(first, second), side_lines(second, first)
+    for left, right in zip_longest(*columns, fillvalue=SideLine([])):
+        yield f"{_line(left.spans, width)} {styled('│', dim=True)} {_line(right.spans, width)}"
+
+
 def _list_lines(work: Work, edits: list[Change], by: str | None) -> Iterator[list[Span]]:
     from itertools import groupby
 
@@ -107,8 +144,8 @@ def _patch_lines(work: Work, edits: list[Change]) -> Iterator[str]:
             yield styled(line, **_STYLES.get(style, {}))
 
 
-def _line(spans: Iterable[Span]) -> str:
-    """In a terminal, each stays one line."""
+def _line(spans: Iterable[Span], width: int = 0) -> str:
+    """In a terminal, each stays one line. With a `width`, it is padded to that."""
     import shutil
 
     from rich.cells import cell_len
@@ -116,9 +153,10 @@ def _line(spans: Iterable[Span]) -> str:
     from edgar.render.rows import clipped
 
     room, line = shutil.get_terminal_size().columns if sys.stdout.isatty() else 10**6, ""
+    room = width or room
     for text, style in spans:
         if room > 0:
             shown = clipped(text, room)
             line += styled(shown, **_STYLES.get(style, {}))
             room -= cell_len(shown)
-    return line
+    return line + " " * room if width else line

@@ -104,6 +104,8 @@ class Shell:
                 self._open(name)
             case slash.Summarise():
                 self._summarise(step)
+            case slash.Compare():
+                self._compare(step)
             case slash.Show(view):
                 self._show(view)
             case slash.Search(text):
@@ -134,6 +136,14 @@ class Shell:
         self._current = name_of(session, turn)
         for line in transcript_lines(browsing.messages_for_reader(history), full=False):
             print(line.text)
+
+    def _compare(self, step: slash.Compare) -> None:
+        from edgar.render.comparison import one_after_the_other
+        from edgar.render.work import plain
+        from edgar.usecases.sessions.outlining import compare_sessions
+
+        comparison = compare_sessions(self._context, step.first, step.second)
+        self._say("\n".join(map(plain, one_after_the_other(comparison))))
 
     def _summarise(self, step: slash.Summarise) -> None:
         from edgar.render import work as words

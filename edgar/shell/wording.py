@@ -6,6 +6,7 @@ from edgar.usecases.slash_wording import SLASH_WORDING
 WORDING: Wording = {
     **SLASH_WORDING,
     Remedy.CHOOSE_LISTED_SESSION: "/sessions shows the ids.",
+    Remedy.NAME_SECOND_SESSION: "Name a second session: /diff ID.",
     Remedy.CHOOSE_AGENT: "Choose another agent, with /resume AGENT.",
     Remedy.LIST_ALL_FACTS: "/memory shows the numbers.",
     Remedy.UNDO: "/undo takes that back.",

@@ -105,6 +105,7 @@ ACTIONS = (
     ),
     Action("scope", "a", SESSIONS, "Switch between this project and all projects", "scope"),
     Action("scan_tools", "ctrl+t", (*SESSIONS, BAR), "Search tool calls and output too", "tools"),
+    Action("compare", "=", SESSIONS, "Compare with the parent, or two selected sessions"),
     Action("parent", "b", SESSIONS, "Go to the parent, where this fork branches off"),
     Action("sibling", "B", SESSIONS, "Go to a sibling fork, or to a fork from this turn"),
     Action("save", "w", SESSIONS, "Save as a redacted file that others can adopt", "save"),

@@ -142,6 +142,10 @@ class GlobalActions:
                 await self._window.open_session(name)
                 pane = self._views.sessions.transcript
                 await pane.turn_to("overview" if what == "outline" else "changes by file")
+            case slash.Compare(first, second):
+                from edgar.tui.compare_screen import show_comparison
+
+                await show_comparison(self._window, first, second)
             case slash.Show(view):
                 await self._views.show(view)
             case slash.Search(text):

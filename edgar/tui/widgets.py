@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Sequence
-from typing import Generic, TypeVar, cast
+from typing import Any, Generic, TypeVar, cast
 
 from rich.segment import Segment
 from rich.text import Text
@@ -57,8 +57,9 @@ class Rows(ScrollView, Themed, Generic[Item], can_focus=True):
     """
 
     class Clicked(Message):
-        def __init__(self, index: int, twice: bool) -> None:
+        def __init__(self, rows: Rows[Any], index: int, twice: bool) -> None:
             super().__init__()
+            self.rows = rows
             self.index = index
             self.twice = twice
 
@@ -68,6 +69,7 @@ class Rows(ScrollView, Themed, Generic[Item], can_focus=True):
         self.items: Sequence[Item] = ()
         self.index = 0
         self.row_height = 1
+        self.shows_cursor = True
         #: Indexes, in order.
         self.headed: Sequence[int] = ()
         #: Shown while there are no items.
@@ -114,7 +116,7 @@ class Rows(ScrollView, Themed, Generic[Item], can_focus=True):
             return
         index = self._index_at(offset.y + self.scroll_offset.y)
         if index < len(self.items):
-            self.post_message(self.Clicked(index, event.chain > 1))
+            self.post_message(self.Clicked(self, index, event.chain > 1))
 
     def render_line(self, y: int) -> Strip:
         width = self.scrollable_content_region.width
@@ -127,7 +129,7 @@ class Rows(ScrollView, Themed, Generic[Item], can_focus=True):
         lines = self._paint(self.items[index], width - 2)
         part = number - self._top_of(index)
         is_heading = self._top_of(index + 1) - number > self.row_height
-        if index != self.index or is_heading:
+        if index != self.index or is_heading or not self.shows_cursor:
             return self.filled(line_at(lines, part), width)
         line = line_at(lines, part, Segment("▌", self.painter.style("primary")))
         selected = line.adjust_cell_length(width).apply_style(self.painter.style("on selection"))

@@ -10,6 +10,7 @@ def wording_for(keymap: Keymap) -> Wording:
     return {
         **SLASH_WORDING,
         Remedy.CHOOSE_LISTED_SESSION: f"Choose one in Sessions ({key('sessions')}).",
+        Remedy.NAME_SECOND_SESSION: f"Select two in the list first, with {key('select')}.",
         Remedy.CHOOSE_AGENT: f"Choose another agent, with {key('resume_in')}.",
         Remedy.LIST_ALL_FACTS: (
             f"Memory ({key('memory')}) shows the numbers; {key('show_past')} adds the past facts."

@@ -37,6 +37,11 @@ class Summarise(NamedTuple):
     what: Literal["outline", "changes"]
 
 
+class Compare(NamedTuple):
+    first: str
+    second: str | None
+
+
 class Resume(NamedTuple):
     name: str
     agent: str | None = None
@@ -57,7 +62,7 @@ class Quit(NamedTuple):
 
 
 #: What a command leaves for the front end to do, in its own way.
-Step = Show | Search | Open | Summarise | Resume | Trash | Blame | Quit
+Step = Show | Search | Open | Summarise | Compare | Resume | Trash | Blame | Quit
 
 
 class Reply(NamedTuple):
@@ -296,6 +301,14 @@ def _changes(call: Call) -> Reply:
     return Reply(step=Summarise(call.argument or call.session, "changes"))
 
 
+def _diff(call: Call) -> Reply:
+    """One ID is compared with the session in view."""
+    names = call.argument.split(maxsplit=1)
+    if len(names) == 2 or (names and not call.in_view):
+        return Reply(step=Compare(names[0], "".join(names[1:]) or None))
+    return Reply(step=Compare(call.session, call.argument or None))
+
+
 def _help(_: Call) -> Reply:
     return Reply("\n".join(f"{command.usage:24} {command.help}" for command in COMMANDS.values()))
 
@@ -341,6 +354,7 @@ _TABLE = (
         needs_argument=True,
     ),
     Command("outline", "Sum this session up, turn by turn", _outline, "ID"),
+    Command("diff", "Compare this session with its parent, or with ID", _diff, "ID"),
     Command("changes", "Show this session's edits as diffs", _changes, "ID"),
     Command("fork", "Branch this session, or ID@TURN", _fork, "TURN"),
     Command(

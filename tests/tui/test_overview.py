@@ -4,6 +4,7 @@ import pytest
 
 from edgar.usecases.sessions.browsing import list_sessions
 from tests.sessions.test_changes import edit
+from tests.sessions.test_diff import continued
 from tests.transcripts import Transcript
 from tests.tui.driver import covers
 
@@ -93,3 +94,18 @@ async def test_the_slash_commands_work_in_the_browser_and_the_shell(browse, cli,
         await browser.shows("Overview")
     said = cli("shell", input=f"/outline {long.id}\n/changes {long.id}\n").stdout
     assert "9 Round the total" in said and "+++ b/src/tax.py" in said
+
+
+@covers("compare")
+async def test_a_fork_shows_beside_its_parent_and_a_turn_opens(browse):
+    parent = Transcript().turns("one")
+    fork = continued(parent.id, "other")
+    edit(parent.prompt("go on"), "cart.py").reply("ok")
+    async with browse(fork) as browser:
+        await browser.press("=")
+        await browser.shows("They part after turn 1: ask one", "+1 −1 cart.py", "2 ask other")
+        await browser.press("G", "enter")
+        await browser.cursor_on("❯ go on")
+        await browser.enter(f"/diff {fork}")
+        await browser.press("tab", "G", "enter")
+        await browser.cursor_on("❯ ask other")

@@ -46,6 +46,17 @@ class SessionActions:
         await self._window.open_session(created.id)
         self._window.say(created.message)
 
+    async def do_compare(self) -> None:
+        """Two selected sessions; or one, and that under the cursor; or a session and its parent."""
+        from edgar.tui.compare_screen import show_comparison
+
+        names = list(dict.fromkeys(self._target_names()))
+        if len(names) == 1:
+            names = list(dict.fromkeys([*names, name_of(self._view.current)]))
+        if len(names) > 2:
+            raise EdgarError(f"{len(names)} sessions are selected.", "Select two to compare.")
+        await show_comparison(self._window, names[0], names[1] if names[1:] else None)
+
     async def do_parent(self) -> None:
         session = self._view.current
         parent = await to_thread(parent_of, self._context, session)

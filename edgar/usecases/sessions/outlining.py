@@ -6,7 +6,9 @@ from collections.abc import Iterator
 
 from edgar.agents.actor import current_actor
 from edgar.base.context import Context
-from edgar.base.errors import EdgarError, as_edgar_error
+from edgar.base.errors import EdgarError, Remedy, as_edgar_error
+from edgar.base.text import count
+from edgar.sessions.comparison import Comparison, compare
 from edgar.sessions.paths import ProjectPaths
 from edgar.sessions.session import Session
 from edgar.sessions.work import Part, Work
@@ -23,6 +25,25 @@ def work_of(context: Context, name: str) -> Work:
     session, history = open_session(context, name)
     whole = history if split_turn(name)[1] is None else library_of(context).history(session)
     return work_in(context, session, whole, history)
+
+
+@reads_index
+def compare_sessions(context: Context, first: str, second: str | None = None) -> Comparison:
+    """One session is compared with its parent, or else with its only fork."""
+    works = [work_of(context, name) for name in (first, second) if name]
+    library, session = library_of(context), works[0].session
+    if not second:
+        visible = library.visible()
+        parents = [other for other in visible if other.key == session.parent]
+        forks = [other for other in visible if other.parent == session.key]
+        if parents:
+            works.insert(0, work_of(context, parents[0].key))
+        elif len(forks) == 1:
+            works.append(work_of(context, forks[0].key))
+        else:
+            cause = f"This session has no parent, and {count(len(forks), 'fork')}."
+            raise EdgarError(cause, Remedy.NAME_SECOND_SESSION)
+    return compare(library.sessions(), *works)
 
 
 def work_in(
