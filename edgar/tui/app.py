@@ -177,6 +177,7 @@ class Browser(Window):
     def _handler(self, action_id: str) -> Callable[[], Awaitable[None]]:
         # These are imported at the first action, so that the start does not wait for them.
         from edgar.tui.global_actions import GlobalActions
+        from edgar.tui.views.resume_actions import ResumeActions
         from edgar.tui.views.session_actions import SessionActions
         from edgar.tui.views.share_actions import ShareActions
         from edgar.tui.views.transcript_actions import TranscriptActions
@@ -184,7 +185,11 @@ class Browser(Window):
         view, sessions = self.views.current, self.views.sessions
         owners: list[object] = [view, GlobalActions(self, self.views)]
         if view is sessions:
-            owners += [SessionActions(sessions), TranscriptActions(sessions)]
+            owners += [
+                SessionActions(sessions),
+                ResumeActions(sessions),
+                TranscriptActions(sessions),
+            ]
             owners.append(ShareActions(sessions))
         for owner in owners:
             handler: Callable[[], Awaitable[None]] | None = getattr(owner, f"do_{action_id}", None)

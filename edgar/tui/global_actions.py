@@ -10,6 +10,7 @@ from edgar.tui.actions import REVIEW, SESSIONS, Action
 from edgar.tui.dialogs import Choice, Notice, Picker
 from edgar.tui.dialogue_runner import run_dialogue
 from edgar.tui.help import help_rows, palette_choices
+from edgar.tui.views.resume_actions import ResumeActions
 from edgar.tui.views.session_actions import SessionActions
 from edgar.tui.views.switcher import ViewSwitcher
 from edgar.tui.window import Window
@@ -152,7 +153,7 @@ class GlobalActions:
                 await self._views.show("sessions")
                 self._window.start_typing(text)
             case slash.Resume(name, agent, folder):
-                await SessionActions(self._views.sessions).resume(name, agent, folder)
+                await ResumeActions(self._views.sessions).resume(name, agent, folder)
             case slash.Trash(name):
                 await SessionActions(self._views.sessions).trash([name])
             case slash.Blame(target):

@@ -15,6 +15,7 @@ from edgar.tui.app import Browser
 from edgar.tui.global_actions import GlobalActions
 from edgar.tui.views.card_view import CardView
 from edgar.tui.views.memory_view import MemoryView
+from edgar.tui.views.resume_actions import ResumeActions
 from edgar.tui.views.review_view import ReviewView
 from edgar.tui.views.session_actions import SessionActions
 from edgar.tui.views.sessions_view import SessionsView
@@ -22,7 +23,7 @@ from edgar.tui.views.transcript_actions import TranscriptActions
 from tests.tui.driver import Driver
 
 OWNERS = (
-    *(GlobalActions, SessionsView, SessionActions, TranscriptActions),
+    *(GlobalActions, SessionsView, SessionActions, ResumeActions, TranscriptActions),
     *(CardView, MemoryView, ReviewView),
 )
 

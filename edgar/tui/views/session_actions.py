@@ -1,18 +1,15 @@
-"""The actions on whole sessions: fork, resume, mark, sort and trash."""
+"""The actions on whole sessions: fork, mark, sort and trash."""
 
 from __future__ import annotations
 
 from asyncio import to_thread
-from functools import partial
 from typing import Any
 
-from edgar.agents.registry import AGENTS
 from edgar.base.errors import EdgarError
 from edgar.base.text import count
 from edgar.render.cards import BLANK_ROW, row
 from edgar.sessions.session import Session
-from edgar.transcript.source import session_key
-from edgar.tui.dialogs import Choice, Notice, Picker, TextPrompt
+from edgar.tui.dialogs import Choice, Picker, TextPrompt
 from edgar.tui.dialogue_runner import run_dialogue
 from edgar.tui.views.sessions_view import SessionsView
 from edgar.usecases.dialogues.confirmations import trash_sessions
@@ -66,40 +63,6 @@ class SessionActions:
         turn = self._view.transcript.frame.turn
         fork = await to_thread(next_fork, self._context, self._view.current, turn)
         await self._window.open_session(name_of(fork), fork.inherited_turns or None)
-
-    async def do_resume(self) -> None:
-        await self.resume(name_of(self._view.current))
-
-    async def do_resume_in(self) -> None:
-        from edgar.usecases.sessions.resuming import resume_targets
-
-        session = self._view.current
-        turn = self._view.turn_in_view or session.turns
-        # Without a turn in its name, a session can go back to its agent as it is.
-        name = name_of(session, None if turn == session.turns else turn)
-        agents = await to_thread(resume_targets, self._context, name)
-        choices = [Choice(agent, AGENTS[agent].title) for agent in agents]
-        agent = await self._window.ask(Picker(f"Continue from turn {turn} in", choices))
-        if agent:
-            await self.resume(name, agent)
-
-    async def resume(self, name: str, agent: str | None = None, folder: str | None = None) -> None:
-        from edgar.usecases.sessions.resuming import launch, prepare_resume
-
-        window = self._window
-        if window.demo:
-            raise EdgarError("The demo starts no agent.", "Try it on your own sessions.")
-        resume = await to_thread(prepare_resume, self._context, name, agent, folder)
-        title = AGENTS[resume.agent].title
-        notes = [row("", note) for note in resume.notes]
-        heading, hint = f"Before {title} starts", "enter start · esc cancel"
-        if notes and not await window.ask(Notice(heading, notes, ("enter",), hint)):
-            outcome = f"{title} was not started. The session for it is ready here."
-        else:
-            code = window.run_suspended(partial(launch, resume))
-            outcome = f"{title} ended with exit code {code}." if code else f"Back from {title}."
-        await window.open_session(session_key(resume.agent, resume.id))
-        window.say(outcome)
 
     async def do_rename(self) -> None:
         session = self._view.current
