@@ -25,6 +25,7 @@ from edgar.cli.query_words import QueryCommand
 from edgar.cli.quick import DEFAULT_HITS
 from edgar.cli.wording import WORDING
 from edgar.render.session_json import message_json, session_json, work_json
+from edgar.search.notices import filter_notices
 from edgar.search.query import filters_in
 from edgar.sessions.session import Session
 from edgar.usecases.sessions import browsing
@@ -62,6 +63,8 @@ def list_command(
     if chosen["session"]:
         browsing.find_session(context, browsing.split_turn(chosen["session"])[0])
     sessions = browsing.list_sessions(context, filters, order=sort, everything=everything)[:limit]
+    for notice in filter_notices(filters):
+        warn(notice)
     if as_json:
         print_json([session_json(session) for session in sessions])
     elif sessions:

@@ -19,13 +19,23 @@ _OTHER_NAMES = {"before": "until", "after": "since", "day": "on", "date": "on", 
 
 def notices(query: Query, hits: Sequence[Hit] = ()) -> list[str]:
     """Text that only looks like a filter needs no notice where a hit has that very text."""
-    found = [notice for given in query.filters for notice in _about_value(given)]
+
+    def is_found(text: str) -> bool:
+        return any(text.lower() in hit.snippet.lower() for hit in hits)
+
+    found = filter_notices(query.filters)
     for term in (*query.terms, *query.excluded):
         notice = "" if term.quoted else _about_text(term.text)
-        if notice and not any(term.text.lower() in hit.snippet.lower() for hit in hits):
+        if notice and not is_found(term.text):
             found.append(notice)
-    found += [f"`{name}:` needs a value, with no space before it." for name in query.bare_filters]
+    for name in query.bare_filters:
+        if not is_found(f"{name}: "):
+            found.append(f"`{name}:` needs a value, with no space before it.")
     return list(dict.fromkeys(found))
+
+
+def filter_notices(filters: Sequence[Filter]) -> list[str]:
+    return [notice for given in filters for notice in _about_value(given)]
 
 
 def _about_value(given: Filter) -> Iterator[str]:

@@ -156,7 +156,15 @@ def test_what_is_unknown_in_a_query_is_said(cli, context, query, notice):
 
 @pytest.mark.parametrize(
     "text",
-    ["https://example.com/a", "std::vector", "session::new", "TODO: x", '"--force"', "npm:lint"],
+    [
+        "https://example.com/a",
+        "std::vector",
+        "session::new",
+        "TODO: x",
+        '"--force"',
+        "npm:lint",
+        "depends on: x",
+    ],
 )
 def test_text_with_a_colon_or_dashes_is_still_text(context, text):
     Transcript().prompt(f"see {text} here")
@@ -186,3 +194,7 @@ def test_a_search_tells_flags_from_words(cli):
 )
 def test_an_unknown_flag_or_command_is_wrong_usage(cli, words, message):
     assert message in cli(*words, code=2).stderr
+
+
+def test_a_list_says_that_an_agent_is_unknown(cli):
+    assert "There is no agent `nobody`" in cli("list", "agent:nobody").stderr
