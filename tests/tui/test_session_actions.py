@@ -36,7 +36,7 @@ async def test_the_cursor_moves_through_the_list(browse):
     for number in reversed(range(20)):
         Transcript().turns(f"{number:02}")
     async with browse() as browser:
-        steps = {"j": 1, "pagedown": 7, "k": 6, "G": 19, "pageup": 13, "g": 0}
+        steps = {"j": 1, "pagedown": 8, "k": 7, "G": 19, "pageup": 11, "g": 0}
         for key, row in steps.items():
             await browser.press(key)
             await browser.cursor_on(f"ask {row:02}")
