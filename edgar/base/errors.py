@@ -21,6 +21,8 @@ class Remedy(StrEnum):
     CHOOSE_FILE_NAME = "Choose another file name."
     REPLACE_FILE = "Name another file, or replace this one."
     SKIP_DAMAGED = "Get another copy of it."
+    UNDO_SESSION = "An undo takes it back."
+    UNDO_MEMORY = "Memory has an undo of its own."
 
     # Memory.
     LIST_ALL_FACTS = "Choose one from the list of facts."

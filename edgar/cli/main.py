@@ -28,8 +28,9 @@ SECTIONS = {
         "fork": "fork",
         "resume": "resume",
         "save": "share",
-        "adopt": "share",
+        "adopt": "adopt",
         "export": "share",
+        "undo": "adopt",
     },
     "Remember": {
         "memory": "memory",

@@ -1,28 +1,50 @@
-"""`save`, `export` and `adopt`."""
+"""`save` and `export`."""
 
 from __future__ import annotations
+
+import sys
+from collections.abc import Callable
+from functools import partial
+from typing import Any
 
 import click
 
 from edgar.base.context import Context
+from edgar.base.errors import UsageError
 from edgar.cli.common import json_option
 from edgar.cli.options import session_argument, with_sessions
 from edgar.cli.output import report, warn
-from edgar.usecases.sessions import adopting, sharing
+from edgar.usecases.sessions import sharing
 
-output_option = click.option("--output", "-o", metavar="FILE", help="Where to write it.")
-force_option = click.option("--force", is_flag=True, help="Replace FILE if it exists.")
+_OPTIONS = (
+    click.option("--output", "-o", metavar="FILE", help="Where to write it; - is standard output."),
+    click.option("--force", is_flag=True, help="Replace FILE if it exists."),
+    click.option("--turns", metavar="A-B", help="Only these turns, such as 3, 2-5 or 4-."),
+    click.option("--no-tools", is_flag=True, help="Leave out tool calls and their output."),
+    click.option(
+        "--anonymise",
+        "--anonymize",
+        is_flag=True,
+        help="Replace home folders and e-mail addresses.",
+    ),
+    click.option("--preview", is_flag=True, help="List what would be redacted; write nothing."),
+    json_option,
+)
+
+
+def _share_options(command: Callable[..., None]) -> Callable[..., None]:
+    for option in reversed(_OPTIONS):
+        command = option(command)
+    return command
 
 
 @click.command()
 @session_argument
-@output_option
-@force_option
-@json_option
+@_share_options
 @with_sessions
-def save(context: Context, session: str, output: str | None, force: bool, as_json: bool) -> None:
+def save(context: Context, session: str, **options: Any) -> None:
     """Write a session as one redacted file that others can adopt."""
-    _report(sharing.save_session(context, session, output, force=force), as_json)
+    _write(partial(sharing.save_session, context, session), **options)
 
 
 @click.command()
@@ -33,36 +55,34 @@ def save(context: Context, session: str, output: str | None, force: bool, as_jso
     type=click.Choice(sharing.EXPORT_FORMATS),
     help="By default html if FILE ends so, else md.",
 )
-@output_option
-@force_option
-@json_option
+@_share_options
 @with_sessions
-def export(
-    context: Context,
-    session: str,
-    file_format: str | None,
+def export(context: Context, session: str, file_format: str | None, **options: Any) -> None:
+    """Write a session as redacted Markdown or HTML, to read."""
+    _write(partial(sharing.export_session, context, session, file_format), **options)
+
+
+def _write(
+    write: Callable[..., sharing.Written],
+    *,
     output: str | None,
     force: bool,
+    turns: str | None,
+    no_tools: bool,
+    anonymise: bool,
+    preview: bool,
     as_json: bool,
 ) -> None:
-    """Write a session as redacted Markdown or HTML, to read."""
-    _report(sharing.export_session(context, session, file_format, output, force=force), as_json)
-
-
-@click.command()
-@click.argument("file", type=click.Path(readable=False))
-@click.option("--skip-damaged", is_flag=True, help="Take the whole lines of a damaged saved file.")
-@json_option
-@with_sessions
-def adopt(context: Context, file: str, skip_damaged: bool, as_json: bool) -> None:
-    """Make a saved file or a transcript a session of this project."""
-    created = adopting.adopt_file(context, file, skip_damaged=skip_damaged)
-    report(as_json, created.as_json(), created.message)
-    if as_json:
-        warn(created.message)
-
-
-def _report(written: sharing.Written, as_json: bool) -> None:
-    report(as_json, written.as_json(), written.message)
-    if as_json:
-        warn(written.cautions)
+    write = partial(write, force=force, share=sharing.Share(turns, not no_tools, anonymise))
+    if preview:
+        written = sharing.preview(write)
+        report(as_json, written.as_json(), written.preview)
+    elif output == "-":
+        if as_json:
+            raise UsageError("`-o -` and --json both need standard output.", "Leave one out.")
+        warn(write(sys.stdout.buffer).cautions())
+    else:
+        written = write(output)
+        report(as_json, written.as_json(), written.message)
+        if as_json:
+            warn(written.cautions())

@@ -10,6 +10,8 @@ WORDING: Wording = {
     Remedy.CHOOSE_FILE_NAME: "Choose another with -o.",
     Remedy.REPLACE_FILE: "Pass --force to replace it, or name another.",
     Remedy.SKIP_DAMAGED: "Get another copy, or pass --skip-damaged to take the rest.",
+    Remedy.UNDO_SESSION: "`edgar undo` takes it back.",
+    Remedy.UNDO_MEMORY: "For a change to memory, there is `edgar memory undo`.",
     Remedy.LIST_ALL_FACTS: "See `edgar memory list --status all`.",
     Remedy.UNDO: "`edgar memory undo` takes that back.",
     Remedy.SEE_WHOLE_LOG: "See `edgar memory log --all`, and change the fact directly.",

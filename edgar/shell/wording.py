@@ -8,6 +8,8 @@ WORDING: Wording = {
     Remedy.CHOOSE_LISTED_SESSION: "/sessions shows the ids.",
     Remedy.NAME_SECOND_SESSION: "Name a second session: /diff ID.",
     Remedy.CHOOSE_AGENT: "Choose another agent, with /resume AGENT.",
+    Remedy.UNDO_SESSION: "/undo takes it back.",
+    Remedy.UNDO_MEMORY: "/undo takes back a change to memory too.",
     Remedy.LIST_ALL_FACTS: "/memory shows the numbers.",
     Remedy.UNDO: "/undo takes that back.",
     Remedy.PROMOTE_AS_PORTABLE: "Change its kind first: `edgar memory promote ID --to lesson`.",

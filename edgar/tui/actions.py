@@ -111,6 +111,7 @@ ACTIONS = (
     Action("save", "w", SESSIONS, "Save as a redacted file that others can adopt", "save"),
     Action("export", "x", SESSIONS, "Export as HTML or Markdown", "export", spare=True),
     Action("adopt", "i", SESSIONS, "Adopt a saved file or a transcript"),
+    Action("undo_session", "u", SESSIONS, "Take back the fork or adoption that was just made"),
     Action("rename", "t", SESSIONS, "Rename: give it a title", "rename", spare=True),
     Action("tag", "#", SESSIONS, "Add or remove tags", "tag", spare=True),
     Action("pin", "p", SESSIONS, "Pin on top and keep, or unpin", "pin", spare=True),

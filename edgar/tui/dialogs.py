@@ -134,15 +134,18 @@ class Picker(Dialog[Any]):
 
 
 class TextPrompt(Dialog[str]):
-    def __init__(self, title: str, value: str = "", verb: str = "accept") -> None:
+    def __init__(self, title: str, value: str = "", verb: str = "accept", note: str = "") -> None:
         super().__init__(title, f"enter {verb} · esc cancel")
         self._input = Input(one_line(value), compact=True, select_on_focus=False)
         self._whole = Static(classes="whole")
+        self._note = note
 
     def compose(self) -> ComposeResult:
         with self.box:
             yield self._whole
             yield self._input
+            if self._note:
+                yield Static(self.box.painter.text((self._note, "muted")), classes="whole")
 
     def on_mount(self) -> None:
         self._input.cursor_position = len(self._input.value)

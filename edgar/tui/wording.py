@@ -12,6 +12,8 @@ def wording_for(keymap: Keymap) -> Wording:
         Remedy.CHOOSE_LISTED_SESSION: f"Choose one in Sessions ({key('sessions')}).",
         Remedy.NAME_SECOND_SESSION: f"Select two in the list first, with {key('select')}.",
         Remedy.CHOOSE_AGENT: f"Choose another agent, with {key('resume_in')}.",
+        Remedy.UNDO_SESSION: f"{key('undo_session')} takes it back.",
+        Remedy.UNDO_MEMORY: f"In Memory ({key('memory')}), {key('undo')} takes back a change.",
         Remedy.LIST_ALL_FACTS: (
             f"Memory ({key('memory')}) shows the numbers; {key('show_past')} adds the past facts."
         ),

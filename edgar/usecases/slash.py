@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from edgar.base.context import Context
@@ -14,6 +15,8 @@ from edgar.usecases.sessions import browsing
 if TYPE_CHECKING:
     from edgar.memory.model import Fact
     from edgar.usecases.dialogues.front_end import FrontEnd
+    from edgar.usecases.sessions.sharing import Written
+    from edgar.usecases.share_arguments import ShareArguments
 
 ViewName = Literal["sessions", "memory", "review", "stats"]
 
@@ -113,10 +116,12 @@ class Command(NamedTuple):
     switch: str = ""
     #: A flag that takes the rest of the line as its value.
     option: str = ""
+    #: Flags that the command reads by itself.
+    own_flags: tuple[str, ...] = ()
 
     @property
     def flags(self) -> list[str]:
-        return [flag for flag in (self.switch, self.option) if flag]
+        return [flag for flag in (self.switch, self.option, *self.own_flags) if flag]
 
     @property
     def usage(self) -> str:
@@ -185,8 +190,13 @@ def _forget(call: Call) -> Reply:
 
 
 def _undo(call: Call) -> Reply:
-    from edgar.usecases.memory.history import undo
+    """Take back whichever came last: a fork or an adoption, or a change to memory."""
+    from edgar.usecases.memory.history import log, undo
+    from edgar.usecases.sessions.undoing import just_made, undo_sessions
 
+    made = just_made(call.context)
+    if made and not log(call.context, since=made[0].modified, limit=1):
+        return Reply(undo_sessions(call.context), Show("sessions"))
     return Reply(undo(call.context).message)
 
 
@@ -215,32 +225,47 @@ def _fork(call: Call) -> Reply:
     from edgar.usecases.sessions.forking import fork_session
 
     created = fork_session(call.context, call.resolve(call.argument) or call.session_and_turn)
-    return Reply(created.message, Open(created.id, is_new=True))
+    return Reply(created.message, Open(created.id, is_new=True), [Remedy.UNDO_SESSION])
 
 
 def _save(call: Call) -> Reply:
     from edgar.usecases.sessions.sharing import save_session
+    from edgar.usecases.share_arguments import read_share_arguments
 
-    output = _unquoted(call.argument) or None
-    return Reply(save_session(call.context, call.session, output, force=call.has_switch).message)
+    typed = read_share_arguments(call.argument)
+    return _share(call, typed, partial(save_session, call.context, call.session))
 
 
 def _export(call: Call) -> Reply:
     from edgar.usecases.sessions.sharing import EXPORT_FORMATS, export_session
+    from edgar.usecases.share_arguments import read_share_arguments
 
-    if call.argument in EXPORT_FORMATS:
-        file_format, output = call.argument, None
-    else:
-        file_format, output = None, _unquoted(call.argument) or None
-    written = export_session(call.context, call.session, file_format, output, force=call.has_switch)
-    return Reply(written.message)
+    typed, file_format = read_share_arguments(call.argument), None
+    if typed.rest in EXPORT_FORMATS:
+        typed, file_format = typed._replace(rest=""), typed.rest
+    return _share(call, typed, partial(export_session, call.context, call.session, file_format))
+
+
+def _share(call: Call, typed: ShareArguments, write: Callable[..., Written]) -> Reply:
+    from edgar.usecases.sessions.sharing import folder_for_copies, preview
+
+    write = partial(write, share=typed.share, force=call.has_switch or typed.force)
+    if typed.preview:
+        return Reply(preview(write).preview)
+    unnamed = folder_for_copies() if call.front_end.is_interactive else None
+    return Reply(write(_unquoted(typed.rest) or unnamed).message)
 
 
 def _adopt(call: Call) -> Reply:
-    from edgar.usecases.sessions.adopting import adopt_file
+    from edgar.usecases.dialogues.adoption import adopt_files
+    from edgar.usecases.sessions.adopting import files_to_adopt
 
-    created = adopt_file(call.context, _unquoted(call.argument), skip_damaged=call.has_switch)
-    return Reply(created.message, Open(created.id, is_new=True))
+    files = files_to_adopt(call.context, [_unquoted(call.argument)])
+    asker = call.front_end if call.front_end.is_interactive else None
+    adoption = adopt_files(call.context, asker, files, skip_damaged=call.has_switch)
+    text = "\n".join([adoption.message, *(failure.cause for failure in adoption.failures)])
+    step = Open(adoption.sessions[0].id, is_new=True) if adoption.sessions else None
+    return Reply(text.strip(), step, adoption.hints)
 
 
 def _title(call: Call) -> Reply:
@@ -317,6 +342,7 @@ def _always(step: Step) -> Callable[[Call], Reply]:
     return lambda _: Reply(step=step)
 
 
+_SHARE_FLAGS = ("--turns A-B", "--no-tools", "--anonymise", "--preview")
 _TABLE = (
     Command(
         "remember",
@@ -333,7 +359,7 @@ _TABLE = (
     Command("edit", "Edit the facts in your editor", _edit, switch="--resume"),
     Command("recall", "Find facts", _recall, "QUERY", needs_argument=True),
     Command("forget", "Forget a fact, by its number", _forget, "FACT", needs_argument=True),
-    Command("undo", "Take back the last change to memory", _undo),
+    Command("undo", "Take back the last change to memory, fork or adoption", _undo),
     Command("redo", "Make that change again", _redo),
     Command("learn", "Propose facts from what you have typed", _learn),
     Command(
@@ -360,11 +386,25 @@ _TABLE = (
     Command(
         "resume", "Continue this session, or ID@TURN, in an agent", _resume, "AGENT", option="--cwd"
     ),
-    Command("save", "Write this session as a file to share", _save, "FILE", switch="--force"),
-    Command("export", "Write this session as .md or .html", _export, "FILE", switch="--force"),
+    Command(
+        "save",
+        "Write this session as a file to share",
+        _save,
+        "FILE",
+        switch="--force",
+        own_flags=_SHARE_FLAGS,
+    ),
+    Command(
+        "export",
+        "Write this session as .md or .html",
+        _export,
+        "FILE",
+        switch="--force",
+        own_flags=_SHARE_FLAGS,
+    ),
     Command(
         "adopt",
-        "Make a saved file a session of this project",
+        "Make sessions of a saved file, or of a folder",
         _adopt,
         "FILE",
         needs_argument=True,

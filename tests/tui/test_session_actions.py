@@ -193,18 +193,29 @@ async def test_the_suffix_decides_the_format_of_an_export(browse):
         await browser.shows("Wrote")
         await browser.press("x", "ctrl+u", *"a.md", "enter")
         await browser.shows("Wrote")
-    (page,) = Path().glob("edgar-*.html")
+    (page,) = Path.home().glob("edgar-*.html")
+    assert not list(Path().glob("edgar-*"))
     assert "<p>answer one</p>" in page.read_text("utf-8")
     assert Path("a.md").read_text("utf-8").startswith("# ask one")
 
 
-@covers("adopt")
-async def test_a_saved_file_is_adopted(browse, context):
+@covers("adopt", "undo_session")
+async def test_a_saved_file_is_offered_or_adopted_and_undone(browse, context):
     save_session(context, Transcript().turns("one").id, "out")
     async with browse() as browser:
         await browser.press("i", *"out", "enter")
-        await browser.shows("Adopted 1 turn")
-    assert sorted(bool(session.adopted) for session in list_sessions(context)) == [False, True]
+        await browser.shows("Make a second copy?")
+        await browser.press("n")
+        await browser.shows("It is already here")
+        assert len(list_sessions(context)) == 1
+        await browser.press("i", *"out", "enter")
+        await browser.shows("Make a second copy?")
+        await browser.press("y")
+        await browser.shows("Adopted 1 turn", "u takes it back")
+        assert sorted(bool(session.adopted) for session in list_sessions(context)) == [False, True]
+        await browser.press("u")
+        await browser.shows("Took back the adoption")
+    assert [bool(session.adopted) for session in list_sessions(context)] == [False]
 
 
 @covers("resume")

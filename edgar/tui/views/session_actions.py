@@ -5,7 +5,7 @@ from __future__ import annotations
 from asyncio import to_thread
 from typing import Any
 
-from edgar.base.errors import EdgarError
+from edgar.base.errors import EdgarError, Remedy
 from edgar.base.text import count
 from edgar.render.cards import BLANK_ROW, row
 from edgar.sessions.session import Session
@@ -41,7 +41,7 @@ class SessionActions:
         turn = (view.turn_in_view or 1) if view.is_reading else None
         created = await to_thread(fork_session, self._context, name_of(view.current, turn))
         await self._window.open_session(created.id)
-        self._window.say(created.message)
+        self._window.report(created.message, [Remedy.UNDO_SESSION])
 
     async def do_compare(self) -> None:
         """Two selected sessions; or one, and that under the cursor; or a session and its parent."""

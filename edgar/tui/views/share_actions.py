@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from asyncio import to_thread
 from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING
@@ -34,9 +35,13 @@ class ShareActions:
         await self._write("Export as (.html or .md)", "html", export)
 
     async def _write(self, title: str, suffix: str, use_case: Callable[..., Written]) -> None:
+        from edgar.usecases.sessions.sharing import folder_for_copies
+
         session = self._view.current
-        suggested = f"edgar-{short_id(session)}.{suffix}"
-        output = await self._window.ask(TextPrompt(title, suggested, "write"))
+        suggested = f"{folder_for_copies()}edgar-{short_id(session)}.{suffix}"
+        command = "save" if suffix == "jsonl" else "export"
+        note = f"For a part: /{command} --turns 2-5 --no-tools --anonymise"
+        output = await self._window.ask(TextPrompt(title, suggested, "write", note))
         if not output:
             return
         write = partial(use_case, name=name_of(session), output=output)
@@ -46,3 +51,11 @@ class ShareActions:
 
     async def do_adopt(self) -> None:
         self._window.start_typing("/adopt ")
+
+    async def do_undo_session(self) -> None:
+        from edgar.usecases.sessions.undoing import undo_sessions
+
+        outcome = await to_thread(undo_sessions, self._view.context)
+        self._view.set_reading(False)
+        await self._view.reload.now()
+        self._window.say(outcome)

@@ -4,10 +4,13 @@ from __future__ import annotations
 
 import codecs
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from itertools import zip_longest
 from pathlib import Path
+from typing import NamedTuple
 
 from edgar.agents.own import write
+from edgar.agents.own.head import head_of
 from edgar.agents.registry import OWN
 from edgar.base.context import Context
 from edgar.base.errors import EdgarError, Remedy
@@ -26,14 +29,58 @@ from edgar.usecases.sessions.forking import Created, create_transcript
 from edgar.usecases.sessions.library import library_of, reads_index
 from edgar.usecases.sessions.marking import set_private
 
+MOST_FILES = 1_000
+_SUFFIXES = (".jsonl", ".json", ".jsonl.zst")
+
+
+class Offered(NamedTuple):
+    """A file that has been read, and can be adopted."""
+
+    file: TranscriptFile
+    history: History
+    #: The session of this machine whose own file it is.
+    known: Session | None
+    private: bool
+    #: What will be left out, as a clause.
+    damage: str
+
+
+def files_to_adopt(context: Context, names: Sequence[str]) -> list[Path]:
+    """A folder stands for the transcripts that lie directly in it."""
+    files = []
+    for name in names:
+        path = context.cwd / os.path.expanduser(name)
+        if not path.is_dir():
+            files.append(path)
+            continue
+        inside = [
+            file
+            for file in sorted(path.iterdir())
+            if file.name.lower().endswith(_SUFFIXES) and not file.name.startswith(".")
+        ]
+        if not inside:
+            raise EdgarError(
+                f"{path} is a folder with no .jsonl or .json file directly in it.",
+                "Name a file, or the folder that holds it.",
+            )
+        files += inside
+    if len(files) > MOST_FILES:
+        raise EdgarError(
+            f"That is {len(files):,} files, and the limit is {MOST_FILES:,} at once.", "Name fewer."
+        )
+    return list(dict.fromkeys(files))
+
+
+def adopt_file(context: Context, file_name: str, *, skip_damaged: bool = False) -> Created:
+    path = context.cwd / os.path.expanduser(file_name)
+    return adopt(context, read_offered(context, path, skip_damaged=skip_damaged))
+
 
 @reads_index
-def adopt_file(context: Context, file_name: str, *, skip_damaged: bool = False) -> Created:
+def read_offered(context: Context, path: Path, *, skip_damaged: bool) -> Offered:
     library = library_of(context)
-    path = context.cwd / os.path.expanduser(file_name)
     known = library.known_file(path)
-    is_private = known is not None and known.private
-    if known and is_private:
+    if known and known.private:
         library.find(known.key)  # It refuses anyone but the person.
     file = open_foreign(path, trusted=False)
     history = _history(context, path, file, known)
@@ -45,13 +92,51 @@ def adopt_file(context: Context, file_name: str, *, skip_damaged: bool = False) 
         raise EdgarError(
             f"{path} holds no messages, so there is nothing to adopt.", "Choose another file."
         )
-    session_id = new_uid()
-    if is_private:
-        set_private(context, session_key(OWN, session_id))
-    title = known.title if known and known.titled else file.scan.title
-    created = create_transcript(context, session_id, _records(context, session_id, title, history))
+    was_private = file.source.agent == OWN and head_of(path).get("private") is True
+    return Offered(file, history, known, was_private or bool(known and known.private), damage)
+
+
+def adopt(context: Context, offered: Offered, batch: str = "") -> Created:
+    """Sessions that are adopted together share a `batch`, so that one undo takes them all."""
+    session_id, history, known = new_uid(), offered.history, offered.known
     message = f"Adopted {count(history.turns, 'turn')} as {session_id}."
-    return Created(session_id, created, f"{message} Left out: {damage}." if damage else message)
+    if offered.private:
+        set_private(context, session_key(OWN, session_id))
+        message += " It is private, as its source is."
+    if offered.damage:
+        message += f" Left out: {offered.damage}."
+    title = known.title if known and known.titled else offered.file.scan.title
+
+    def records() -> Iterator[Json]:
+        model = history.file.scan.model
+        yield write.head(session_id, str(context.cwd), model, adopted=True, batch=batch)
+        if title:
+            yield write.title(title)
+        yield from write.conversation(messages_to_copy(history), history.finished_turns)
+
+    return Created(session_id, create_transcript(context, session_id, records()), message)
+
+
+@reads_index
+def already_here(context: Context, offered: Offered) -> Session | None:
+    """The session of this project that the file was saved from, or was adopted as."""
+    library, history = library_of(context), offered.history
+    for session in library.visible():
+        if session.turns != history.turns or session.project != str(context.project.root):
+            continue
+        if session.id == offered.file.scan.id and session.messages == len(history):
+            return session
+        if session.adopted and session.agent == OWN and not session.parent:
+            pairs = zip_longest(_contents(library.history(session)), _contents(history))
+            if all(ours == theirs for ours, theirs in pairs):
+                return session
+    return None
+
+
+def _contents(history: History) -> Iterator[str]:
+    """Results are left out, because adopting adds one for each interrupted call."""
+    blocks = (block for message in history for block in message.blocks)
+    return (block.text for block in blocks if block.kind != "tool_result")
 
 
 def _history(context: Context, path: Path, file: TranscriptFile, known: Session | None) -> History:
@@ -63,13 +148,6 @@ def _history(context: Context, path: Path, file: TranscriptFile, known: Session 
             "Ask for the output of `edgar save`, which has the whole history.",
         )
     return library_of(context).history(known)
-
-
-def _records(context: Context, session_id: str, title: str, history: History) -> Iterator[Json]:
-    yield write.head(session_id, str(context.cwd), history.file.scan.model, adopted=True)
-    if title:
-        yield write.title(title)
-    yield from write.conversation(messages_to_copy(history), history.finished_turns)
 
 
 def _damage(file: TranscriptFile) -> str:

@@ -148,19 +148,18 @@ def rewound_messages(context: Context, history: History) -> dict[int, list[Ref]]
 
 def messages_for_reader(history: History, positions: range | None = None) -> Iterator[Message]:
     """A person sees their transcript as it is. Anything else gets it as a model may."""
-    from edgar.transcript.blocks import for_a_model, redacted
+    from edgar.transcript.blocks import redacted
 
-    messages = iter(history) if positions is None else map(history.__getitem__, positions)
-    if current_actor().person:
-        return messages
-    return (redacted(for_a_model(message)) for message in messages)
+    messages = messages_to_copy(history, positions)
+    return messages if current_actor().person else map(redacted, messages)
 
 
-def messages_to_copy(history: History) -> Iterator[Message]:
+def messages_to_copy(history: History, positions: range | None = None) -> Iterator[Message]:
     """The messages for a new file. An agent could read that, so it gets what a model may have."""
     from edgar.transcript.blocks import for_a_model
 
-    return iter(history) if current_actor().person else map(for_a_model, history)
+    messages = iter(history) if positions is None else map(history.__getitem__, positions)
+    return messages if current_actor().person else map(for_a_model, messages)
 
 
 def problems_in(session: Session, history: History) -> list[EdgarError]:

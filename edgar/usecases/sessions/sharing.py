@@ -3,99 +3,201 @@
 from __future__ import annotations
 
 import os
-from collections import Counter
-from collections.abc import Iterable, Iterator
-from pathlib import Path
-from typing import NamedTuple
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path, PureWindowsPath
+from typing import BinaryIO, NamedTuple
 
 from edgar.agents.own import write
 from edgar.base.context import Context
 from edgar.base.errors import EdgarError, Remedy, UsageError
 from edgar.base.files import write_file
 from edgar.base.text import count
-from edgar.redact import redact, redact_value
+from edgar.sessions.cleaning import Cleaner, Redaction
 from edgar.sessions.describe import problems_of
 from edgar.sessions.session import Session
-from edgar.transcript.blocks import redacted
+from edgar.transcript.anonymous import EMAIL, HOME
 from edgar.transcript.history import History
 from edgar.transcript.model import Json, Message
-from edgar.usecases.sessions.browsing import messages_to_copy, open_session
+from edgar.transcript.part import part_of
+from edgar.usecases.sessions.browsing import messages_to_copy, open_session, positions_of_turns
 from edgar.usecases.sessions.library import library_of
 
 EXPORT_FORMATS = ("md", "html")
+_REDACTIONS_SHOWN = 8
+
+#: A file's or a folder's name, or an open stream. None is the current folder.
+Output = str | BinaryIO | None
+
+
+class Share(NamedTuple):
+    """What goes into the file."""
+
+    #: Such as `2-5`. None is all.
+    turns: str | None = None
+    tools: bool = True
+    #: Replace home folders and e-mail addresses.
+    anonymise: bool = False
+
+
+EVERYTHING = Share()
 
 
 class Written(NamedTuple):
-    path: Path
+    #: None if it went to a stream.
+    path: Path | None
     #: How many secrets were removed, by kind.
     redacted: dict[str, int]
     problems: tuple[str, ...]
+    redactions: list[Redaction]
+    #: How many home folders and addresses were replaced. None if that was not asked for.
+    replaced: dict[str, int] | None
 
     @property
     def message(self) -> str:
-        return f"Wrote {self.path}\n{self.cautions}"
+        return f"Wrote {self.path}\n{self.cautions()}"
 
-    @property
-    def cautions(self) -> str:
+    def cautions(self, most_shown: int = _REDACTIONS_SHOWN) -> str:
         kinds = ", ".join(f"{kind} {number}" for kind, number in sorted(self.redacted.items()))
         total = sum(self.redacted.values())
         secrets = f"Redacted {count(total, 'secret')} ({kinds})." if total else "Redacted nothing."
-        report = f"{secrets} Images are not inspected. Read it before you share it."
-        return "\n".join([report, *self.problems])
+        lines = [f"{secrets} Images are not inspected. Read it before you share it."]
+        lines += [f"  turn {place.turn}: {place.text}" for place in self.redactions[:most_shown]]
+        if len(self.redactions) > most_shown:
+            lines.append(f"  and {len(self.redactions) - most_shown} more: --preview lists all.")
+        if self.replaced is not None:
+            homes = count(self.replaced.get(HOME, 0), HOME)
+            addresses = count(self.replaced.get(EMAIL, 0), EMAIL, f"{EMAIL}es")
+            lines.append(f"Replaced {homes} and {addresses}.")
+        return "\n".join([*lines, *self.problems])
+
+    @property
+    def preview(self) -> str:
+        return f"{self.cautions(len(self.redactions))}\nNothing was written."
 
     def as_json(self) -> Json:
         return {
-            "path": str(self.path),
+            "path": str(self.path) if self.path else None,
             "redacted": self.redacted,
+            "redactions": [place._asdict() for place in self.redactions],
+            "replaced": self.replaced or {},
             "images_inspected": False,
             "problems": list(self.problems),
         }
 
 
+class _Copy:
+    """The chosen part of a session, on its way out."""
+
+    def __init__(self, context: Context, name: str, share: Share) -> None:
+        self._context, self._share = context, share
+        self.session, self.history = open_session(context, name)
+        self.cleaner = Cleaner(self.session.cwd, anonymise=share.anonymise)
+        self._positions = range(len(self.history))
+        if share.turns is not None:
+            self._positions = positions_of_turns(self.history, share.turns)
+        self.from_start = not self._positions.start
+        self._is_whole = share.tools and len(self._positions) == len(self.history)
+
+    @property
+    def turns_before(self) -> int:
+        return 0 if self.from_start else self.history.refs[self._positions.start].turn - 1
+
+    def message_count(self) -> int:
+        return len(self.history) if self._is_whole else sum(1 for _ in self._chosen())
+
+    def messages(self) -> Iterator[Message]:
+        return map(self.cleaner.message, self._chosen())
+
+    def _chosen(self) -> Iterator[Message]:
+        messages = messages_to_copy(self.history, self._positions)
+        if self._is_whole:
+            return messages
+        return part_of(messages, from_start=self.from_start, tools=self._share.tools)
+
+    def write(self, output: Output, suffix: str, data: Iterable[bytes], force: bool) -> Written:
+        path = None
+        if output is None or isinstance(output, str):
+            path = _write(self._context, self.session, output, suffix, data, force)
+        else:
+            output.writelines(data)
+            output.flush()
+        cleaner, problems = self.cleaner, _problems(self.history)
+        if self.session.private:
+            problems += ("This session is private, and the copy holds its words.",)
+        replaced = cleaner.replaced if self._share.anonymise else None
+        return Written(path, dict(cleaner.secrets), problems, cleaner.redactions, replaced)
+
+
 def save_session(
-    context: Context, name: str, output: str | None = None, *, force: bool = False
+    context: Context,
+    name: str,
+    output: Output = None,
+    *,
+    force: bool = False,
+    share: Share = EVERYTHING,
 ) -> Written:
     """Flatten a session into one portable file, without its secrets."""
-    session, history = open_session(context, name)
-    found: Counter[str] = Counter()
+    copy = _Copy(context, name, share)
+    session, clean = copy.session, copy.cleaner.text
 
     def records() -> Iterator[Json]:
-        yield redact_value(
-            write.head(session.id, session.cwd, session.model, message_count=len(history)), found
+        yield write.head(
+            clean(session.id),
+            clean(session.cwd),
+            clean(session.model),
+            message_count=copy.message_count(),
+            private=session.private,
         )
         if session.titled:
-            yield write.title(session.title)
-        yield from write.conversation(_clean(history, found), history.finished_turns)
+            yield write.title(clean(session.title))
+        finished = copy.history.finished_turns - copy.turns_before
+        yield from write.conversation(copy.messages(), finished)
 
-    path = _write(context, session, output, "jsonl", write.encode(records()), force)
-    return Written(path, dict(found), _problems(history))
+    return copy.write(output, "jsonl", write.encode(records()), force)
 
 
 def export_session(
     context: Context,
     name: str,
     file_format: str | None,
-    output: str | None = None,
+    output: Output = None,
     *,
     force: bool = False,
+    share: Share = EVERYTHING,
 ) -> Written:
     from edgar.render import html, markdown
     from edgar.render.page import Page
 
-    file_format = file_format or ("html" if (output or "").endswith((".html", ".htm")) else "md")
+    is_named_html = isinstance(output, str) and output.lower().endswith((".html", ".htm"))
+    file_format = file_format or ("html" if is_named_html else "md")
     if file_format not in EXPORT_FORMATS:
         raise UsageError(f"`{file_format}` is not a format.", "Choose md or html.")
-    session, history = open_session(context, name)
-    found: Counter[str] = Counter()
-    about = redact(f"{session.agent} · {session.project_name} · {session.id}", found)
-    page = Page(session.title or session.id, about, _clean(history, found))
+    copy = _Copy(context, name, share)
+    session, clean = copy.session, copy.cleaner.text
+    # A title that nobody gave is made from the session's words, perhaps of a turn that is left out.
+    title = session.title if session.titled or share.turns is None else f"Turns {share.turns}"
+    project = PureWindowsPath(clean(session.project)).name  # It splits at either slash.
+    about = clean(f"{session.agent} · {project} · {session.id}")
+    page = Page(clean(title or session.id), about, copy.messages())
     pieces = (html if file_format == "html" else markdown).render(page)
-    path = _write(context, session, output, file_format, (p.encode() for p in pieces), force)
-    return Written(path, dict(found), _problems(history))
+    return copy.write(output, file_format, (piece.encode() for piece in pieces), force)
 
 
-def _clean(history: History, found: Counter[str]) -> Iterator[Message]:
-    return (redacted(message, found) for message in messages_to_copy(history))
+def preview(write: Callable[[Output], Written]) -> Written:
+    """Save or export to nowhere, to learn what would be redacted."""
+    with open(os.devnull, "wb") as nowhere:
+        return write(nowhere)
+
+
+def folder_for_copies() -> str:
+    """Where a copy goes that was given no name. In a repository it could be committed unseen."""
+    from platformdirs import user_downloads_dir
+
+    downloads, home = user_downloads_dir(), os.path.expanduser("~")
+    folder = downloads if os.path.isdir(downloads) else home
+    return (
+        f"~{folder[len(home) :]}{os.sep}" if Path(folder).is_relative_to(home) else folder + os.sep
+    )
 
 
 def _problems(history: History) -> tuple[str, ...]:
