@@ -13,6 +13,7 @@ SETTINGS = {
     "retriever": "An installed retriever whose scores are blended into recall and search.",
     "semantic": "Use the embedding model of the `semantic` extra. Downloads it on first use.",
     "brief_budget": "The most characters of facts in an agent's brief, identity aside.",
+    "checkpoint_megabytes": "The most space that all checkpoints take. The oldest go first.",
     "projects": "More folders whose `.edgar/sessions` (edgar-harness) are read.",
     "keys": 'Keys for the browser\'s actions, as a table of action = "key,key".',
 }
@@ -25,6 +26,7 @@ class Config:
         self.retriever = ""
         self.semantic = False
         self.brief_budget = 6000
+        self.checkpoint_megabytes = 1000
         self.projects: list[str] = []
         self.keys: dict[str, str] = {}
         #: What is wrong with the file, one line each.

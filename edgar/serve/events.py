@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import os
 import re
+import time
 
 from edgar.agents.hooks import HOOKS, sender_of
 from edgar.base import log
@@ -37,6 +38,8 @@ def answer(data: bytes, home: str | None, agent: str | None) -> str:
         reply = _remember(event) or _facts(event, name)
     elif name in ("PostToolUse", "PreToolUse"):
         reply = _facts(event, name)
+    elif name == "Stop":
+        _checkpoint(event)
     return json.dumps(reply) + "\n" if reply else ""
 
 
@@ -95,6 +98,21 @@ def _facts(event: _Event, name: str) -> Json | None:
     except Exception as error:
         log.fault(f"Cannot add facts at {name}", error)
     return _added_context(name, text) if text else None
+
+
+def _checkpoint(event: _Event) -> None:
+    """A failure goes only to the log and to `doctor`, since nobody waits for this hook."""
+    now = time.time()
+    try:
+        from edgar.checkpoints.taking import TurnEnd
+        from edgar.transcript.source import session_key
+        from edgar.usecases.hook_checkpoint import end_turn
+
+        session = session_key(event.agent, event.text("session_id"))
+        end = TurnEnd(now, session, event.text("last_assistant_message"))
+        end_turn(event.home, end, event.folder(), event.text("cwd"))
+    except Exception as error:
+        log.fault("Cannot take a checkpoint", error)
 
 
 def _remember(event: _Event) -> Json | None:
