@@ -46,7 +46,7 @@ def current_budget(context: Context) -> Budget:
 
 
 def report(context: Context, agent: str | None = None) -> str:
-    """A line for each agent, then the whole brief of that one, or of the first."""
+    """A line for each agent, then the whole brief of that one, or of the one that gets most."""
     with reading(context) as store:
         active = store.active_in_order()
     if not active:
@@ -54,7 +54,7 @@ def report(context: Context, agent: str | None = None) -> str:
     readers = {name: each for name, each in AGENTS.items() if each.hooks or name == agent}
     budgets = {n: budget_of(preview(context, agent=each), active) for n, each in readers.items()}
     lines = [f"{readers[name].title}: {_summary(budget)}" for name, budget in budgets.items()]
-    name = agent or next(iter(budgets))
+    name = agent or max(budgets, key=lambda name: len(budgets[name].brief.included))
     brief, cut, _ = budgets[name]
     lines += ["", f"── {readers[name].title} gets this (/brief AGENT shows another's) ──"]
     lines.append(brief.text.rstrip() or "Nothing.")
