@@ -18,7 +18,7 @@ _WINDOWS_USERS = rf"(?:[A-Za-z]:|/mnt/[a-z]|/[a-z]){_SEPARATOR}[Uu]sers{_SEPARAT
 _NAME = r"\w(?:[\w.-]{0,62}\w)?"
 _ANY_HOME = (
     # A path starts here, perhaps after an escaped line break. `src/home/page` is no home folder.
-    r"(?:(?<![\w.~)}\]-])|(?<=\\[nt]))"
+    r"(?:(?<![\w.~)}-])|(?<=\\[nt]))"
     rf"(?:{_WINDOWS_USERS}{_NAME}(?:(?: {_NAME}){{1,2}}(?=\\))?|(?:/var)?/(?:Users|home)/{_NAME})"
 )
 # Agents name folders after whole paths, with a dash for each sign.

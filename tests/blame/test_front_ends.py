@@ -42,6 +42,20 @@ def test_the_command_and_the_shell_answer(cli):
     assert "either a file or a commit" in cli("blame", "--json", code=2).stderr
 
 
+def test_a_commits_subject_finds_the_turn_that_wrote_its_code(cli):
+    session = author_of_total()
+    Transcript().turns("sum the basket up")
+    assert cli.json("search", "Sum the basket")[0]["session"] != session.id
+    git("commit", "-qam", "Sum the basket.")
+    best = cli.json("search", "sum the Basket")[0]
+    assert (best["session"], best["turn"], best["kind"]) == (session.id, 2, "commit")
+    assert cli.json("search", "Sum the basket", "--agent", "pi") == []
+    cli("mark", session.id, "--private")
+    assert (
+        session.id not in cli("search", "Sum the basket", "--json", env={"CLAUDECODE": "1"}).stdout
+    )
+
+
 @pytest.mark.parametrize("target", ["cart.py:4:12", "./cart.py:4:", "cart.py#L4", "cart.py:4,4"])
 def test_a_place_is_read_as_tools_print_it(target):
     session = author_of_total()

@@ -68,7 +68,7 @@ def test_a_summary_counts_what_is_left_or_goes_with_the_turns_it_retells():
 @pytest.mark.parametrize(
     "text, anonymous",
     [
-        ("see /Users/bo.lee/x and /home/cy.", "see ~/x and ~."),
+        ("[run]/Users/bo.lee/x and /home/cy.", "[run]~/x and ~."),
         (r"C:\Users\Bo Lee\x, c:\\users\\cy\\y", r"~\x, ~\\y"),
         ("/mnt/c/Users/bo/x file:///Users/bo/x", "~/x file://~/x"),
         (r'"a\n/Users/bo/x"', r'"a\n~/x"'),

@@ -69,8 +69,14 @@ def search_sessions(
     retriever = ask if chosen_retriever(context) and not typing else None
     scope = Scope(library.sessions(), allowed, current_actor().person)
     search = Search(library.index, scope, query, limit, typing=typing, retrieve=retriever)
-    said = query_notices(library, query, filters, search.hits)
-    return Results(search.hits, search.highlighter, _not_searched(allowed), said)
+    hits = search.hits
+    if len(query.terms) > 1:
+        from edgar.usecases.sessions.commit_hits import with_commit_hits
+
+        subject = query.text if query.filters else text
+        hits = with_commit_hits(context, subject, hits, allowed)[:limit]
+    said = query_notices(library, query, filters, hits)
+    return Results(hits, search.highlighter, _not_searched(allowed), said)
 
 
 def query_notices(
