@@ -2,35 +2,36 @@
 
 from __future__ import annotations
 
-import base64
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 
+from edgar.agents import pictures
 from edgar.agents.carried import INTERRUPTED
 from edgar.base.brief import BRIEF_HEADING
 from edgar.base.text import count
 from edgar.transcript.blocks import for_a_model
-from edgar.transcript.flags import CALL, PROMPT, REPLY, SUMMARY, TYPED
-from edgar.transcript.history import Ref, sent_to_model
-from edgar.transcript.model import Block, EncryptedSummary, Message, image, tool_call, tool_result
+from edgar.transcript.codec import dumps
+from edgar.transcript.model import (
+    Block,
+    EncryptedSummary,
+    Message,
+    as_text,
+    image,
+    tool_call,
+    tool_result,
+)
 
+SESSION_START = "[The session starts here.]"
 MAX_OUTPUT_CHARACTERS = 100_000
-#: With an agent's own prompt and tools, more than this overflows a 200,000-token window.
-ROOMY_TOKENS = 160_000
-_LEAST_ABRIDGED_TOKENS = 10_000
-_BYTES_PER_TOKEN = 4
-_TOKENS_PER_IMAGE = 1500
+BYTES_PER_TOKEN = 4
+_TOKENS_PER_BLOCK = 10
+_TOKENS_PER_IMAGE = 1600
 # The strictest of the rules that Anthropic and OpenAI document.
 _CALL_ID = r"[A-Za-z0-9_-]{1,40}"
 _MAX_NAME_LENGTH = 64
-_MAX_IMAGE_BASE64 = 5 * 2**20
-_IMAGE_TYPES = {
-    b"\x89PNG": "image/png",
-    b"\xff\xd8\xff": "image/jpeg",
-    b"GIF8": "image/gif",
-    b"RIFF": "image/webp",
-}
+_MAX_CALL_BYTES = 1_000_000
+_NO_PICTURE = "[A picture was here.]"
 #: What an agent tells its model about itself and its surroundings. The next one says its own.
 _SET_UP = (
     *("<system-reminder>", "<local-command-caveat>", "Caveat: The messages below were generated"),
@@ -42,7 +43,11 @@ _SET_UP = (
 _NOTES = {
     "thinking": ("reasoning block", "Left out: {}, which only the model that wrote them can use."),
     "set-up": ("injected note", "Left out: {} of the earlier agent. The next one adds its own."),
-    "image": ("picture", "Left out: {}, missing, over 5 MB, or of a type that models refuse."),
+    "image": ("picture", "Left out: {}, missing, damaged, or of a type that models refuse."),
+    "failed": ("picture", "Left out: {} of a failed tool call, whose result may hold only text."),
+    "surplus": ("picture", "Left out: the oldest {}, as one request cannot hold them all."),
+    "reduced": ("picture", "Scaled down, or cut to one frame: {} that models would refuse."),
+    "long call": ("tool call", "Cut in the middle: {} over 1 MB."),
     "person only": ("message", "Left out: {} that you kept from the model."),
     "unanswered": ("tool call", "Marked as interrupted: {} without a result."),
     "orphan": ("tool result", "Carried as plain text: {} without a call."),
@@ -87,11 +92,10 @@ class Handover:
         #: Of the compaction that the history goes on from.
         self.summary = ""
         self.encrypted: EncryptedSummary | None = None
-        #: It starts with the requests and final replies that an encrypted summary stood for.
-        self.abridged = False
         self.steps: list[Input | Response] = []
         self._changes: Counter[str] = Counter()
         self._ids: set[str] = set()
+        self._picture_sizes: list[int] = []
         #: By the id that the source used, which need not be unique: the calls that wait.
         self._waiting: dict[str, list[tuple[Response, str]]] = {}
         for message in messages:
@@ -113,37 +117,47 @@ class Handover:
     @property
     def tokens(self) -> int:
         """A rough estimate: no tokenizer fits every model."""
-        size, images = len(self.summary.encode()), 0
-        for block in self._all_blocks():
-            size += len(block.text.encode(errors="replace"))
-            images += block.kind == "image"
-        return size // _BYTES_PER_TOKEN + images * _TOKENS_PER_IMAGE
+        blocks = list(self.all_blocks())
+        size = sum(len(block.text.encode(errors="replace")) for block in blocks)
+        size += len(self.summary.encode(errors="replace"))
+        size += len(dumps(self.encrypted.items)) if self.encrypted else 0
+        images = sum(block.kind == "image" for block in blocks)
+        overhead = len(blocks) * _TOKENS_PER_BLOCK + images * _TOKENS_PER_IMAGE
+        return size // BYTES_PER_TOKEN + overhead
 
     @property
     def notes(self) -> list[str]:
         """What is not carried over as it was."""
-        notes = ["It was compacted, so it goes on from its summary."] if self.summary else []
-        if self.abridged:
-            notes.append(
-                "It was compacted into a summary that only its own agent can read. "
-                "Of the turns before that, the requests and the final replies go along."
-            )
-        for change, (noun, words) in _NOTES.items():
+        return self._notes_on(_NOTES)
+
+    @property
+    def cuts(self) -> list[str]:
+        """The notes about text that the model can still read in the source."""
+        return self._notes_on(("long call", "long"))
+
+    def _notes_on(self, changes: Iterable[str]) -> list[str]:
+        notes = []
+        for change in changes:
+            noun, words = _NOTES[change]
             if self._changes[change]:
                 notes.append(words.format(count(self._changes[change], noun)))
-        tokens = self.tokens
-        if tokens > ROOMY_TOKENS:
-            notes.append(
-                f"Warning: at about {round(tokens, -3):,} tokens, the history is unlikely to fit "
-                "a 200,000-token context window. Compact it first, or choose an earlier @TURN."
-            )
         return notes
 
-    def _all_blocks(self) -> Iterator[Block]:
+    def open_with(self, notice: str) -> None:
+        """Tell the model something before the first turn."""
+        opening = Input()
+        opening.blocks.append(Block("context", notice))
+        self.steps.insert(0, opening)
+
+    def all_blocks(self) -> Iterator[Block]:
+        for blocks in self._block_lists():
+            yield from blocks
+
+    def _block_lists(self) -> Iterator[list[Block]]:
         for step in self.steps:
-            yield from step.blocks
-            for result in step.results.values() if isinstance(step, Response) else ():
-                yield from result
+            yield step.blocks
+            if isinstance(step, Response):
+                yield from step.results.values()
 
     def _add(self, message: Message) -> None:
         said = Input()
@@ -153,6 +167,8 @@ class Handover:
                 self._changes["thinking"] += 1
             elif block.kind == "context" and _is_set_up(block, message):
                 self._changes["set-up"] += block.text != INTERRUPTED
+            elif block.kind != "tool_result" and not block.text.strip():
+                continue  # Anthropic refuses a text that is only white space.
             elif block.kind in ("reply", "tool_call"):
                 self._respond(block)
             elif block.kind == "tool_result":
@@ -167,11 +183,10 @@ class Handover:
             self._add_input(said, message.opens_turn)
 
     def _add_picture(self, block: Block, result: list[Block] | None, said: Input) -> None:
-        picture = self._picture(block)
-        if picture:
-            (result or said.blocks).append(picture)
-        elif not result:
-            said.blocks.append(Block("context", "[A picture was here.]"))
+        if result and result[0].failed:
+            self._changes["failed"] += 1
+        else:
+            (result or said.blocks).append(block)
 
     def _add_input(self, said: Input, opens_turn: bool) -> None:
         said.opens_turn = opens_turn and bool(said.spoken)
@@ -181,9 +196,7 @@ class Handover:
 
     def _respond(self, block: Block) -> None:
         if not self.steps and not self.summary:
-            opening = Input()
-            opening.blocks.append(Block("context", "[The session starts here.]"))
-            self.steps.append(opening)
+            self.open_with(SESSION_START)
         response = self.steps[-1] if self.steps else None
         if not isinstance(response, Response) or response.results:
             response = Response()
@@ -204,7 +217,11 @@ class Handover:
         arguments = call.arguments
         if not isinstance(arguments, dict):
             arguments = {} if arguments is None else {"input": arguments}
-        return tool_call(call_id, name, arguments)
+        portable = tool_call(call_id, name, arguments)
+        if len(portable.text.encode(errors="replace")) <= _MAX_CALL_BYTES:
+            return portable
+        self._changes["long call"] += 1
+        return shortened_call(portable, MAX_OUTPUT_CHARACTERS)
 
     def _answer(self, block: Block) -> list[Block] | None:
         if not self._waiting.get(block.call_id):
@@ -216,23 +233,43 @@ class Handover:
         return response.results[call_id]
 
     def _cut(self, block: Block) -> str:
-        text, half = block.text, MAX_OUTPUT_CHARACTERS // 2 - 50
-        if len(text) <= MAX_OUTPUT_CHARACTERS:
-            return text
-        self._changes["long"] += 1
-        return f"{text[:half]}\n[{len(text) - 2 * half:,} characters left out]\n{text[-half:]}"
+        self._changes["long"] += len(block.text) > MAX_OUTPUT_CHARACTERS
+        return shortened(block.text, MAX_OUTPUT_CHARACTERS)
+
+    def _check_pictures(self) -> None:
+        """From the latest back, so that those for which there is no room are never decoded."""
+        for step in reversed(self.steps):
+            if isinstance(step, Input):
+                # A turn that had nothing but pictures needs some request to open it.
+                note = Block("context", _NO_PICTURE)
+                note.in_conversation = step.opens_turn and not any(b.said for b in step.blocks)
+                step.blocks = self._checked(step.blocks, [note])
+            else:
+                for call_id in reversed(step.results):
+                    step.results[call_id] = self._checked(step.results[call_id], [])
+
+    def _checked(self, blocks: list[Block], stand_in: list[Block]) -> list[Block]:
+        checked = []
+        for block in reversed(blocks):
+            if block.kind != "image":
+                checked.append(block)
+            elif picture := self._picture(block):
+                checked.append(picture)
+            else:
+                checked += stand_in
+        return checked[::-1]
 
     def _picture(self, block: Block) -> Block | None:
-        """APIs refuse a whole request over one bad picture, so go by its content."""
-        try:
-            start = base64.b64decode(block.data, validate=True)[:4]
-        except ValueError:
-            start = b""
-        for mark, media_type in _IMAGE_TYPES.items():
-            if start.startswith(mark) and len(block.data) <= _MAX_IMAGE_BASE64:
-                return image(media_type, block.data)
-        self._changes["image"] += 1
-        return None
+        if not pictures.has_room_after(self._picture_sizes):
+            self._changes["surplus"] += 1
+            return None
+        picture = pictures.acceptable(block.data)
+        if picture is None:
+            self._changes["image"] += 1
+            return None
+        self._changes["reduced"] += picture.reduced
+        self._picture_sizes.append(len(picture.data))
+        return image(picture.media_type, picture.data)
 
     def _end_turn(self) -> None:
         """Give a turn that broke off the reply that it lacks."""
@@ -255,38 +292,25 @@ class Handover:
                     or [tool_result(call.call_id, INTERRUPTED, failed=True)]
                     for call in step.calls
                 }
+        self._check_pictures()
 
 
-def hand_over(refs: Sequence[Ref], agent: str) -> Handover:
-    """What `agent` needs to go on from those messages."""
-    sent = sent_to_model(refs)
-    encrypted = sent[0].load().encrypted if sent else None
-    if encrypted is None or (encrypted.agent == agent and encrypted.items):
-        return Handover(ref.load() for ref in sent)
-    later = [ref.load() for ref in sent[1:]]
-    room = max(_LEAST_ABRIDGED_TOKENS, ROOMY_TOKENS - Handover(later).tokens)
-    handover = Handover([*_abridged(refs[: refs.index(sent[0])], room), *later])
-    handover.abridged = True
-    return handover
+def shortened(text: str, characters: int, where: str = "") -> str:
+    """Its two ends, within that many characters, and a note of what is missing."""
+    if len(text) <= characters:
+        return text
+    half = characters // 2 - 35
+    gap = f"[{len(text) - 2 * half:,} characters{where} left out]"
+    return f"{text[:half]}\n{gap}\n{text[-half:]}"
 
 
-def _abridged(refs: Sequence[Ref], tokens: int) -> list[Message]:
-    """Each turn's requests and last reply, from the latest back, as far as they fit."""
-    messages = []
-    room, has_reply = tokens * _BYTES_PER_TOKEN, False
-    for ref in reversed(refs):
-        is_last_reply = ref.flags & (REPLY | CALL) == REPLY and not has_reply
-        if is_last_reply or ref.flags & (PROMPT | TYPED | SUMMARY):
-            message = ref.load()
-            message.blocks = [b for b in message.blocks if b.said or b.kind == "summary"]
-            room -= sum(len(block.text.encode()) for block in message.blocks)
-            if room < 0:
-                break
-            if not message.encrypted:
-                message.keeps = None
-                messages.append(message)
-        has_reply = (has_reply or is_last_reply) and not ref.flags & PROMPT
-    return messages[::-1]
+def shortened_call(call: Block, characters: int, where: str = "") -> Block:
+    """Its arguments become one text, so that nothing takes half an edit for a real one."""
+    arguments = as_text(call.arguments)
+    if len(arguments) <= characters:
+        return call
+    short = {"shortened": shortened(arguments, characters, where)}
+    return tool_call(call.call_id, call.name, short)
 
 
 def _is_spoken(block: Block) -> bool:

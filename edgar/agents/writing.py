@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 import time
 import uuid
 from abc import ABC, abstractmethod
@@ -11,6 +12,10 @@ from pathlib import Path
 from edgar.agents.handover import Handover
 from edgar.base.when import iso
 from edgar.transcript.model import Json
+
+
+def window_or(setting: object, usual: int) -> int:
+    return setting if type(setting) is int and setting > 0 else usual
 
 
 class NewSession:
@@ -24,6 +29,13 @@ class NewSession:
         self.milliseconds = int(time.time() * 1000) - most_records
         self.started = self.milliseconds / 1000
 
+    def digest(self) -> str:
+        """Equal for two sessions that differ only in their ids and times."""
+        digest = hashlib.sha256(ascii([self.cwd, self.title, self.handover.summary]).encode())
+        for block in self.handover.all_blocks():
+            digest.update(ascii([block.kind, block.text, block.data]).encode())
+        return digest.hexdigest()[:32]
+
     def tick(self) -> str:
         """The timestamp of the next record."""
         self.milliseconds += 1
@@ -33,6 +45,10 @@ class NewSession:
 class Writer(ABC):
     def __init__(self, agent_home: Path) -> None:
         self.agent_home = agent_home
+
+    def context_window(self) -> int:
+        """In tokens: that of the model in the agent's settings, or of its usual one."""
+        return 200_000
 
     @abstractmethod
     def path_for(self, session: NewSession) -> Path: ...

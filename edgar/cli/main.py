@@ -27,6 +27,7 @@ SECTIONS = {
     "Branch, continue and share": {
         "fork": "fork",
         "resume": "resume",
+        "retry": "resume",
         "save": "share",
         "adopt": "adopt",
         "export": "share",

@@ -1,6 +1,10 @@
-"""`resume`."""
+"""`resume` and `retry`."""
 
 from __future__ import annotations
+
+import sys
+from collections.abc import Callable
+from typing import Any
 
 import click
 
@@ -10,31 +14,86 @@ from edgar.cli.common import json_option
 from edgar.cli.options import session_argument, with_sessions
 from edgar.cli.output import report, warn
 
+_OPTIONS = (
+    click.option("--in", "agent", type=click.Choice(programs()), help="The agent to continue in."),
+    click.option("--cwd", metavar="DIR", help="Continue in DIR instead of the session's folder."),
+    click.option(
+        "--fit",
+        metavar="whole|lean|last:N",
+        help="Hand on everything; shorten old tool output; or keep N turns and outline the "
+        "others. By default, the fullest that fits the agent.",
+    ),
+    click.option("--print", "only_print", is_flag=True, help="Print the command; do not start it."),
+    json_option,
+)
+
+
+def _resume_options(command: Callable[..., None]) -> Callable[..., None]:
+    for option in reversed(_OPTIONS):
+        command = option(command)
+    return command
+
 
 @click.command()
 @session_argument
-@click.option("--in", "agent", type=click.Choice(programs()), help="The agent to continue in.")
-@click.option("--cwd", metavar="DIR", help="Continue in DIR instead of the session's folder.")
-@click.option("--print", "only_print", is_flag=True, help="Print the command; do not start it.")
-@json_option
+@_resume_options
 @with_sessions
-def resume(
-    context: Context,
-    session: str,
-    agent: str | None,
-    cwd: str | None,
-    only_print: bool,
-    as_json: bool,
-) -> None:
+def resume(context: Context, session: str, **options: Any) -> None:
     """Continue ID, or ID@TURN, in its own agent or another.
 
     An untouched session goes back to its agent as it is. Anything else is first written as a new
     session for Claude Code, Codex or Pi. --json implies --print.
     """
+    _start(context, session, prompt=None, **options)
+
+
+@click.command()
+@session_argument
+@click.option("--prompt", metavar="TEXT", help="The prompt to send in place of the turn's own.")
+@_resume_options
+@with_sessions
+def retry(context: Context, session: str, prompt: str | None, **options: Any) -> None:
+    """Try ID@TURN, or the last turn of ID, again with another prompt.
+
+    The agent gets a new session with the turns before that one, and starts on the prompt. Without
+    --prompt, a terminal lets you edit the old one, and a script sends it as it was.
+    """
+    from edgar.usecases.sessions.retrying import turn_to_retry
+
+    if prompt is None:
+        prompt = turn_to_retry(context, session).prompt
+        if _is_at_terminal(options["as_json"]):
+            from edgar.cli.wording import WORDING
+            from edgar.shell.prompts import Prompts
+
+            prompt = Prompts(WORDING, sys.stdout).reword(prompt)
+        if prompt is None:
+            warn("Nothing was retried.")
+            return
+    _start(context, session, prompt=prompt, **options)
+
+
+def _is_at_terminal(as_json: bool) -> bool:
+    return sys.stdin.isatty() and sys.stdout.isatty() and not as_json
+
+
+def _start(
+    context: Context,
+    session: str,
+    *,
+    agent: str | None,
+    cwd: str | None,
+    fit: str | None,
+    prompt: str | None,
+    only_print: bool,
+    as_json: bool,
+) -> None:
     from edgar.usecases.sessions.resuming import launch, prepare_resume
 
-    launching = not (only_print or as_json)
-    prepared = prepare_resume(context, session, agent, cwd, launching=launching)
+    launching, reuse = not (only_print or as_json), _is_at_terminal(as_json)
+    prepared = prepare_resume(
+        context, session, agent, cwd, launching=launching, fit=fit, prompt=prompt, reuse=reuse
+    )
     for line in (prepared.message, *prepared.notes):
         warn(line)
     if launching:

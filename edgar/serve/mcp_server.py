@@ -77,10 +77,18 @@ class Tools:
         return self._answer(call, lambda context: serving.search_text(context, query, limit))
 
     def read_session(
-        self, call: Call, session: str, message: int = 0, offset: int = 0, turn: int = 0
+        self,
+        call: Call,
+        session: str,
+        message: int = 0,
+        offset: int = 0,
+        turn: int = 0,
+        whole_output: bool = False,
     ) -> str:
         """Read one page of a session, from a message that search_sessions gave, or from a turn."""
-        return self._answer(call, lambda c: serving.session_page(c, session, message, offset, turn))
+        return self._answer(
+            call, lambda c: serving.session_page(c, session, message, offset, turn, whole_output)
+        )
 
     def outline_session(self, call: Call, session: str, offset: int = 0) -> str:
         """Sum a session up: each turn's request, outcome, files and commits, and how it ended."""

@@ -37,6 +37,8 @@ class Continuation(NamedTuple):
     #: How many of its own turns it inherited.
     turns: int
     adopted: bool
+    #: Of what was written, to know the same continuation again.
+    digest: str = ""
 
 
 class Descent(NamedTuple):
@@ -68,6 +70,7 @@ class Marks:
                 link.get("parent_turn"),
                 int(link.get("turns", 0)),
                 bool(link.get("adopted")),
+                str(link.get("digest", "")),
             )
             for key, link in stored.get("continuations", {}).items()
         }

@@ -218,7 +218,15 @@ class Shell:
     def _resume(self, step: slash.Resume) -> None:
         from edgar.usecases.sessions.resuming import launch, prepare_resume
 
-        resume = prepare_resume(self._context, step.name, step.agent, step.folder)
+        resume = prepare_resume(
+            self._context,
+            step.name,
+            step.agent,
+            step.folder,
+            fit=step.fit,
+            prompt=step.prompt,
+            reuse=self._prompts.is_interactive,
+        )
         self._say("\n".join(resume.notes))
         launch(resume)
 

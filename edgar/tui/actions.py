@@ -92,6 +92,7 @@ ACTIONS = (
     Action("view", "v", (TRANSCRIPT,), "Open the block in the pager", "pager", spare=True),
     Action("view_in_editor", "e", (TRANSCRIPT,), "Open a copy of the block in the editor"),
     Action("remember_prompt", "m", (TRANSCRIPT,), "Start a fact from the prompt under the cursor"),
+    Action("retry", "E", (TRANSCRIPT,), "Retry this turn: edit its prompt, and start the agent"),
     Action("leave", "h,left", (TRANSCRIPT,), "Go back to the list"),
     Action("fork", "f", SESSIONS, "Fork at the cursor's turn; in the list, the last", "fork"),
     Action("resume", "r", SESSIONS, "Continue the session in its agent", "resume"),

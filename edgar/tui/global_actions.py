@@ -152,8 +152,8 @@ class GlobalActions:
             case slash.Search(text):
                 await self._views.show("sessions")
                 self._window.start_typing(text)
-            case slash.Resume(name, agent, folder):
-                await ResumeActions(self._views.sessions).resume(name, agent, folder)
+            case slash.Resume():
+                await ResumeActions(self._views.sessions).resume(step)
             case slash.Trash(name):
                 await SessionActions(self._views.sessions).trash([name])
             case slash.Blame(target):

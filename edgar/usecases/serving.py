@@ -101,7 +101,12 @@ def stats_text(context: Context, since: str) -> str:
 
 @reads_index
 def session_page(
-    context: Context, name: str, message: int = 0, offset: int = 0, turn: int = 0
+    context: Context,
+    name: str,
+    message: int = 0,
+    offset: int = 0,
+    turn: int = 0,
+    whole_output: bool = False,
 ) -> str:
     """One page, from `offset` characters into that message, and how to ask for the next.
 
@@ -118,7 +123,7 @@ def session_page(
     lines = [heading_of(session)]
     room = PAGE_BYTES
     for position in range(message, len(history)):
-        text = "\n".join(_readable(for_a_model(history[position])))[offset:]
+        text = "\n".join(_readable(for_a_model(history[position]), whole_output))[offset:]
         if text:
             heading = f"\n## message {position}, turn {history.refs[position].turn}\n"
             shown = within(text, room - len(heading))
@@ -128,6 +133,8 @@ def session_page(
                 lines.append(heading + shown)
             if shown != text:
                 onward = f"message={position}, offset={offset + len(shown)}"
+                if whole_output:
+                    onward += ", whole_output=true"
                 return "\n".join([*lines, f"\nMore follows. Call again with {onward}."])
             room -= len(lines[-1].encode()) + 1
         offset = 0
@@ -147,14 +154,14 @@ def session_of_project(context: Context, name: str) -> Session:
     return found[0]
 
 
-def _readable(message: Message) -> Iterator[str]:
+def _readable(message: Message, whole_output: bool) -> Iterator[str]:
     """Injected text stays out: an old brief may hold facts that have since been forgotten."""
     for block in message.blocks:
         if block.kind in ("context", "thinking") and not block.in_conversation:
             continue
         clean = redacted_block(block)
         text = printable(clean.text)
-        is_whole = block.kind == "summary" or clean.said == clean.text
+        is_whole = whole_output or block.kind == "summary" or clean.said == clean.text
         if not is_whole and len(text) > _TOOL_CHARACTERS:
             text = f"{text[:_TOOL_CHARACTERS]}… ({len(text):,} characters in all)"
         yield f"{_LABELS.get(block.kind, block.kind)}: {text}"

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Literal, NamedTuple
@@ -49,6 +50,10 @@ class Resume(NamedTuple):
     name: str
     agent: str | None = None
     folder: str | None = None
+    #: Empty after a bare `--fit`, which asks for the choice.
+    fit: str | None = None
+    #: Set when the turn is retried.
+    prompt: str | None = None
 
 
 class Trash(NamedTuple):
@@ -293,13 +298,28 @@ def _keep(call: Call) -> Reply:
 
 
 def _resume(call: Call) -> Reply:
-    """Read `[ID[@TURN] | TURN] [in] [AGENT]`."""
+    return Reply(step=_resume_step(call, lambda: call.session))
+
+
+def _retry(call: Call) -> Reply:
+    from edgar.usecases.sessions.retrying import turn_to_retry
+
+    step = _resume_step(call, lambda: call.session_and_turn)
+    prompt = call.front_end.reword(turn_to_retry(call.context, step.name).prompt)
+    return Reply(step=step._replace(prompt=prompt)) if prompt else Reply("Nothing was retried.")
+
+
+def _resume_step(call: Call, in_view: Callable[[], str]) -> Resume:
+    """Read `[ID[@TURN] | TURN] [in] [AGENT]`. `--fit HOW` may stand before or after `--cwd DIR`."""
     from edgar.agents.registry import AGENTS
 
-    words = [word for word in call.argument.split() if word not in ("in", "--in")]
+    fit_flag = re.compile(r"(?:^|\s+)--fit(?:[=\s]+|$)(\S*)")
+    fits = fit_flag.findall(call.argument) + fit_flag.findall(call.option or "")
+    words = [word for word in fit_flag.sub("", call.argument).split() if word not in ("in", "--in")]
     agent = words.pop() if words and words[-1] in AGENTS else None
-    name = call.resolve(" ".join(words)) or call.session
-    return Reply(step=Resume(name, agent, call.option))
+    folder = _unquoted(fit_flag.sub("", call.option or "")) or None
+    name = call.resolve(" ".join(words)) or in_view()
+    return Resume(name, agent, folder, fits[-1] if fits else None)
 
 
 def _trash(call: Call) -> Reply:
@@ -384,8 +404,13 @@ _TABLE = (
     Command("changes", "Show this session's edits as diffs", _changes, "ID"),
     Command("fork", "Branch this session, or ID@TURN", _fork, "TURN"),
     Command(
-        "resume", "Continue this session, or ID@TURN, in an agent", _resume, "AGENT", option="--cwd"
+        "resume",
+        "Continue in an agent; --fit whole, lean or last:N",
+        _resume,
+        "AGENT",
+        option="--cwd",
     ),
+    Command("retry", "Edit a turn's prompt, and try it again", _retry, "TURN", option="--cwd"),
     Command(
         "save",
         "Write this session as a file to share",

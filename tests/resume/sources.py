@@ -1,7 +1,11 @@
 """Claude Code sessions, written record by record."""
 
+import base64
+import io
 import json
 import uuid
+
+from PIL import Image
 
 PICTURE = (
     "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAIAAACQd1PeAAAADElEQVR4nGP4z8AAAAMBAQDJ/pLvAAAAAElFTkSuQmCC"
@@ -36,6 +40,25 @@ def attachment(**fields):
 
 def turns(*prompts):
     return [record for text in prompts for record in (user(text), assistant(f"Reply to {text}"))]
+
+
+def drawn(width, height, kind="PNG", frames=1):
+    """A picture, in base64."""
+    first, *others = (Image.new("RGB", (width, height), (n * 90, 0, 0)) for n in range(frames))
+    animation = {"save_all": True, "append_images": others} if others else {}
+    first.save(stream := io.BytesIO(), kind, **animation)
+    return base64.b64encode(stream.getvalue()).decode()
+
+
+def long_work(turns, calls=1, output=40_000, reply=0):
+    """Each output has that many characters, and names its turn at both ends and in the middle."""
+    for turn in range(1, turns + 1):
+        yield user(f"Request {turn}.")
+        for number in range(calls):
+            filler, call_id = "word " * (output // 10), f"call_{turn}_{number}"
+            yield assistant(f"Working on {turn}.", call(call_id))
+            yield result(call_id, f"Start {turn}. {filler}Middle {turn}. {filler}End {turn}.")
+        yield assistant(f"Answer {turn}.\n\n{'more ' * (reply // 5)}".strip())
 
 
 def write_session(home, records, cwd=None, session_id=None):

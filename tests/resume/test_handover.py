@@ -1,14 +1,20 @@
 """Any history comes out in the shape that model APIs take."""
 
+import base64
+import io
+import random
 import re
+
+import pytest
 
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from PIL import Image
 
 from edgar.agents.carried import INTERRUPTED
 from edgar.agents.handover import MAX_OUTPUT_CHARACTERS, Handover, Input, Response
 from edgar.transcript.model import Block, Message, image, prompt, tool_call, tool_result
-from tests.resume.sources import PICTURE
+from tests.resume.sources import PICTURE, drawn
 
 
 def typed(text):
@@ -93,6 +99,60 @@ def test_pictures_go_by_their_content():
     assert handover.notes[0].startswith("Left out: 2 pictures")
 
 
-def test_a_long_history_is_warned_of():
-    assert not Handover([typed("word " * 100_000), response("ok")]).notes
-    assert "unlikely to fit" in Handover([typed("word " * 200_000), response("ok")]).notes[0]
+def shown(*data):
+    """A handover of one turn for each picture, and the pictures that it carries."""
+    turns = [(prompt([image("image/png", one)], 0), response("ok")) for one in data]
+    handover = Handover(message for turn in turns for message in turn)
+    assert handover.turns == len(data)
+    return handover, [block for block in handover.all_blocks() if block.kind == "image"]
+
+
+def opened(block):
+    return Image.open(io.BytesIO(base64.b64decode(block.data)))
+
+
+@pytest.mark.parametrize("kind", ["PNG", "JPEG", "GIF", "WEBP"])
+def test_a_picture_that_is_cut_short_is_left_out(kind):
+    whole = drawn(900, 900, kind)
+    handover, (kept,) = shown(whole[: len(whole) // 8 * 4], whole)
+    assert (kept.data, kept.media_type) == (whole, f"image/{kind.lower()}")
+    assert handover.notes[0].startswith("Left out: 1 picture")
+
+
+def test_what_only_starts_like_a_picture_is_left_out():
+    sound = base64.b64encode(b"RIFF\x24\0\0\0WAVEfmt ").decode()
+    assert shown(sound, drawn(9, 9, "BMP"))[1] == []
+
+
+def test_a_picture_that_is_too_large_or_moves_is_reduced():
+    handover, (tall, moving) = shown(drawn(900, 9000), drawn(9, 9, "GIF", frames=2))
+    assert opened(tall).size == (200, 2000) and opened(moving).format == "JPEG"
+    assert handover.notes[0].startswith("Scaled down, or cut to one frame: 2 pictures")
+
+
+def test_of_too_many_pictures_the_latest_stay():
+    handover, kept = shown(*(drawn(width, 1) for width in range(1, 121)))
+    assert [opened(block).width for block in kept] == list(range(41, 121))
+    assert handover.notes[0].startswith("Left out: the oldest 40 pictures")
+
+
+def test_pictures_stay_within_the_size_of_a_request():
+    noise = Image.frombytes("RGB", (1000, 1000), random.Random(1).randbytes(3_000_000))
+    noise.save(stream := io.BytesIO(), "PNG")
+    _, kept = shown(*[base64.b64encode(stream.getvalue()).decode()] * 9)
+    assert 20_000_000 < sum(len(block.data) for block in kept) <= 25_000_000
+
+
+def test_a_failed_result_holds_only_text():
+    failed = Message("tool", [tool_result("1", "No", failed=True), image("image/png", PICTURE)])
+    handover = Handover([typed("go"), response(tool_call("1", "Bash", {})), failed])
+    assert [block.kind for block in handover.steps[1].results["1"]] == ["tool_result"]
+    assert "1 picture of a failed tool call" in handover.notes[0]
+
+
+def test_a_huge_call_is_cut_and_blank_text_is_dropped():
+    call = tool_call("1", "Write", {"content": "x" * 1_100_000})
+    handover = Handover([typed("go"), response(" \n", call), output("1", "ok")])
+    (written,) = handover.steps[1].blocks
+    assert len(written.text) < 110_000
+    assert handover.cuts == ["Cut in the middle: 1 tool call over 1 MB."]

@@ -42,7 +42,7 @@ async def test_over_stdio_no_tool_takes_a_project(context):
         "remember": ["text", "kind", "replaces", "cites"],
         "forget": ["id", "reason"],
         "search_sessions": ["query", "limit"],
-        "read_session": ["session", "message", "offset", "turn"],
+        "read_session": ["session", "message", "offset", "turn", "whole_output"],
         "outline_session": ["session", "offset"],
         "session_changes": ["session", "path", "offset"],
         "project_stats": ["since"],

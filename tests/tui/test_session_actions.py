@@ -19,18 +19,6 @@ def only_session():
     return session
 
 
-@pytest.fixture
-def agents(home, monkeypatch):
-    """Stand-ins for the agents. Each writes how it was started into the file that is returned."""
-    if os.name != "posix":
-        pytest.skip("needs a shell script")
-    for name in ("claude", "codex"):
-        (home / "tmp" / name).write_text(f'#!/bin/sh\necho {name} "$@" > "{home}/started"\n')
-        (home / "tmp" / name).chmod(0o700)
-    monkeypatch.setenv("PATH", str(home / "tmp"))
-    return home / "started"
-
-
 @covers("down", "up", "page_down", "page_up", "first", "last")
 async def test_the_cursor_moves_through_the_list(browse):
     for number in reversed(range(20)):
@@ -218,27 +206,3 @@ async def test_a_saved_file_is_offered_or_adopted_and_undone(browse, context):
     assert [bool(session.adopted) for session in list_sessions(context)] == [False]
 
 
-@covers("resume")
-async def test_a_session_goes_back_to_its_agent(browse, agents):
-    transcript = Transcript().turns("one")
-    async with browse() as browser:
-        await browser.press("r")
-        await browser.shows("Back from Claude Code")
-    assert agents.read_text().split() == ["claude", "--resume", transcript.id]
-
-
-@covers("resume_in")
-async def test_another_agent_continues_from_the_turn_under_the_cursor(browse, context, agents):
-    transcript = Transcript().turns("one", "two")
-    async with browse(transcript.id) as browser:
-        await browser.press("R", *"codex", "enter")
-        await browser.shows("Back from Codex")
-    program, *_, continuation = agents.read_text().split()
-    assert (program, texts(context, continuation)) == ("codex", said("one"))
-
-
-async def test_resume_takes_the_folder_that_its_remedy_asks_for(browse, home, agents):
-    Transcript(cwd=home / "gone").turns("one")
-    async with browse() as browser:
-        await browser.enter("/resume codex --cwd .")
-        await browser.until(agents.exists)

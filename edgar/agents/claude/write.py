@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from edgar.agents.carried import INTERRUPTED, wrap
+from edgar.agents.finding import read_settings
 from edgar.agents.handover import Handover, Input, Response
 from edgar.agents.writing import NewSession, Writer
 from edgar.transcript.model import Block, Json
@@ -18,6 +19,10 @@ _BASE_36 = "0123456789abcdefghijklmnopqrstuvwxyz"
 
 
 class ClaudeWriter(Writer):
+    def context_window(self) -> int:
+        model = read_settings(self.agent_home / "settings.json").get("model")
+        return 1_000_000 if str(model).endswith("[1m]") else super().context_window()
+
     def path_for(self, session: NewSession) -> Path:
         return self.agent_home / "projects" / _slug(session.cwd) / f"{session.id}.jsonl"
 

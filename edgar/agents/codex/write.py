@@ -10,17 +10,21 @@ from pathlib import Path
 
 from edgar.agents.carried import wrap
 from edgar.agents.handover import Handover, Input, Response
-from edgar.agents.writing import NewSession, Writer
+from edgar.agents.writing import NewSession, Writer, window_or
 from edgar.base.errors import EdgarError
 from edgar.base.text import read_text
 from edgar.transcript.codec import dumps
 from edgar.transcript.model import Block, Json
 
+_USUAL_WINDOW = 272_000
 #: A record's type and payload.
 Line = tuple[str, Json]
 
 
 class CodexWriter(Writer):
+    def context_window(self) -> int:
+        return window_or(self._setting("model_context_window"), _USUAL_WINDOW)
+
     def path_for(self, session: NewSession) -> Path:
         name = time.strftime("%Y/%m/%d/rollout-%Y-%m-%dT%H-%M-%S", time.localtime(session.started))
         return self.agent_home / "sessions" / f"{name}-{session.id}.jsonl"
@@ -44,12 +48,15 @@ class CodexWriter(Writer):
 
     def _provider(self) -> str:
         """The interactive screen refuses a session whose provider is not configured."""
+        return str(self._setting("model_provider") or "openai")
+
+    def _setting(self, name: str) -> object:
         try:
             config = tomllib.loads(read_text(self.agent_home / "config.toml"))
             profile = config.get("profiles", {}).get(config.get("profile"), {})
-            return str(profile.get("model_provider") or config.get("model_provider") or "openai")
+            return profile.get(name) or config.get(name)
         except (OSError, EdgarError, ValueError, AttributeError, TypeError):
-            return "openai"  # Codex itself says best what is wrong with its settings.
+            return None  # Codex itself says best what is wrong with its settings.
 
 
 def _conversation(handover: Handover) -> Iterator[Line]:

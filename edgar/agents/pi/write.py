@@ -9,10 +9,12 @@ from pathlib import Path
 from edgar.agents.carried import wrap
 from edgar.agents.finding import read_settings
 from edgar.agents.handover import Input, Response
-from edgar.agents.writing import NewSession, Writer
+from edgar.agents.writing import NewSession, Writer, window_or
 from edgar.base.when import iso
-from edgar.transcript.model import Block, Json
+from edgar.transcript.model import Block, Json, as_list, as_object
 
+#: What Pi assumes of a model that the person has added without a size.
+_ADDED_MODEL_WINDOW = 128_000
 _NO_TOKENS = dict.fromkeys(("input", "output", "cacheRead", "cacheWrite"), 0)
 # The interactive screen crashes on a response without usage.
 _NO_USAGE = {**_NO_TOKENS, "totalTokens": 0, "cost": {**_NO_TOKENS, "total": 0}}
@@ -22,6 +24,15 @@ class PiWriter(Writer):
     def __init__(self, agent_home: Path, moved_folder: Path | None) -> None:
         super().__init__(agent_home)
         self._moved_folder = moved_folder
+
+    def context_window(self) -> int:
+        settings = read_settings(self.agent_home / "settings.json")
+        providers = as_object(read_settings(self.agent_home / "models.json").get("providers"))
+        provider = as_object(providers.get(str(settings.get("defaultProvider"))))
+        for model in map(as_object, as_list(provider.get("models"))):
+            if model.get("id") == settings.get("defaultModel"):
+                return window_or(model.get("contextWindow"), _ADDED_MODEL_WINDOW)
+        return super().context_window()
 
     def path_for(self, session: NewSession) -> Path:
         project = re.sub(r"[/\\:]", "-", re.sub(r"^[/\\]", "", session.cwd))

@@ -4,14 +4,21 @@ from __future__ import annotations
 
 from asyncio import to_thread
 from functools import partial
+from typing import TYPE_CHECKING
 
 from edgar.agents.registry import AGENTS
 from edgar.base.errors import EdgarError
+from edgar.base.text import count
 from edgar.render.cards import row
 from edgar.transcript.source import session_key
 from edgar.tui.dialogs import Choice, Notice, Picker
+from edgar.tui.dialogue_runner import ask_for_new_text
 from edgar.tui.views.sessions_view import SessionsView
 from edgar.usecases.sessions.navigation import name_of
+from edgar.usecases.slash import Resume
+
+if TYPE_CHECKING:
+    from edgar.usecases.sessions.resuming import Plan, Size
 
 
 class ResumeActions:
@@ -21,7 +28,7 @@ class ResumeActions:
         self._context = view.context
 
     async def do_resume(self) -> None:
-        await self.resume(name_of(self._view.current))
+        await self.resume(Resume(name_of(self._view.current)))
 
     async def do_resume_in(self) -> None:
         from edgar.usecases.sessions.resuming import resume_targets
@@ -34,22 +41,61 @@ class ResumeActions:
         choices = [Choice(agent, AGENTS[agent].title) for agent in agents]
         agent = await self._window.ask(Picker(f"Continue from turn {turn} in", choices))
         if agent:
-            await self.resume(name, agent)
+            await self.resume(Resume(name, agent))
 
-    async def resume(self, name: str, agent: str | None = None, folder: str | None = None) -> None:
-        from edgar.usecases.sessions.resuming import launch, prepare_resume
+    async def do_retry(self) -> None:
+        from edgar.usecases.sessions.retrying import turn_to_retry
+
+        name = name_of(self._view.current, self._view.turn_in_view or 1)
+        retry = await to_thread(turn_to_retry, self._context, name)
+        title = f"Retry turn {retry.turn}"
+        prompt = await ask_for_new_text(self._window, title, retry.prompt, "retry")
+        if prompt:
+            await self.resume(Resume(name, prompt=prompt))
+
+    async def resume(self, step: Resume) -> None:
+        from edgar.agents.fitting import parse_fit
+        from edgar.usecases.sessions.resuming import Plan, launch
 
         window = self._window
         if window.demo:
             raise EdgarError("The demo starts no agent.", "Try it on your own sessions.")
-        resume = await to_thread(prepare_resume, self._context, name, agent, folder)
+        fit = parse_fit(step.fit) if step.fit else None
+        plan = await to_thread(
+            Plan, self._context, step.name, step.agent, step.folder, prompt=step.prompt
+        )
+        if step.fit == "" or (fit is None and await to_thread(lambda: plan.is_too_long)):
+            size = await self._choose_size(plan)
+            if size is None:
+                return
+            fit = None if size.is_default else size.fit
+        draft = await to_thread(plan.draft, fit, reuse=True)
+        resume = draft.resume
         title = AGENTS[resume.agent].title
         notes = [row("", note) for note in resume.notes]
         heading, hint = f"Before {title} starts", "enter start · esc cancel"
         if notes and not await window.ask(Notice(heading, notes, ("enter",), hint)):
-            outcome = f"{title} was not started. The session for it is ready here."
-        else:
-            code = window.run_suspended(partial(launch, resume))
-            outcome = f"{title} ended with exit code {code}." if code else f"Back from {title}."
+            window.say(f"{title} was not started, and nothing was written.")
+            return
+        await to_thread(draft.write)
+        code = window.run_suspended(partial(launch, resume))
         await window.open_session(session_key(resume.agent, resume.id))
-        window.say(outcome)
+        window.say(f"{title} ended with exit code {code}." if code else f"Back from {title}.")
+
+    async def _choose_size(self, plan: Plan) -> Size | None:
+        sizes = await to_thread(plan.sizes)
+        start = [size.is_default for size in sizes].index(True)
+        picker = Picker(f"How much {plan.agent.title} gets", list(map(_choice, sizes)), start)
+        chosen: Size | None = await self._window.ask(picker)
+        return chosen
+
+
+def _choice(size: Size) -> Choice:
+    meaning = {
+        "whole": "Everything",
+        "lean": "Old tool output shortened",
+        "last": f"An outline, then {count(size.fit.turns, 'turn')}",
+    }
+    tokens = f"{max(1, round(size.tokens / 1000)):,}k tokens"
+    after = tokens if size.fits else f"too long, {tokens}"
+    return Choice(size, meaning[size.fit.kind], str(size.fit), after)

@@ -4,24 +4,27 @@ from __future__ import annotations
 
 import os
 import shlex
+from collections.abc import Callable
+from functools import cached_property, partial
 from pathlib import Path
 from typing import NamedTuple
 
 from edgar.agents.agent import Agent
-from edgar.agents.handover import hand_over
+from edgar.agents.fitting import WHOLE, Fit, Fitted, Fitter, parse_fit
+from edgar.agents.handover import SESSION_START
 from edgar.agents.registry import AGENTS, program_named
 from edgar.agents.writing import NewSession
 from edgar.base.context import Context
 from edgar.base.errors import EdgarError, Remedy
-from edgar.base.files import write_file
 from edgar.base.text import count, one_line
-from edgar.sessions.marks import Continuation, changing_marks
 from edgar.sessions.session import UNINDEXED, Session
-from edgar.transcript.codec import dumps
-from edgar.transcript.source import session_key
+from edgar.usecases.sessions import handing_over
 from edgar.usecases.sessions.browsing import Opened, open_session, split_turn
 from edgar.usecases.sessions.forking import finished_history
 from edgar.usecases.sessions.library import library_of
+from edgar.usecases.sessions.retrying import as_argument, turn_to_retry
+
+_FEWER_TURNS = (10, 3, 1)
 
 
 class Resume(NamedTuple):
@@ -35,6 +38,9 @@ class Resume(NamedTuple):
     notes: list[str]
     #: What was done, in one line.
     message: str = ""
+    fit: str = "whole"
+    #: The estimated size of what was written. None where the agent opens a session of its own.
+    tokens: int | None = None
 
     @property
     def command_line(self) -> str:
@@ -50,6 +56,154 @@ def resume_targets(context: Context, name: str) -> list[str]:
     return _targets(context, opened.session, _own_command(context, name, opened) is not None)
 
 
+class Size(NamedTuple):
+    """One way to hand a session on."""
+
+    fit: Fit
+    tokens: int
+    fits: bool
+    #: It is taken unless the person chooses another.
+    is_default: bool
+
+
+class Draft(NamedTuple):
+    """What would be resumed. A person who says no to it leaves nothing behind."""
+
+    resume: Resume
+    #: Writes the new session, where one is needed.
+    write: Callable[[], None] = lambda: None
+
+
+class Plan:
+    """Which agent goes on with `ID[@TURN]`, and where. It writes nothing itself.
+
+    With a `prompt`, the turn is retried: the agent gets the history before it, then that prompt.
+    """
+
+    def __init__(
+        self,
+        context: Context,
+        name: str,
+        agent: str | None = None,
+        cwd: str | None = None,
+        *,
+        launching: bool = True,
+        prompt: str | None = None,
+    ) -> None:
+        chosen = program_named(agent) if agent is not None else None
+        self._context = context
+        self._arguments = [] if prompt is None else [as_argument(prompt)]
+        self._retry = None if prompt is None else turn_to_retry(context, name)
+        self._opened = self._retry.before if self._retry else _open(context, name)
+        session, history = self._opened
+        self._folder = _chosen_folder(context, cwd) if cwd else _folder_of(context, self._opened)
+        recorded = filter(None, (session.cwd, *history.file.scan.folders))
+        can_reopen = str(self._folder) in map(os.path.realpath, recorded) and not self._retry
+        own = _own_command(context, name, self._opened) if can_reopen else None
+        targets = _targets(context, session, own is not None)
+        self.agent = chosen or AGENTS[targets[0]]
+        if self.agent.name not in targets:
+            raise _only_reopens(self.agent, targets)
+        if launching:
+            _require_installed(self.agent)
+        self._own_command = own if self.agent.name == session.agent else None
+
+    @cached_property
+    def _fitter(self) -> Fitter:
+        if not self.agent.writer():
+            targets = _targets(self._context, self._opened.session, as_it_is=False)
+            raise _only_reopens(self.agent, targets)
+        return handing_over.fitter_for(self._context, self._opened, self.agent)
+
+    @property
+    def is_too_long(self) -> bool:
+        """A session that its own agent reopens is that agent's to compact."""
+        return not self._own_command and not self._fitter.fits(self._fitter.whole.handover)
+
+    def sizes(self) -> list[Size]:
+        fitter = self._fitter
+        default = fitter.fullest() if self.is_too_long else fitter.whole
+        most = fitter.most_turns
+        options = [fitter.whole, fitter.lean]
+        if most:
+            fewer = [turns for turns in _FEWER_TURNS if turns < most.fit.turns]
+            options += [most, *(fitter.fitted(Fit("last", turns)) for turns in fewer)]
+        elif default.fit.kind == "last":
+            options.append(default)
+        return [
+            Size(one.fit, one.handover.tokens, fitter.fits(one.handover), one is default)
+            for one in options
+        ]
+
+    def draft(self, fit: Fit | None = None, *, reuse: bool = False) -> Draft:
+        """With `reuse`, an unused continuation with the same content stands for a new one."""
+        session, agent, folder = self._opened.session, self.agent, self._folder
+        if self._own_command and fit in (None, WHOLE):
+            message = f"Continuing {session.id} in {agent.title}."
+            path, argv = Path(session.path), self._own_command
+            return Draft(Resume(agent.name, session.id, path, folder, argv, [], message))
+        fitted = self._fitter.fitted(fit) if fit else self._fitter.fullest()
+        notes = self._notes(fitted, was_chosen=fit is not None)
+        return self._continuation(fitted, notes, reuse)
+
+    def _notes(self, fitted: Fitted, *, was_chosen: bool) -> list[str]:
+        session, history = self._opened
+        notes = [*(self._retry.notes if self._retry else ()), *(p.cause for p in history.problems)]
+        if fitted.handover.summary and fitted.fit.kind != "last":
+            notes.append("It was compacted, so it goes on from its summary.")
+        notes += handing_over.notes_on(self._fitter, fitted, was_chosen=was_chosen)
+        if session.damaged:
+            notes.append(f"Left out: {count(session.damaged, 'damaged line')} of its file.")
+        if session.adopted:
+            notes.append("Warning: this history is someone else's, and the model may act on it.")
+        return notes
+
+    def _new_session(self, fitted: Fitted) -> NewSession:
+        session, history = self._opened
+        handover = fitted.handover
+        if not handover.steps and not handover.summary:
+            if not self._retry:
+                missing = [problem.cause for problem in history.problems]
+                cause = " ".join([f"{session.id} has nothing to continue from.", *missing])
+                raise EdgarError(cause, Remedy.CHOOSE_LISTED_SESSION)
+            handover.open_with(SESSION_START)
+        if cuts := [*fitted.cuts, *handover.cuts]:
+            handover.open_with(
+                handing_over.notice_for_the_model(self._context, self._opened, self._folder, cuts)
+            )
+        return NewSession(handover, self._folder, one_line(session.title) if session.titled else "")
+
+    def _continuation(self, fitted: Fitted, notes: list[str], reuse: bool) -> Draft:
+        context, agent, tokens = self._context, self.agent, fitted.handover.tokens
+        session, history = self._opened
+        new = self._new_session(fitted)
+        link = handing_over.link_to(self._opened, new)
+        unused = handing_over.unused_continuation(context, agent, link) if reuse else None
+        what = f"{count(history.turns, 'turn')} of {session.id}"
+        what += f" ({fitted.fit}, {handing_over.about(tokens)})"
+        if unused:
+            own_id, path = unused.id, Path(unused.path)
+            message = f"Continuing {what} in {agent.title}."
+            notes = [f"This continuation exists and is unused, so it is taken: {own_id}", *notes]
+        else:
+            own_id, path = new.id, handing_over.writer_of(agent).path_for(new)
+            message = f"Wrote {what} as a new {agent.title} session, {own_id}."
+        resume = Resume(
+            agent=agent.name,
+            id=own_id,
+            path=path,
+            cwd=self._folder,
+            argv=[*(agent.resume_command(own_id, str(path)) or []), *self._arguments],
+            notes=notes,
+            message=message,
+            fit=str(fitted.fit),
+            tokens=tokens,
+        )
+        if unused:
+            return Draft(resume)
+        return Draft(resume, partial(handing_over.write_continuation, context, agent, new, link))
+
+
 def prepare_resume(
     context: Context,
     name: str,
@@ -57,28 +211,16 @@ def prepare_resume(
     cwd: str | None = None,
     *,
     launching: bool = True,
+    fit: str | None = None,
+    prompt: str | None = None,
+    reuse: bool = False,
 ) -> Resume:
     """Find the command that goes on with `ID[@TURN]`, writing a new session where one is needed."""
-    chosen = program_named(agent) if agent is not None else None
-    session, history = opened = _open(context, name)
-    folder = _chosen_folder(context, cwd) if cwd else _folder_of(context, opened)
-    recorded = filter(None, (session.cwd, *history.file.scan.folders))
-    has_run_there = str(folder) in map(os.path.realpath, recorded)
-    own = _own_command(context, name, opened) if has_run_there else None
-    targets = _targets(context, session, own is not None)
-    target = chosen or AGENTS[targets[0]]
-    if target.name not in targets:
-        raise EdgarError(
-            f"{target.title} can only reopen a session of its own, whole and in its own folder. "
-            f"This one can go on in {', '.join(targets)}.",
-            Remedy.CHOOSE_AGENT,
-        )
-    if launching:
-        _require_installed(target)
-    if own and target.name == session.agent:
-        message = f"Continuing {session.id} in {target.title}."
-        return Resume(target.name, session.id, Path(session.path), folder, own, [], message)
-    return _write_continuation(context, opened, target, folder)
+    chosen = None if fit is None else parse_fit(fit)
+    plan = Plan(context, name, agent, cwd, launching=launching, prompt=prompt)
+    draft = plan.draft(chosen, reuse=reuse)
+    draft.write()
+    return draft.resume
 
 
 def launch(resume: Resume) -> int:
@@ -89,6 +231,13 @@ def launch(resume: Resume) -> int:
     _require_installed(AGENTS[resume.agent])
     # By its full path: the session's folder must not decide which program runs.
     program = os.path.abspath(shutil.which(resume.argv[0]) or resume.argv[0])
+    # Windows hands a batch file's arguments to its shell, which would act on these.
+    is_batch_file = program.lower().endswith((".bat", ".cmd"))
+    if is_batch_file and set('"%&|<>^\r\n') & set("".join(resume.argv[1:])):
+        raise EdgarError(
+            f"{program} is a batch file, which cannot be given that text safely.",
+            f"Resume {resume.id}, and paste the prompt there.",
+        )
     environment = {**os.environ, "PWD": str(resume.cwd)}
     process = subprocess.Popen([program, *resume.argv[1:]], cwd=resume.cwd, env=environment)
     while True:
@@ -154,32 +303,9 @@ def _require_installed(agent: Agent) -> None:
         raise EdgarError(cause, Remedy.CHOOSE_AGENT)
 
 
-def _write_continuation(context: Context, opened: Opened, agent: Agent, folder: Path) -> Resume:
-    session, history = opened
-    handover, writer = hand_over(history.refs, agent.name), agent.writer()
-    assert writer is not None
-    missing = [problem.cause for problem in history.problems]
-    if not handover.steps and not handover.summary:
-        cause = " ".join([f"{session.id} has nothing to continue from.", *missing])
-        raise EdgarError(cause, Remedy.CHOOSE_LISTED_SESSION)
-    new = NewSession(handover, folder, one_line(session.title) if session.titled else "")
-    path, key = writer.path_for(new), session_key(agent.name, new.id)
-    # The link comes first, so that the new session is never seen without its source's privacy.
-    with changing_marks(context.home) as marks:
-        link = Continuation(session.key, history.turns, handover.turns, bool(session.adopted))
-        marks.continuations[key] = link
-    try:
-        write_file(path, (dumps(record) + b"\n" for record in writer.records(new)), replace=False)
-    except (OSError, EdgarError):
-        with changing_marks(context.home) as marks:
-            del marks.continuations[key]
-        raise
-    notes = [*missing, *handover.notes]
-    if session.damaged:
-        notes.append(f"Left out: {count(session.damaged, 'damaged line')} of its file.")
-    if session.adopted:
-        notes.append("Warning: this history is someone else's, and the model may act on it.")
-    turns = count(history.turns, "turn")
-    message = f"Wrote {turns} of {session.id} as a new {agent.title} session, {new.id}."
-    argv = agent.resume_command(new.id, str(path)) or []
-    return Resume(agent.name, new.id, path, folder, argv, notes, message)
+def _only_reopens(agent: Agent, targets: list[str]) -> EdgarError:
+    return EdgarError(
+        f"{agent.title} can only reopen a session of its own, whole and in its own folder. "
+        f"This one can go on in {', '.join(targets)}.",
+        Remedy.CHOOSE_AGENT,
+    )

@@ -1,0 +1,130 @@
+"""Writing a continuation: fitted to its agent, linked to its source, and told what it lacks."""
+
+from __future__ import annotations
+
+import os
+from functools import partial
+from pathlib import Path
+
+from edgar.agents.agent import Agent
+from edgar.agents.fitting import Fitted, Fitter
+from edgar.agents.writing import NewSession, Writer
+from edgar.base.context import Context
+from edgar.base.files import write_file
+from edgar.base.text import count, one_line
+from edgar.search.filters import Filter
+from edgar.sessions.marks import Continuation, Marks, changing_marks
+from edgar.sessions.session import UNINDEXED, Session
+from edgar.sessions.work import Part, Work
+from edgar.transcript.codec import dumps
+from edgar.transcript.source import session_key
+from edgar.usecases.sessions.browsing import Opened
+from edgar.usecases.sessions.library import library_of
+from edgar.usecases.sessions.outlining import paths_of
+
+_OUTLINED_FILES = 8
+
+
+def fitter_for(context: Context, opened: Opened, agent: Agent) -> Fitter:
+    session, history = opened
+    work = Work(session, Part(history, paths_of(context, session)), [], for_a_person=False)
+    window = writer_of(agent).context_window()
+    return Fitter(history.refs, agent.name, window, partial(_outline_line, work))
+
+
+def _outline_line(work: Work, number: int) -> str:
+    turn = work.turn(number)
+    parts = [f"Turn {number}. Request: {turn.headline}"]
+    if turn.outcome:
+        parts.append(f"Outcome: {turn.outcome}")
+    if turn.files:
+        paths = ", ".join(file.path for file in turn.files[:_OUTLINED_FILES])
+        parts.append(f"Changed {count(len(turn.files), 'file')}: {one_line(paths, 400)}")
+    if turn.commits:
+        parts.append(f"Committed: {one_line('; '.join(c.subject for c in turn.commits), 300)}")
+    return "\n  ".join(parts)
+
+
+def about(tokens: int) -> str:
+    return f"about {round(tokens, -3 if tokens >= 10_000 else -2) or 100:,} tokens"
+
+
+def notes_on(fitter: Fitter, fitted: Fitted, *, was_chosen: bool) -> list[str]:
+    """What the person is told of the size, and of what was cut."""
+    size, window = about(fitted.handover.tokens), f"{fitter.window:,}-token context window"
+    notes = []
+    if fitted is not fitter.whole and not was_chosen:
+        notes.append(
+            f"Whole, it is {about(fitter.whole.handover.tokens)}: too much for a {window}. "
+            f"The fullest form that fits is {fitted.fit}, at {size}."
+        )
+    notes += [*fitted.cuts, *fitted.handover.notes]
+    if not fitter.fits(fitted.handover):
+        notes.append(f"Warning: at {size}, the history is unlikely to fit a {window}.")
+    return notes
+
+
+def notice_for_the_model(context: Context, opened: Opened, folder: Path, cuts: list[str]) -> str:
+    session, history = opened
+    notice = " ".join(["This conversation was shortened when it was handed to you.", *cuts])
+    if not _is_served_in(context, session, folder):
+        return f"{notice} If you need what is missing, look at the files or ask the user."
+    return (
+        f'{notice} The original is session "{session.key}" up to turn {history.turns}, and the '
+        "numbers of turns and messages here are its own. If you have edgar's MCP tools, "
+        "outline_session lists its turns, and read_session reads from a `turn` or a `message`, "
+        "with `whole_output` for uncut tool output. Otherwise look at the files or ask the user."
+    )
+
+
+def _is_served_in(context: Context, session: Session, folder: Path) -> bool:
+    """The MCP server reads only the listed sessions of its own project that are not private."""
+    if session.private or not session.listed or session.number == UNINDEXED:
+        return False
+    return bool(library_of(context).narrow([session], [Filter("project", str(folder))]))
+
+
+def link_to(opened: Opened, new: NewSession) -> Continuation:
+    session, history = opened
+    adopted = bool(session.adopted)
+    return Continuation(session.key, history.turns, new.handover.turns, adopted, new.digest())
+
+
+def write_continuation(context: Context, agent: Agent, new: NewSession, link: Continuation) -> None:
+    writer = writer_of(agent)
+    path, key = writer.path_for(new), session_key(agent.name, new.id)
+    lines = [dumps(record) + b"\n" for record in writer.records(new)]
+    # The link comes first, so that the new session is never seen without its source's privacy.
+    with changing_marks(context.home) as marks:
+        marks.continuations[key] = link
+    try:
+        write_file(path, lines, replace=False)
+    except BaseException:
+        if not os.path.exists(path):
+            with changing_marks(context.home) as marks:
+                marks.continuations.pop(key, None)
+        raise
+
+
+def unused_continuation(context: Context, agent: Agent, link: Continuation) -> Session | None:
+    """One with that link, which its agent still has, and in which nothing was asked."""
+    library = library_of(context)
+    library.refresh()
+    links = Marks(context.home).continuations
+    for session in library.visible():
+        is_same = session.agent == agent.name and links.get(session.key) == link
+        if not is_same or session.turns != link.turns or session.archived:
+            continue
+        history = library.history(session)
+        was_compacted = any(ref.keeps is not None for ref in history.refs[1:])
+        if was_compacted or history.rewound or library.catalog.kept.holds(history.file.source):
+            continue
+        if agent.resume_command(session.id, session.path):
+            return session
+    return None
+
+
+def writer_of(agent: Agent) -> Writer:
+    writer = agent.writer()
+    assert writer is not None
+    return writer
