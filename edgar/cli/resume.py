@@ -97,5 +97,5 @@ def _start(
     for line in (prepared.message, *prepared.notes):
         warn(line)
     if launching:
-        click.get_current_context().exit(launch(prepared))
+        click.get_current_context().exit(launch(context, prepared))
     report(as_json, prepared.as_json(), prepared.command_line)

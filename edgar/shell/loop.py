@@ -228,7 +228,7 @@ class Shell:
             reuse=self._prompts.is_interactive,
         )
         self._say("\n".join(resume.notes))
-        launch(resume)
+        launch(self._context, resume)
 
     def _trash(self, name: str) -> None:
         from edgar.usecases.dialogues.confirmations import trash_sessions

@@ -405,12 +405,20 @@ _TABLE = (
     Command("fork", "Branch this session, or ID@TURN", _fork, "TURN"),
     Command(
         "resume",
-        "Continue in an agent; --fit whole, lean or last:N",
+        "Continue this session, or ID@TURN, in an agent",
         _resume,
         "AGENT",
         option="--cwd",
+        own_flags=("--fit",),
     ),
-    Command("retry", "Edit a turn's prompt, and try it again", _retry, "TURN", option="--cwd"),
+    Command(
+        "retry",
+        "Edit a turn's prompt, and try it again",
+        _retry,
+        "TURN",
+        option="--cwd",
+        own_flags=("--fit",),
+    ),
     Command(
         "save",
         "Write this session as a file to share",

@@ -27,7 +27,9 @@ def resume(context, name, agent="pi", fit=None):
 
 
 def written(context, new):
-    return "\n".join(block.text for m in browsing.open_session(context, new.id)[1] for block in m.blocks)
+    return "\n".join(
+        block.text for m in browsing.open_session(context, new.id)[1] for block in m.blocks
+    )
 
 
 def numbers(pattern, text):
@@ -140,7 +142,9 @@ def test_a_large_window_still_limits_the_number_of_items(context, home):
 
 
 def test_the_model_can_follow_the_notice_to_what_was_cut(context, home):
-    text = written(context, resume(context, write_session(home, long_work(3, output=6000)), fit="lean"))
+    text = written(
+        context, resume(context, write_session(home, long_work(3, output=6000)), fit="lean")
+    )
     session = re.search(r'The original is session "(.+?)".*read_session', text)[1]
     message = int(re.search(r"characters of message (\d+) left out", text)[1])
     assert "Middle 1." not in text + serving.session_page(context, session, message)
@@ -170,7 +174,9 @@ def test_each_size_on_offer_is_the_size_that_is_written(context, home):
         assert resume(context, source, fit=str(size.fit)).tokens == size.tokens
 
 
-@pytest.mark.parametrize("fit", ["", "slim", "last", "last:0", "last:-1", "last:2.5", "last:" + "9" * 5000])
+@pytest.mark.parametrize(
+    "fit", ["", "slim", "last", "last:0", "last:-1", "last:2.5", "last:" + "9" * 5000]
+)
 def test_a_fit_that_is_not_one(context, home, fit):
     with pytest.raises(UsageError, match="is not a fit"):
         resume(context, write_session(home, turns("one")), fit=fit)

@@ -6,7 +6,6 @@ import random
 import re
 
 import pytest
-
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from PIL import Image

@@ -24,7 +24,7 @@ def again(context, name, agent="claude", **options):
 
 
 @pytest.mark.parametrize("agent", ["claude", "codex", "pi"])
-@pytest.mark.parametrize("turn", [1, 2, 3])
+@pytest.mark.parametrize("turn", [2, 3])
 def test_the_agent_gets_the_turns_before_and_then_the_prompt(context, home, agent, turn):
     source = write_session(home, turns("one", "two", "three"))
     new = retry(context, f"{source}@{turn}", agent=agent)
@@ -106,7 +106,10 @@ def test_a_continuation_that_was_used_or_is_gone_is_not_taken(context, home):
     used = again(context, name)
     last = json.loads(used.path.read_text().splitlines()[-1])
     with used.path.open("a") as file:
-        print(json.dumps({**last, **user("Go on"), "uuid": "u", "parentUuid": last["uuid"]}), file=file)
+        print(
+            json.dumps({**last, **user("Go on"), "uuid": "u", "parentUuid": last["uuid"]}),
+            file=file,
+        )
     gone = again(context, name)
     gone.path.unlink()
     last = again(context, name)

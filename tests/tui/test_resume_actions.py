@@ -101,3 +101,16 @@ async def test_an_unused_continuation_is_offered_again(browse, home, agents):
         await browser.shows("exists and is unused")
         await browser.press("enter")
     assert agents.read_text() == first and len(codex_sessions(home)) == 1
+
+
+async def test_the_first_turn_is_retried_with_no_history(browse, home, agents):
+    transcript = Transcript().turns("one")
+    async with browse(transcript.id) as browser:
+        await browser.enter("/retry 1 in codex")
+        await browser.shows("new line")
+        await browser.press("enter")
+        await browser.shows("Turn 1 starts again")
+        await browser.press("enter")
+        await browser.shows("Back from Codex")
+    assert agents.read_text().endswith(" ask one\n")
+    assert "ask one" not in codex_sessions(home)[0].read_text()

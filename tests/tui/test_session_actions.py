@@ -1,10 +1,7 @@
 """The actions on the list, and on whole sessions."""
 
 import json
-import os
 from pathlib import Path
-
-import pytest
 
 from edgar.base.context import Context
 from edgar.usecases.sessions.browsing import list_sessions
@@ -204,5 +201,3 @@ async def test_a_saved_file_is_offered_or_adopted_and_undone(browse, context):
         await browser.press("u")
         await browser.shows("Took back the adoption")
     assert [bool(session.adopted) for session in list_sessions(context)] == [False]
-
-

@@ -10,7 +10,6 @@ from edgar.agents.registry import AGENTS
 from edgar.base.errors import EdgarError
 from edgar.base.text import count
 from edgar.render.cards import row
-from edgar.transcript.source import session_key
 from edgar.tui.dialogs import Choice, Notice, Picker
 from edgar.tui.dialogue_runner import ask_for_new_text
 from edgar.tui.views.sessions_view import SessionsView
@@ -55,7 +54,7 @@ class ResumeActions:
 
     async def resume(self, step: Resume) -> None:
         from edgar.agents.fitting import parse_fit
-        from edgar.usecases.sessions.resuming import Plan, launch
+        from edgar.usecases.sessions.resuming import Plan, launch, listed_key
 
         window = self._window
         if window.demo:
@@ -78,8 +77,9 @@ class ResumeActions:
             window.say(f"{title} was not started, and nothing was written.")
             return
         await to_thread(draft.write)
-        code = window.run_suspended(partial(launch, resume))
-        await window.open_session(session_key(resume.agent, resume.id))
+        code = window.run_suspended(partial(launch, self._context, resume))
+        if key := await to_thread(listed_key, self._context, resume):
+            await window.open_session(key)
         window.say(f"{title} ended with exit code {code}." if code else f"Back from {title}.")
 
     async def _choose_size(self, plan: Plan) -> Size | None:

@@ -101,9 +101,13 @@ def write_continuation(context: Context, agent: Agent, new: NewSession, link: Co
         write_file(path, lines, replace=False)
     except BaseException:
         if not os.path.exists(path):
-            with changing_marks(context.home) as marks:
-                marks.continuations.pop(key, None)
+            drop_link(context, agent, new.id)
         raise
+
+
+def drop_link(context: Context, agent: Agent, session_id: str) -> None:
+    with changing_marks(context.home) as marks:
+        marks.continuations.pop(session_key(agent.name, session_id), None)
 
 
 def unused_continuation(context: Context, agent: Agent, link: Continuation) -> Session | None:

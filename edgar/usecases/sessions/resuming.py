@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import os
 import shlex
+import shutil
+import subprocess
 from collections.abc import Callable
 from functools import cached_property, partial
 from pathlib import Path
@@ -18,10 +20,11 @@ from edgar.base.context import Context
 from edgar.base.errors import EdgarError, Remedy
 from edgar.base.text import count, one_line
 from edgar.sessions.session import UNINDEXED, Session
+from edgar.transcript.source import session_key
 from edgar.usecases.sessions import handing_over
 from edgar.usecases.sessions.browsing import Opened, open_session, split_turn
 from edgar.usecases.sessions.forking import finished_history
-from edgar.usecases.sessions.library import library_of
+from edgar.usecases.sessions.library import library_of, reads_index
 from edgar.usecases.sessions.retrying import as_argument, turn_to_retry
 
 _FEWER_TURNS = (10, 3, 1)
@@ -41,6 +44,8 @@ class Resume(NamedTuple):
     fit: str = "whole"
     #: The estimated size of what was written. None where the agent opens a session of its own.
     tokens: int | None = None
+    #: The session is written for this resume.
+    is_new: bool = False
 
     @property
     def command_line(self) -> str:
@@ -198,6 +203,7 @@ class Plan:
             message=message,
             fit=str(fitted.fit),
             tokens=tokens,
+            is_new=not unused,
         )
         if unused:
             return Draft(resume)
@@ -223,12 +229,33 @@ def prepare_resume(
     return draft.resume
 
 
-def launch(resume: Resume) -> int:
+def launch(context: Context, resume: Resume) -> int:
     """Run the agent in the foreground, and return its exit code."""
-    import shutil
-    import subprocess
+    try:
+        process = _start_agent(resume)
+    except EdgarError:
+        if resume.is_new:
+            resume.path.unlink(missing_ok=True)
+            handing_over.drop_link(context, AGENTS[resume.agent], resume.id)
+        raise
+    while True:
+        try:
+            code = process.wait()
+        except KeyboardInterrupt:  # Ctrl-C is the agent's to answer.
+            continue
+        return code if code >= 0 else 128 - code
 
-    _require_installed(AGENTS[resume.agent])
+
+@reads_index
+def listed_key(context: Context, resume: Resume) -> str | None:
+    """None where a first turn was to be retried, and the agent ended before it took the prompt."""
+    key = session_key(resume.agent, resume.id)
+    return key if any(session.key == key for session in library_of(context).visible()) else None
+
+
+def _start_agent(resume: Resume) -> subprocess.Popen[bytes]:
+    agent = AGENTS[resume.agent]
+    _require_installed(agent)
     # By its full path: the session's folder must not decide which program runs.
     program = os.path.abspath(shutil.which(resume.argv[0]) or resume.argv[0])
     # Windows hands a batch file's arguments to its shell, which would act on these.
@@ -236,16 +263,14 @@ def launch(resume: Resume) -> int:
     if is_batch_file and set('"%&|<>^\r\n') & set("".join(resume.argv[1:])):
         raise EdgarError(
             f"{program} is a batch file, which cannot be given that text safely.",
-            f"Resume {resume.id}, and paste the prompt there.",
+            "Resume the turn before, and paste the prompt there.",
         )
     environment = {**os.environ, "PWD": str(resume.cwd)}
-    process = subprocess.Popen([program, *resume.argv[1:]], cwd=resume.cwd, env=environment)
-    while True:
-        try:
-            code = process.wait()
-        except KeyboardInterrupt:  # Ctrl-C is the agent's to answer.
-            continue
-        return code if code >= 0 else 128 - code
+    try:
+        return subprocess.Popen([program, *resume.argv[1:]], cwd=resume.cwd, env=environment)
+    except OSError as error:
+        cause = f"{agent.title} could not be started from {program}: {error.strerror}."
+        raise EdgarError(cause, Remedy.CHOOSE_AGENT) from error
 
 
 def _open(context: Context, name: str) -> Opened:
