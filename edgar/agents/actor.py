@@ -6,22 +6,10 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import NamedTuple
 
-from edgar.agents.agent import Agent, ShellMarks
+from edgar.agents.agent import Agent
+from edgar.agents.description import ShellMarks
 from edgar.agents.registry import AGENTS
 
-#: Agents whose sessions edgar does not read. Their models must not pass the gate either.
-_OTHER_AGENTS = {
-    "cline": ShellMarks(("CLINE_ACTIVE", "CLINE_CONNECTOR_CLI_LAUNCH")),
-    "copilot-cli": ShellMarks(("COPILOT_CLI",), session_variable="COPILOT_AGENT_SESSION_ID"),
-    "cursor": ShellMarks(("CURSOR_AGENT",)),
-    "goose": ShellMarks(("GOOSE_TERMINAL",), session_variable="AGENT_SESSION_ID"),
-    "grok": ShellMarks(("GROK_AGENT",), session_variable="GROK_SESSION_ID"),
-    "hermes": ShellMarks(("HERMES_SESSION_ID",), session_variable="HERMES_SESSION_ID"),
-    "kilo": ShellMarks(("KILO",)),
-    "openclaw": ShellMarks(("OPENCLAW_SHELL",)),
-    "qwen": ShellMarks(("QWEN_CODE",), session_variable="QWEN_CODE_SESSION_ID"),
-    "vibe": ShellMarks(("VIBE_APP_SERVER_BIN",)),
-}
 #: Several agents put their name here. Claude Code ends it with `_agent` for a model's command.
 _ANY_AGENT = "AI_AGENT"
 
@@ -79,8 +67,8 @@ def caught_by_hook(agent: Agent, session: str | None, *, interactive: bool) -> I
 
 
 def _shells() -> dict[str, ShellMarks]:
-    # The others come first, because a fork of an agent sets that agent's marks as well as its own.
-    return {**_OTHER_AGENTS, **{name: agent.shell for name, agent in AGENTS.items()}}
+    # An agent that is built on another sets that one's marks too, and is described after it.
+    return {description.name: description.shell for description in reversed(AGENTS.descriptions)}
 
 
 @contextmanager

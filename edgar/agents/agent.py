@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-import os
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Container, Iterable, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
+from edgar.agents.description import Description
 from edgar.agents.hooks import Hooks
+from edgar.agents.place import Place, own_place
 from edgar.agents.storage import JSON_LINES
 from edgar.transcript.source import Source, Storage, file_revision
 
@@ -21,42 +22,48 @@ if TYPE_CHECKING:
     from edgar.transcript.reader import Reader
 
 
-class ShellMarks(NamedTuple):
-    """The variables by which the shell that an agent gives its model is known."""
-
-    #: These count where there is no terminal: a person may have one inside the agent.
-    variables: tuple[str, ...] = ()
-    #: These are set for a model's commands only, so they count in a terminal too.
-    tool_call_variables: tuple[str, ...] = ()
-    #: Holds the id of the session.
-    session_variable: str = ""
-
-
 class Agent(ABC):
-    name: ClassVar[str]
-    title: ClassVar[str]
+    description: ClassVar[Description]
     #: Raise it when the reader changes. This agent's sessions are then indexed again.
     version: ClassVar[int] = 1
-    #: The command that starts it, if there is one.
-    program: ClassVar[str] = ""
-    shell: ClassVar[ShellMarks] = ShellMarks()
     hooks: ClassVar[Hooks | None] = None
-    #: The variables that move its folders, each with its usual value inside the home folder.
-    folder_variables: ClassVar[Mapping[str, str]] = {}
     #: Holds the folder that it was started in, for its hooks and servers.
     project_variable: ClassVar[str] = ""
     #: Whether an MCP server that it starts gets `shell.session_variable` too.
     tells_servers_the_session: ClassVar[bool] = False
-    #: Where it keeps sessions inside each project, if it does.
-    project_folder: ClassVar[str] = ""
     #: The endings of the files whose change can mean that a session has changed.
     suffixes: ClassVar[tuple[str, ...]] = (".jsonl",)
     #: How to open a file of its own that is one JSON document, if it writes any.
     document_storage: ClassVar[Storage | None] = None
 
+    _place: Place | None = None
+
+    @property
+    def name(self) -> str:
+        return self.description.name
+
+    @property
+    def title(self) -> str:
+        return self.description.title
+
+    @property
+    def program(self) -> str:
+        return self.description.program
+
+    @property
+    def place(self) -> Place:
+        """The home that it is looked for in. Take every folder and variable from here."""
+        return self._place or own_place()
+
+    def at(self, place: Place) -> Self:
+        """The same agent, in another home."""
+        other = type(self)()
+        other._place = place
+        return other
+
     @abstractmethod
     def folders(self) -> list[Path]:
-        """Where it keeps its sessions, with the environment's overrides applied."""
+        """Where it keeps its sessions in its `place`, on any system."""
 
     @abstractmethod
     def paths(self, folder: Path) -> Iterable[str]:
@@ -127,8 +134,7 @@ class Agent(ABC):
 
     def folder_from(self, variable: str) -> Path:
         """The folder that one of its `folder_variables` names, or else the usual one."""
-        folder = os.environ.get(variable) or f"~/{self.folder_variables[variable]}"
-        return Path(os.path.abspath(os.path.expanduser(folder)))
+        return Path(self.place.folder(variable, self.description.folder_variables[variable]))
 
     def file_source(
         self, path: str, session_id: str, name: str = "", storage: Storage = JSON_LINES

@@ -1,57 +1,96 @@
-"""The agents that edgar knows."""
+"""The agents that edgar knows: those that are built in, and those of plug-ins."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import cached_property
 from importlib import import_module
+from importlib.util import find_spec
+from typing import TypeVar
 
 from edgar.agents.agent import Agent
+from edgar.agents.built_in import BUILT_IN, OWN
+from edgar.agents.description import Description
+from edgar.agents.plugins import Plugins, load_plugins
+from edgar.base import log
 from edgar.base.errors import UsageError
 from edgar.base.text import one_line
 
-#: The agent of edgar's own transcripts, and of edgar-harness's.
-OWN = "edgar"
+__all__ = ["AGENTS", "OWN", "agent_named", "program_named", "programs"]
 
-_PACKAGES = {
-    "claude": "claude",
-    "codex": "codex",
-    "pi": "pi",
-    "gemini": "gemini",
-    "opencode": "opencode",
-    OWN: "own",
-}
+Answer = TypeVar("Answer")
 
 
 class Registry(Mapping[str, Agent]):
-    """Loads a description when it is first asked for, so that a hook pays only for its agent's."""
+    """Loads an adapter when it is first asked for. Going through all of them is slow."""
 
-    def __init__(self) -> None:
-        self.agents: dict[str, Agent | None] = dict.fromkeys(_PACKAGES)
+    @cached_property
+    def plugins(self) -> Plugins:
+        return load_plugins(taken=BUILT_IN)
+
+    @property
+    def descriptions(self) -> list[Description]:
+        return [*BUILT_IN.values(), *(agent.description for agent in self.plugins.agents.values())]
+
+    def ask_each(
+        self, question: Callable[[Agent], Answer | None], names: Iterable[str] | None = None
+    ) -> dict[str, Answer]:
+        """The answers by agent, of those that have one. An adapter that fails has none."""
+        answers = {}
+        for name in self if names is None else names:
+            try:
+                answer = question(self[name])
+            except Exception as error:
+                log.fault(f"The {name} adapter failed", error)
+                continue
+            if answer is not None:
+                answers[name] = answer
+        return answers
 
     def __getitem__(self, name: str) -> Agent:
-        agent = self.agents[name]
-        if agent is None:
-            agent = self.agents[name] = import_module(f"edgar.agents.{_PACKAGES[name]}").AGENT
+        if name not in BUILT_IN:
+            return self.plugins.agents[name]
+        package = "own" if name == OWN else name.replace("-", "_")
+        if not find_spec(f"edgar.agents.{package}"):
+            return _without_adapter(BUILT_IN[name])
+        agent: Agent = import_module(f"edgar.agents.{package}").AGENT
         return agent
 
+    def __contains__(self, name: object) -> bool:
+        return name in BUILT_IN or name in self.plugins.agents
+
     def __iter__(self) -> Iterator[str]:
-        return iter(self.agents)
+        return iter([*BUILT_IN, *self.plugins.agents])
 
     def __len__(self) -> int:
-        return len(self.agents)
+        return len(BUILT_IN) + len(self.plugins.agents)
+
+
+def _without_adapter(described: Description) -> Agent:
+    """An agent whose sessions cannot be read yet. The gate knows its shell all the same."""
+    members = {"description": described, "folders": lambda _: [], "reader": AGENTS[OWN].reader}
+    agent: Agent = type("Unread", (Agent,), {**members, "paths": None, "sources": None})()
+    return agent
 
 
 AGENTS = Registry()
 
 
 def programs() -> list[str]:
-    """The names of the agents that can be started and connected."""
-    return [name for name, agent in AGENTS.items() if agent.program]
+    """The names of the agents that can be started."""
+    return [description.name for description in AGENTS.descriptions if description.program]
+
+
+def agent_named(name: str) -> Agent:
+    if name not in AGENTS:
+        raise UsageError(f"`{one_line(name, 40)}` is not an agent.", f"Use {', '.join(AGENTS)}.")
+    return AGENTS[name]
 
 
 def program_named(name: str) -> Agent:
     if name not in programs():
         raise UsageError(
-            f"`{one_line(name, 40)}` is not an agent.", f"Use {', '.join(programs())}."
+            f"`{one_line(name, 40)}` is not an agent that can be started.",
+            f"Use {', '.join(programs())}.",
         )
     return AGENTS[name]

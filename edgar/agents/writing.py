@@ -10,7 +10,9 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from edgar.agents.handover import Handover
+from edgar.base.files import write_file
 from edgar.base.when import iso
+from edgar.transcript.codec import dumps
 from edgar.transcript.model import Json
 
 
@@ -49,6 +51,15 @@ class Writer(ABC):
     def context_window(self) -> int:
         """In tokens: that of the model in the agent's settings, or of its usual one."""
         return 200_000
+
+    def new_id(self) -> str:
+        """An id in the form that the agent gives its own sessions."""
+        return str(uuid.uuid4())
+
+    def write(self, session: NewSession) -> None:
+        """Make the session appear whole or not at all, and change no file that exists."""
+        lines = [dumps(record) + b"\n" for record in self.records(session)]
+        write_file(self.path_for(session), lines, replace=False)
 
     @abstractmethod
     def path_for(self, session: NewSession) -> Path: ...

@@ -14,7 +14,9 @@ SETTINGS = {
     "semantic": "Use the embedding model of the `semantic` extra. Downloads it on first use.",
     "brief_budget": "The most characters of facts in an agent's brief, identity aside.",
     "checkpoint_megabytes": "The most space that all checkpoints take. The oldest go first.",
-    "projects": "More folders whose `.edgar/sessions` (edgar-harness) are read.",
+    "projects": "More projects whose sessions of Aider and edgar-harness are read.",
+    "homes": "Other home folders, in which every agent's sessions are read.",
+    "roots": 'More folders for one agent, as a table of agent = ["folder"].',
     "keys": 'Keys for the browser\'s actions, as a table of action = "key,key".',
 }
 
@@ -28,6 +30,8 @@ class Config:
         self.brief_budget = 6000
         self.checkpoint_megabytes = 1000
         self.projects: list[str] = []
+        self.homes: list[str] = []
+        self.roots: dict[str, list[str] | str] = {}
         self.keys: dict[str, str] = {}
         #: What is wrong with the file, one line each.
         self.problems: list[str] = []
@@ -87,7 +91,11 @@ def _problem_with(name: str, value: object, defaults: Config) -> str | None:
     if name not in SETTINGS:
         return f"`{name}` is not a setting. They are: {', '.join(SETTINGS)}."
     expected = type(getattr(defaults, name))
-    if not _fits(value, expected):
+    if name == "roots":
+        folders = value.values() if isinstance(value, dict) else [None]
+        if not all(_fits(each, list) or _fits(each, str) for each in folders):
+            return '`roots` must be a table such as agent = ["folder"]. Using its default.'
+    elif not _fits(value, expected):
         return f"`{name}` must be {_EXPECTED[expected]}. Using its default."
     return None
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from edgar.agents.registry import AGENTS, programs
+from edgar.agents.registry import AGENTS
 from edgar.base.context import Context
 from edgar.base.errors import EdgarError, explain
 from edgar.cli.common import confirm, json_option, styled, with_context, yes_option
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from edgar.usecases.connecting import Change
 
 agent_argument = click.argument(
-    "agent", metavar="[AGENT]", required=False, type=click.Choice(programs())
+    "agent", metavar="[AGENT]", required=False, type=click.Choice(list(AGENTS))
 )
 _COLOURS = {"+": "green", "-": "red", "@": "cyan"}
 
@@ -34,7 +34,7 @@ def connect(
 ) -> None:
     """Give an agent, or all that are found, edgar's memory.
 
-    AGENT is claude, codex, pi, gemini or opencode. Shows each change and asks first, then offers
+    Shows each change and asks first, then offers
     to turn off the agent's own unreviewed memory. --yes agrees to both.
     """
     from edgar.usecases import connecting

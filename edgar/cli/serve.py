@@ -7,7 +7,8 @@ import os
 
 import click
 
-from edgar.agents.registry import AGENTS, programs
+from edgar.agents.hooks import HOOKS
+from edgar.agents.registry import AGENTS
 from edgar.base.context import Context
 from edgar.base.errors import UsageError
 from edgar.cli.common import with_context
@@ -17,7 +18,7 @@ _AGENT_HELP = "The agent that runs it, if it does not say."
 
 
 @click.command()
-@click.option("--agent", type=click.Choice(programs()), help=_AGENT_HELP)
+@click.option("--agent", type=click.Choice(list(AGENTS)), help=_AGENT_HELP)
 @with_context
 def mcp(context: Context, agent: str | None) -> None:
     """Serve this project's memory and sessions to an agent.
@@ -34,9 +35,7 @@ def mcp(context: Context, agent: str | None) -> None:
 
 
 @click.command()
-@click.option(
-    "--agent", type=click.Choice([name for name in AGENTS if AGENTS[name].hooks]), help=_AGENT_HELP
-)
+@click.option("--agent", type=click.Choice(list(HOOKS)), help=_AGENT_HELP)
 @with_context
 def hook(context: Context, agent: str | None) -> None:
     """Give an agent its brief and later facts, and catch /remember.

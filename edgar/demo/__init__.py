@@ -12,6 +12,7 @@ from pathlib import Path
 
 from edgar.agents.actor import not_a_person
 from edgar.agents.demo import write_session
+from edgar.agents.place import standing_in
 from edgar.agents.registry import AGENTS
 from edgar.base.context import Context
 from edgar.base.files import write_file
@@ -25,15 +26,16 @@ from edgar.usecases.sessions.marking import mark_sessions
 def demo_context() -> Iterator[Context]:
     """While it lasts, every agent's folder is an invented one."""
     # HOME itself stays, so that the person's editor still finds its settings.
-    folders = {k: v for agent in AGENTS.values() for k, v in agent.folder_variables.items()}
+    folders = {k: v for each in AGENTS.descriptions for k, v in each.folder_variables.items()}
     before = {name: os.environ.get(name) for name in folders}
     with tempfile.TemporaryDirectory(prefix="edgar-demo-", ignore_cleanup_errors=True) as name:
         root = Path(name).resolve()
         os.environ.update({name: str(root / folder) for name, folder in folders.items()})
         context = Context(root / "edgar", root / "shop")
         try:
-            _furnish(context, root)
-            yield context
+            with standing_in(str(root)):
+                _furnish(context, root)
+                yield context
         finally:
             library_of(context).index.close()
             for variable, value in before.items():

@@ -116,7 +116,7 @@ class Tools:
         try:
             # A context for each call: calls run on any thread, and settings may have changed.
             context = Context(self._home, started_in or self._cwd)
-            serving.require_project(context, known_agent=agent in programs())
+            serving.require_project(context, known_agent=agent in AGENTS)
             session = _session(call, context, agent)
             with self._one_at_a_time, not_a_person(agent, "it came from an MCP call", session):
                 return work(context)
@@ -164,5 +164,5 @@ def _session(call: Call, context: Context, agent: str) -> str | None:
     session = meta.get("threadId") or running_session(context, agent, os.getppid())
     if not session and agent in AGENTS and AGENTS[agent].tells_servers_the_session:
         # The variable is set once, so it is right only until the agent starts another session.
-        session = os.environ.get(AGENTS[agent].shell.session_variable)
+        session = os.environ.get(AGENTS[agent].description.shell.session_variable)
     return one_line(str(session), 200) if session else None

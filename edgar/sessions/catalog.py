@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
-import os
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
-from edgar.agents.agent import Agent
-from edgar.agents.registry import AGENTS, OWN
+from edgar.agents.built_in import BUILT_IN
+from edgar.agents.description import Description
+from edgar.agents.registry import AGENTS
 from edgar.base import log
 from edgar.base.context import Context
 from edgar.base.errors import EdgarError, as_edgar_error
@@ -18,6 +19,7 @@ from edgar.base.home import Home
 from edgar.base.text import well_formed
 from edgar.sessions.kept import Kept
 from edgar.sessions.marks import Marks
+from edgar.sessions.roots import Places, Root, projects_with_sessions
 from edgar.transcript.source import SessionKey, Source, TranscriptKey, session_key
 
 if TYPE_CHECKING:
@@ -30,22 +32,8 @@ REPORT_FAULT = (
 )
 
 
-class Root(NamedTuple):
-    """A folder in which edgar looks for one agent's sessions."""
-
-    agent: Agent
-    folder: Path
-
-
 def own_sessions_folder(home: Home) -> Path:
     return home.data / "sessions"
-
-
-def projects_with_sessions(candidates: Iterable[str | Path]) -> list[str]:
-    """Those of the folders inside which some agent keeps sessions."""
-    inner = [agent.project_folder for agent in AGENTS.values() if agent.project_folder]
-    folders = dict.fromkeys(os.path.expanduser(folder) for folder in candidates if folder)
-    return [f for f in folders if any(os.path.isdir(os.path.join(f, name)) for name in inner)]
 
 
 def adapter_problem(agent: str, path: object, error: BaseException) -> EdgarError:
@@ -53,6 +41,9 @@ def adapter_problem(agent: str, path: object, error: BaseException) -> EdgarErro
     if isinstance(error, EdgarError | OSError | MemoryError):
         return as_edgar_error(error)
     log.fault(f"The {agent} adapter failed on {path}", error)
+    if agent not in BUILT_IN:
+        cause = f"The plug-in `{agent}` failed on {path} ({type(error).__name__})."
+        return EdgarError(cause, "This is its fault, not in the file. Upgrade or uninstall it.")
     return EdgarError(
         f"edgar's {agent} adapter failed on {path} ({type(error).__name__}).", REPORT_FAULT
     )
@@ -74,12 +65,13 @@ class Catalog:
         #: Sessions that were trashed, and are only there for their forks.
         self.retained: set[SessionKey] = set()
         self.problems: list[EdgarError] = []
-        self.roots: list[Root] = []
+        self.places = Places(context.config, self.projects, own_sessions_folder(self.home))
+        self._elsewhere: list[Path] = []
         self._transcripts: dict[TranscriptKey, Source] | None = None
         self._neighbours: dict[Root, dict[TranscriptKey, Source]] = {}
-        for agent in AGENTS.values():
-            with self._guarded(agent, "its folders"):
-                self._add_agent(agent)
+        for description in AGENTS.descriptions:
+            with self._guarded(description.name, "its folders"):
+                self._add_agent(description)
         self._add_kept()
         self.marks.fill_in_agents(self.keys())
 
@@ -89,20 +81,31 @@ class Catalog:
             yield from (key, session_key(source.agent, source.name))
 
     @contextmanager
-    def _guarded(self, agent: Agent, path: object) -> Iterator[None]:
+    def _guarded(self, agent: str, path: object) -> Iterator[None]:
         try:
             yield
         except Exception as error:
-            self.problems.append(adapter_problem(agent.name, path, error))
+            self.problems.append(adapter_problem(agent, path, error))
 
-    def _add_agent(self, agent: Agent) -> None:
-        folders = agent.folders()
-        if agent.name == OWN:
-            folders.append(own_sessions_folder(self.home))
-        if agent.project_folder:
-            folders += [Path(project, agent.project_folder) for project in self.projects]
-        roots = [Root(agent, folder) for folder in folders]
-        self.roots += roots
+    @cached_property
+    def roots(self) -> list[Root]:
+        """Every folder that is looked in, also for agents that are not there. That is slow."""
+        roots = []
+        for description in AGENTS.descriptions:
+            with suppress(Exception):  # It was reported if it mattered, when sessions were listed.
+                roots += self.places.roots_of(description, even_if_absent=True)
+        return roots
+
+    def is_agents_own(self, source: Source) -> bool:
+        """Whether its agent would find it, as it is started here."""
+        return not any(Path(source.path).is_relative_to(folder) for folder in self._elsewhere)
+
+    def _add_agent(self, description: Description) -> None:
+        roots = self.places.roots_of(description)
+        if not roots:
+            return
+        agent = AGENTS[description.name]
+        self._elsewhere += [root.folder for root in roots if root.is_elsewhere]
         by_id = defaultdict(list)
         for root in roots:
             for source in self._find(root):
@@ -111,14 +114,14 @@ class Catalog:
             if len(sources) == 1:
                 self.sessions[sources[0].session] = sources[0]
                 continue
-            with self._guarded(agent, sources[0].path):
+            with self._guarded(agent.name, sources[0].path):
                 for source in sorted(agent.tell_apart(sources), key=agent.rank, reverse=True):
                     if self.sessions.setdefault(source.session, source) is not source:
                         self.superseded.append(source)
 
     def _find(self, root: Root) -> list[Source]:
         agent, found = root.agent, []
-        with self._guarded(agent, root.folder):
+        with self._guarded(agent.name, root.folder):
             for path in agent.paths(root.folder):
                 try:  # Not `_guarded`, which would cost a search a few milliseconds.
                     found += agent.sources(path)

@@ -3,14 +3,17 @@
 from __future__ import annotations
 
 import hashlib
+from functools import partial
 from itertools import islice
 from pathlib import Path
 
+from edgar.agents.agent import Agent
 from edgar.agents.registry import AGENTS
 from edgar.agents.storage import JSON_LINES
 from edgar.base.errors import EdgarError
 from edgar.transcript.file import TranscriptFile
 from edgar.transcript.jsonl import LINE_LIMIT, Records
+from edgar.transcript.model import Json
 from edgar.transcript.source import Source, file_revision
 
 _RECORDS_TRIED = 200
@@ -30,6 +33,10 @@ def open_foreign(path: Path, *, trusted: bool) -> TranscriptFile:
     return file
 
 
+def _recognises(record: Json, agent: Agent) -> bool:
+    return agent.reader().recognises(record)
+
+
 def _identified(source: Source) -> Source:
     """Return the source with its agent, and with the storage that fits it."""
     with source.open() as stream:
@@ -39,8 +46,8 @@ def _identified(source: Source) -> Source:
         for _, _, record in islice(records, _RECORDS_TRIED):
             if "messages" in record:
                 break
-            for name, agent in AGENTS.items():
-                if agent.reader().recognises(record):
+            for name, knows in AGENTS.ask_each(partial(_recognises, record)).items():
+                if knows:
                     return source._replace(agent=name)
     for name, agent in AGENTS.items():
         if agent.document_storage:

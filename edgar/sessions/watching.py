@@ -7,7 +7,7 @@ import threading
 from collections.abc import Callable, Iterator
 
 from edgar.base import log
-from edgar.sessions.catalog import Root
+from edgar.sessions.roots import Root
 
 # How often to look for an agent's folder that did not exist, and to poll where nothing tells.
 _POLL_SECONDS = 2
@@ -57,4 +57,4 @@ def _watch(roots: Callable[[], list[Root]], stop: threading.Event) -> Iterator[N
 
 
 def _existing(roots: list[Root]) -> list[str]:
-    return [str(root.folder) for root in roots if os.path.isdir(root.folder)]
+    return [str(root.folder) for root in roots if os.path.exists(root.folder)]

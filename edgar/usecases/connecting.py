@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 
 from edgar.agents.connection import SERVER_NAME, Connector
 from edgar.agents.ledger import CONNECTION, OWN_MEMORY, Ledger, remains
-from edgar.agents.registry import AGENTS, program_named, programs
+from edgar.agents.registry import AGENTS, agent_named
 from edgar.agents.settings import Setting, SettingsFile
 from edgar.base.context import Context
 from edgar.base.errors import EdgarError, UsageError
@@ -41,17 +41,18 @@ class Change(NamedTuple):
 
 
 def present_agents() -> list[str]:
-    found = [a for a in programs() if AGENTS[a].is_installed() or _connector(a).folder.is_dir()]
+    connectors = AGENTS.ask_each(lambda agent: agent.connector(None))
+    found = [a for a, c in connectors.items() if AGENTS[a].is_installed() or c.folder.is_dir()]
     if not found:
         raise EdgarError(
-            "No agent was found.", f"Install one, or name it: {', '.join(programs())}."
+            "No agent was found.", f"Install one, or name it: {', '.join(connectors)}."
         )
     return found
 
 
 def connected_agents(context: Context) -> list[str]:
     """Those that `connect` has changed, and that were not disconnected since."""
-    return [agent for agent in programs() if _read_ledger(context).get(agent)]
+    return [agent for agent, files in _read_ledger(context).items() if files and agent in AGENTS]
 
 
 def is_outdated(context: Context, agent: str) -> bool:
@@ -104,7 +105,7 @@ def disconnect(context: Context, agent: str, *, dry_run: bool = False) -> Change
 
 
 def _connector(agent: str, edgar_home: Path | None = None) -> Connector:
-    connector = program_named(agent).connector(edgar_home)
+    connector = agent_named(agent).connector(edgar_home)
     if connector is None:
         raise UsageError(f"edgar cannot connect {AGENTS[agent].title}.", "Choose another agent.")
     return connector

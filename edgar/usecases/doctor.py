@@ -12,7 +12,7 @@ from edgar.base.git import git_problem
 from edgar.base.text import count, one_line
 from edgar.render.themes import load_themes
 from edgar.search import stored
-from edgar.sessions.catalog import Root
+from edgar.sessions.roots import Root
 from edgar.sessions.session import Session
 from edgar.usecases.connecting import connected_agents, is_outdated
 from edgar.usecases.memory.health import health

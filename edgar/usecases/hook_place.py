@@ -104,7 +104,7 @@ class Locator:
             if sources := source_files(view):
                 files.update(sources)
                 folders = [*_instruction_folders(context, agent), *map(os.path.dirname, sources)]
-                variables += [*agent.folder_variables, *HOOKS[agent.name].instruction_variables]
+                variables += [*agent.description.folder_variables, *HOOKS[agent.name].instruction_variables]
             inputs = {
                 "files": sorted(files),
                 "folders": sorted(set(folders)),
@@ -142,7 +142,7 @@ def _up_to_checkout(context: Context) -> list[str]:
 def _instruction_folders(context: Context, agent: Agent) -> list[str]:
     """An instruction file here can include or replace another, and a setting can exclude one."""
     folders = _up_to_checkout(context)
-    for variable, usual in agent.folder_variables.items():
+    for variable, usual in agent.description.folder_variables.items():
         folders += [str(agent.folder_from(variable)), str(context.project.checkout / usual)]
     return folders
 

@@ -159,10 +159,10 @@ def _remember(call: Call) -> Reply:
 
 
 def _brief(call: Call) -> Reply:
-    from edgar.agents.registry import program_named
+    from edgar.agents.registry import agent_named
     from edgar.usecases.memory.brief_report import report
 
-    return Reply(report(call.context, program_named(call.argument).name if call.argument else None))
+    return Reply(report(call.context, agent_named(call.argument).name if call.argument else None))
 
 
 def _review(call: Call) -> Reply:

@@ -7,8 +7,9 @@ from contextlib import closing
 
 import pytest
 
-from edgar.agents.agent import Agent, ShellMarks
+from edgar.agents.agent import Agent
 from edgar.agents.claude.read import ClaudeReader
+from edgar.agents.description import Description, ShellMarks
 from edgar.agents.pi.read import PiReader
 from edgar.agents.registry import AGENTS
 from edgar.agents.storage import SqliteRows, read_only
@@ -35,8 +36,7 @@ def chat_records(db, session_id):
 class Editor(Agent):
     """Keeps all its chats in one database, whose name does not say that it is one."""
 
-    name, title = "editor", "The Editor"
-    shell = ShellMarks(("EDITOR_AGENT",))
+    description = Description("editor", "The Editor", shell=ShellMarks(("EDITOR_AGENT",)))
 
     def folders(self):
         return [self.folder]
@@ -58,7 +58,7 @@ class Editor(Agent):
 def editor(home, monkeypatch):
     agent = Editor()
     agent.folder = home
-    monkeypatch.setitem(AGENTS.agents, agent.name, agent)
+    monkeypatch.setitem(AGENTS.plugins.agents, agent.name, agent)
     with closing(sqlite3.connect(home / "state.vscdb")) as db, db:
         db.execute("CREATE TABLE chats (id, text)")
         db.executemany("INSERT INTO chats VALUES (?, ?)", [("a", "wombat"), ("a", "x"), ("b", "y")])

@@ -5,9 +5,10 @@ from __future__ import annotations
 import os
 from collections.abc import Container, Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import TYPE_CHECKING, Any
 
-from edgar.agents.agent import Agent, ShellMarks, is_uuid
+from edgar.agents.agent import Agent, is_uuid
+from edgar.agents.built_in import BUILT_IN
 from edgar.agents.finding import entries, is_folder, read_settings, split_conversations, walk
 from edgar.agents.hooks import HOOKS
 from edgar.transcript.source import Source
@@ -21,13 +22,9 @@ if TYPE_CHECKING:
 
 
 class Claude(Agent):
-    name = "claude"
-    title = "Claude Code"
+    description = BUILT_IN["claude"]
     version = 2
-    program = "claude"
-    shell = ShellMarks(("CLAUDECODE",), session_variable="CLAUDE_CODE_SESSION_ID")
-    hooks = HOOKS[name]
-    folder_variables: ClassVar = {"CLAUDE_CONFIG_DIR": ".claude"}
+    hooks = HOOKS[description.name]
     project_variable = hooks.project_variable
     tells_servers_the_session = True
 

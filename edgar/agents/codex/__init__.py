@@ -5,9 +5,10 @@ from __future__ import annotations
 import os
 from collections.abc import Container, Iterator, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import TYPE_CHECKING, Any
 
-from edgar.agents.agent import Agent, ShellMarks, is_uuid
+from edgar.agents.agent import Agent, is_uuid
+from edgar.agents.built_in import BUILT_IN
 from edgar.agents.finding import walk
 from edgar.agents.hooks import HOOKS
 from edgar.transcript.source import Source, file_revision
@@ -24,15 +25,9 @@ _UUID_LENGTH = 36
 
 
 class Codex(Agent):
-    name = "codex"
-    title = "Codex"
+    description = BUILT_IN["codex"]
     version = 2
-    program = "codex"
-    shell = ShellMarks(
-        ("CODEX_THREAD_ID", "CODEX_SANDBOX"), ("CODEX_TOOL_CALL_ID",), "CODEX_THREAD_ID"
-    )
-    hooks = HOOKS[name]
-    folder_variables: ClassVar = {"CODEX_HOME": ".codex"}
+    hooks = HOOKS[description.name]
     suffixes = (".jsonl", ".zst")
 
     def home(self) -> Path:

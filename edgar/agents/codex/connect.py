@@ -16,7 +16,7 @@ _STARTUP_MILLISECONDS = 8000
 
 def _passed_on() -> list[str]:
     """Codex starts a server with next to no environment. These say where the files are."""
-    agents = (name for agent in AGENTS.values() for name in agent.folder_variables)
+    agents = (name for each in AGENTS.descriptions for name in each.folder_variables)
     return list(dict.fromkeys([*_OWN_VARIABLES, *agents]))
 
 

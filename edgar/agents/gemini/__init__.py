@@ -5,9 +5,10 @@ from __future__ import annotations
 import re
 from collections.abc import Container, Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import TYPE_CHECKING, Any
 
-from edgar.agents.agent import Agent, ShellMarks
+from edgar.agents.agent import Agent
+from edgar.agents.built_in import BUILT_IN
 from edgar.agents.finding import entries, find_in_head, read_settings, split_conversations, walk
 from edgar.agents.storage import JSON_LINES, JsonDocument
 from edgar.transcript.source import Source, file_revision
@@ -24,11 +25,7 @@ _DAYS_BY_UNIT = {"h": 1 / 24, "d": 1, "w": 7, "m": 30}
 
 
 class Gemini(Agent):
-    name = "gemini"
-    title = "Gemini CLI"
-    program = "gemini"
-    shell = ShellMarks(("GEMINI_CLI",), ("GEMINI_CLI_IN_SHELL",))
-    folder_variables: ClassVar = {"GEMINI_CLI_HOME": ""}
+    description = BUILT_IN["gemini"]
     suffixes = (".jsonl", ".json")
     document_storage = _DOCUMENT
 

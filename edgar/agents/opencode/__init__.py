@@ -6,9 +6,10 @@ import os
 import re
 from collections.abc import Container, Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import TYPE_CHECKING, Any
 
-from edgar.agents.agent import Agent, ShellMarks
+from edgar.agents.agent import Agent
+from edgar.agents.built_in import BUILT_IN
 from edgar.agents.finding import entries, walk
 from edgar.agents.storage import FolderOfFiles, JsonDocument, SqliteRows, read_only
 from edgar.transcript.source import Revision, Source
@@ -46,15 +47,8 @@ _TABLES = {
 
 
 class OpenCode(Agent):
-    name = "opencode"
-    title = "OpenCode"
+    description = BUILT_IN["opencode"]
     version = 2
-    program = "opencode"
-    shell = ShellMarks(("OPENCODE",))
-    folder_variables: ClassVar = {
-        "XDG_DATA_HOME": ".local/share",
-        "OPENCODE_DB": ".local/share/opencode/opencode.db",
-    }
     suffixes = (".db", ".db-wal", ".json")
     document_storage = JsonDocument(f"{_RECORDS}:from_export")
 
@@ -63,7 +57,7 @@ class OpenCode(Agent):
 
     def paths(self, folder: Path) -> Iterator[str]:
         databases = {entry.path for entry in entries(folder) if entry.name.startswith("opencode")}
-        databases.add(str(folder / os.environ.get("OPENCODE_DB", "")))
+        databases.add(str(folder / self.place.variables.get("OPENCODE_DB", "")))
         yield from sorted(p for p in databases if p.endswith(".db") and os.path.isfile(p))
         files = walk(folder / "storage" / "session", 1)
         yield from (entry.path for entry in files if entry.name.endswith(".json"))
@@ -110,8 +104,7 @@ class OpenCode(Agent):
         return OpenCodeReader
 
     def config_folder(self) -> Path:
-        config = os.path.expanduser(os.environ.get("XDG_CONFIG_HOME") or "~/.config")
-        return Path(os.path.abspath(config), "opencode")
+        return Path(self.place.folder("XDG_CONFIG_HOME", ".config"), "opencode")
 
     def loaded_files(self, folder: Path, checkout: Path) -> Container[str]:
         from edgar.agents.opencode.instructions import loaded_files

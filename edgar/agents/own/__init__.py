@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from edgar.agents.agent import Agent
+from edgar.agents.built_in import BUILT_IN, OWN
 from edgar.agents.finding import entries
 from edgar.transcript.source import Source
 
@@ -16,9 +17,7 @@ if TYPE_CHECKING:
 
 
 class Edgar(Agent):
-    name = "edgar"
-    title = "edgar"
-    project_folder = os.path.join(".edgar", "sessions")
+    description = BUILT_IN[OWN]
 
     def folders(self) -> list[Path]:
         """None are fixed: they are in edgar's home, and in each known project."""
@@ -30,7 +29,9 @@ class Edgar(Agent):
     def sources(self, path: str) -> list[Source]:
         folder, file_name = os.path.split(path)
         found = self.file_source(path, file_name.removesuffix(".jsonl"))
-        project, in_project, rest = folder.rpartition(os.sep + self.project_folder)
+        project, in_project, rest = folder.rpartition(
+            os.sep + os.path.normpath(self.description.project_folder)
+        )
         if not in_project or rest:
             return found
         # edgar-harness's sessions move with their project, whatever folder they recorded.

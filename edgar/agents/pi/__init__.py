@@ -6,9 +6,10 @@ import os
 import re
 from collections.abc import Container, Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import TYPE_CHECKING, Any
 
-from edgar.agents.agent import Agent, ShellMarks, is_uuid
+from edgar.agents.agent import Agent, is_uuid
+from edgar.agents.built_in import BUILT_IN
 from edgar.agents.finding import find_in_head, read_settings, walk
 from edgar.agents.hooks import HOOKS
 from edgar.transcript.source import Source
@@ -26,26 +27,19 @@ _HEADER_ID = rb'(?m)^(?=[^\n]*"type"\s*:\s*"session")[^\n]*?"id"\s*:\s*"([^"]+)"
 
 
 class Pi(Agent):
-    name = "pi"
-    title = "Pi"
-    program = "pi"
-    shell = ShellMarks(("PI_CODING_AGENT", "PI_SESSION_ID"), session_variable="PI_SESSION_ID")
-    hooks = HOOKS[name]
-    folder_variables: ClassVar = {
-        "PI_CODING_AGENT_DIR": ".pi/agent",
-        "PI_CODING_AGENT_SESSION_DIR": ".pi/agent/sessions",
-    }
+    description = BUILT_IN["pi"]
+    hooks = HOOKS[description.name]
 
     def home(self) -> Path:
         return self.folder_from("PI_CODING_AGENT_DIR")
 
     def moved_folder(self) -> Path | None:
         """The one folder for all projects' sessions, if the person has named one."""
-        moved = os.environ.get("PI_CODING_AGENT_SESSION_DIR")
+        moved = self.place.variables.get("PI_CODING_AGENT_SESSION_DIR")
         moved = moved or read_settings(self.home() / "settings.json").get("sessionDir")
         if not moved or not isinstance(moved, str):
             return None
-        return Path(os.path.abspath(os.path.expanduser(moved)))
+        return Path(os.path.abspath(re.sub(r"^~(?=[/\\]|$)", lambda _: self.place.home, moved)))
 
     def folders(self) -> list[Path]:
         return list(dict.fromkeys(filter(None, (self.moved_folder(), self.home() / "sessions"))))

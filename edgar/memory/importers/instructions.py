@@ -33,8 +33,8 @@ class Instructions:
 
     def __init__(self, top: Path) -> None:
         self.top = top
-        own = (agent.own_memory(top) for agent in AGENTS.values())
-        self.memories = [*filter(None, own), _without_adapter()]
+        own = AGENTS.ask_each(lambda agent: agent.own_memory(top)).values()
+        self.memories = [*own, _without_adapter()]
         self._names = _unique(n for memory in self.memories for n in memory.project_instructions)
         self._rules = _unique(glob for memory in self.memories for glob in memory.rule_files)
         self._global = [path for memory in self.memories for path in memory.global_instructions]

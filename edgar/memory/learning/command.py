@@ -49,8 +49,7 @@ class ModelCommand:
 
 
 def _print_modes() -> dict[str, PrintMode]:
-    modes = {name: agent.print_mode() for name, agent in AGENTS.items()}
-    return {name: mode for name, mode in modes.items() if mode}
+    return AGENTS.ask_each(lambda agent: agent.print_mode())
 
 
 def _split(command: str) -> list[str]:

@@ -119,13 +119,15 @@ class Lister:
 
     def _first_run_help(self) -> list[Span]:
         roots = library_of(self._context).catalog.roots
-        folders = "".join(f"\n  {root.agent.name:9}{root.folder}" for root in roots)
+        titles = ", ".join(dict.fromkeys(root.agent.title for root in roots))
         return [
             ("\nNo sessions yet.", "heading"),
             (" Quit and run ", ""),
             ("edgar demo", "key"),
-            (" to try it on an invented history.\n\nedgar looked in:", ""),
-            (folders, "muted"),
+            (" to try it on an invented history.\n\n", ""),
+            ("edgar doctor", "key"),
+            (" lists the folders in which edgar looked for sessions of:\n", ""),
+            (titles, "muted"),
         ]
 
 

@@ -169,10 +169,12 @@ def problems_in(session: Session, history: History) -> list[EdgarError]:
 
 def days_left(sessions: Iterable[Session]) -> dict[SessionKey, int]:
     """For those that are not kept, and that their agent is about to delete."""
-    retention = {name: agent.retention_days() for name, agent in AGENTS.items()}
+    sessions = list(sessions)
+    agents = {session.agent for session in sessions}
+    retention = AGENTS.ask_each(lambda agent: agent.retention_days(), agents)
     now, expiring = time.time(), {}
     for session in sessions:
-        days = retention[session.agent]
+        days = retention.get(session.agent)
         if days is not None and not session.kept:
             left = days - (now - session.modified) / 86400
             if left < EXPIRY_WARNING_DAYS:

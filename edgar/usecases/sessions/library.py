@@ -18,10 +18,11 @@ from edgar.search import freshness, stored
 from edgar.search.filters import Filter, Filtering
 from edgar.search.index import Index, Progress
 from edgar.sessions import upkeep
-from edgar.sessions.catalog import Catalog, projects_with_sessions
+from edgar.sessions.catalog import Catalog
 from edgar.sessions.kept import Kept
 from edgar.sessions.lineage import Lineage
 from edgar.sessions.names import sessions_named
+from edgar.sessions.roots import projects_with_sessions
 from edgar.sessions.session import UNINDEXED, Session
 from edgar.transcript.source import SessionKey, file_revision
 

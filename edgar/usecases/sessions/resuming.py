@@ -285,14 +285,15 @@ def _own_command(context: Context, name: str, opened: Opened) -> list[str] | Non
     session, history = opened
     if split_turn(name)[1] is not None or session.number == UNINDEXED or session.caller:
         return None
-    if library_of(context).catalog.kept.holds(history.file.source):
+    catalog, source = library_of(context).catalog, history.file.source
+    if catalog.kept.holds(source) or not catalog.is_agents_own(source):
         return None
     return AGENTS[session.agent].resume_command(session.id, session.path)
 
 
 def _targets(context: Context, session: Session, as_it_is: bool) -> list[str]:
     """A fork goes back to the agent of the session that it came from."""
-    writable = [agent for agent in AGENTS.values() if agent.writer()]
+    writable = [AGENTS[name] for name in AGENTS.ask_each(lambda agent: agent.writer())]
     names = [agent.name for agent in sorted(writable, key=lambda agent: not agent.is_installed())]
     line = (session, *library_of(context).sessions().ancestors(session))
     first = next((s.agent for s in line if AGENTS[s.agent].program), session.agent)

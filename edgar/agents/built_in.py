@@ -1,0 +1,169 @@
+"""The built-in agents' descriptions. They stand together, so that a search loads no adapter
+for an agent that is not there.
+
+The last agent whose shell marks are set is taken to be acting. So an agent that is built on
+another, and sets that one's marks too, stands after it.
+"""
+
+from edgar.agents.description import Description, ShellMarks
+
+#: The agent of edgar's own transcripts, and of edgar-harness's.
+OWN = "edgar"
+
+_DESCRIPTIONS = (
+    Description(
+        "claude",
+        "Claude Code",
+        "claude",
+        ShellMarks(("CLAUDECODE",), session_variable="CLAUDE_CODE_SESSION_ID"),
+        {"CLAUDE_CONFIG_DIR": ".claude"},
+        ("~/.claude",),
+    ),
+    Description(
+        "codex",
+        "Codex",
+        "codex",
+        ShellMarks(
+            ("CODEX_THREAD_ID", "CODEX_SANDBOX"), ("CODEX_TOOL_CALL_ID",), "CODEX_THREAD_ID"
+        ),
+        {"CODEX_HOME": ".codex"},
+        ("~/.codex",),
+    ),
+    Description(
+        "pi",
+        "Pi",
+        "pi",
+        ShellMarks(("PI_CODING_AGENT", "PI_SESSION_ID"), session_variable="PI_SESSION_ID"),
+        {"PI_CODING_AGENT_DIR": ".pi/agent", "PI_CODING_AGENT_SESSION_DIR": ".pi/agent/sessions"},
+        ("~/.pi",),
+    ),
+    Description(
+        "gemini",
+        "Gemini CLI",
+        "gemini",
+        ShellMarks(("GEMINI_CLI",), ("GEMINI_CLI_IN_SHELL",)),
+        {"GEMINI_CLI_HOME": ""},
+        ("~/.gemini",),
+    ),
+    Description(
+        "opencode",
+        "OpenCode",
+        "opencode",
+        ShellMarks(("OPENCODE",)),
+        {"XDG_DATA_HOME": ".local/share", "OPENCODE_DB": ".local/share/opencode/opencode.db"},
+        ("~/.local/share/opencode",),
+    ),
+    Description(
+        "copilot-cli",
+        "Copilot CLI",
+        "copilot",
+        ShellMarks(("COPILOT_CLI",), session_variable="COPILOT_AGENT_SESSION_ID"),
+        {"COPILOT_HOME": ".copilot"},
+        ("~/.copilot",),
+    ),
+    Description(
+        "cline",
+        "Cline",
+        "cline",
+        ShellMarks(("CLINE_ACTIVE", "CLINE_CONNECTOR_CLI_LAUNCH")),
+        {
+            "CLINE_DIR": ".cline",
+            "CLINE_DATA_DIR": ".cline/data",
+            "CLINE_SESSION_DATA_DIR": ".cline/data/sessions",
+        },
+        ("~/.cline", "EDITOR/globalStorage/saoudrizwan.claude-dev"),
+    ),
+    Description(
+        "qwen",
+        "Qwen Code",
+        "qwen",
+        ShellMarks(("QWEN_CODE",), session_variable="QWEN_CODE_SESSION_ID"),
+        {"QWEN_HOME": ".qwen", "QWEN_RUNTIME_DIR": ".qwen"},
+        ("~/.qwen",),
+    ),
+    Description(
+        "kimi",
+        "Kimi Code",
+        "kimi",
+        ShellMarks(),
+        {"KIMI_CODE_HOME": ".kimi-code"},
+        ("~/.kimi-code",),
+    ),
+    Description(
+        "kilo",
+        "Kilo Code",
+        "kilo",
+        ShellMarks(("KILO",)),
+        {"XDG_DATA_HOME": ".local/share"},
+        ("~/.local/share/kilo",),
+    ),
+    Description(
+        "grok",
+        "Grok Build",
+        "grok",
+        ShellMarks(("GROK_AGENT",), session_variable="GROK_SESSION_ID"),
+        {"GROK_HOME": ".grok"},
+        ("~/.grok",),
+    ),
+    Description(
+        "hermes",
+        "Hermes Agent",
+        "hermes",
+        ShellMarks(("HERMES_SESSION_ID",), session_variable="HERMES_SESSION_ID"),
+        {"HERMES_HOME": ".hermes"},
+        ("~/.hermes", "~/AppData/Local/hermes"),
+    ),
+    Description(
+        "openclaw",
+        "OpenClaw",
+        "openclaw",
+        ShellMarks(("OPENCLAW_SHELL",)),
+        {"OPENCLAW_STATE_DIR": ".openclaw"},
+        ("~/.openclaw",),
+    ),
+    Description(
+        "vibe",
+        "Mistral Vibe",
+        "vibe",
+        ShellMarks(("VIBE_APP_SERVER_BIN",)),
+        {"VIBE_HOME": ".vibe"},
+        ("~/.vibe",),
+    ),
+    Description(
+        "aider",
+        "Aider",
+        "aider",
+        ShellMarks(),
+        traces=("~/.aider.chat.history.md",),
+        project_folder=".aider.chat.history.md",
+    ),
+    Description(
+        "cursor",
+        "Cursor",
+        "cursor-agent",
+        ShellMarks(("CURSOR_AGENT",)),
+        {"CURSOR_CONFIG_DIR": ".cursor"},
+        ("~/.cursor", "APPLICATIONS/Cursor/User"),
+    ),
+    Description(
+        "copilot-vscode",
+        "Copilot in VS Code",
+        traces=("EDITOR/workspaceStorage", "EDITOR/globalStorage/emptyWindowChatSessions"),
+    ),
+    Description(
+        "antigravity",
+        "Antigravity",
+        traces=("~/.gemini/antigravity", "~/.gemini/antigravity-ide", "~/.gemini/antigravity-cli"),
+    ),
+    Description(
+        "goose",
+        "Goose",
+        "goose",
+        ShellMarks(("GOOSE_TERMINAL",), session_variable="AGENT_SESSION_ID"),
+        {"GOOSE_PATH_ROOT": ".local/share/goose", "XDG_DATA_HOME": ".local/share"},
+        ("~/.local/share/goose", "APPLICATIONS/Block/goose"),
+    ),
+    Description("roo", "Roo Code", traces=("EDITOR/globalStorage/rooveterinaryinc.roo-cline",)),
+    Description(OWN, "edgar", project_folder=".edgar/sessions"),
+)
+BUILT_IN = {description.name: description for description in _DESCRIPTIONS}

@@ -1,0 +1,3 @@
+from tests.clients.conftest import lab
+
+__all__ = ["lab"]
