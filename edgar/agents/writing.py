@@ -21,8 +21,8 @@ def window_or(setting: object, usual: int) -> int:
 
 
 class NewSession:
-    def __init__(self, handover: Handover, cwd: Path, title: str = "") -> None:
-        self.id = str(uuid.uuid4())
+    def __init__(self, session_id: str, handover: Handover, cwd: Path, title: str = "") -> None:
+        self.id = session_id
         self.handover = handover
         self.cwd = str(cwd)
         self.title = title

@@ -104,7 +104,10 @@ class Locator:
             if sources := source_files(view):
                 files.update(sources)
                 folders = [*_instruction_folders(context, agent), *map(os.path.dirname, sources)]
-                variables += [*agent.description.folder_variables, *HOOKS[agent.name].instruction_variables]
+                variables += [
+                    *agent.description.folder_variables,
+                    *HOOKS[agent.name].instruction_variables,
+                ]
             inputs = {
                 "files": sorted(files),
                 "folders": sorted(set(folders)),

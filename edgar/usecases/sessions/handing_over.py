@@ -10,13 +10,11 @@ from edgar.agents.agent import Agent
 from edgar.agents.fitting import Fitted, Fitter
 from edgar.agents.writing import NewSession, Writer
 from edgar.base.context import Context
-from edgar.base.files import write_file
 from edgar.base.text import count, one_line
 from edgar.search.filters import Filter
 from edgar.sessions.marks import Continuation, Marks, changing_marks
 from edgar.sessions.session import UNINDEXED, Session
 from edgar.sessions.work import Part, Work
-from edgar.transcript.codec import dumps
 from edgar.transcript.source import session_key
 from edgar.usecases.sessions.browsing import Opened
 from edgar.usecases.sessions.library import library_of
@@ -93,14 +91,14 @@ def link_to(opened: Opened, new: NewSession) -> Continuation:
 def write_continuation(context: Context, agent: Agent, new: NewSession, link: Continuation) -> None:
     writer = writer_of(agent)
     path, key = writer.path_for(new), session_key(agent.name, new.id)
-    lines = [dumps(record) + b"\n" for record in writer.records(new)]
+    existed = os.path.exists(path)  # It can be a database that holds all sessions.
     # The link comes first, so that the new session is never seen without its source's privacy.
     with changing_marks(context.home) as marks:
         marks.continuations[key] = link
     try:
-        write_file(path, lines, replace=False)
+        writer.write(new)
     except BaseException:
-        if not os.path.exists(path):
+        if existed or not os.path.exists(path):
             drop_link(context, agent, new.id)
         raise
 

@@ -176,7 +176,9 @@ class Plan:
             handover.open_with(
                 handing_over.notice_for_the_model(self._context, self._opened, self._folder, cuts)
             )
-        return NewSession(handover, self._folder, one_line(session.title) if session.titled else "")
+        session_id = handing_over.writer_of(self.agent).new_id()
+        title = one_line(session.title) if session.titled else ""
+        return NewSession(session_id, handover, self._folder, title)
 
     def _continuation(self, fitted: Fitted, notes: list[str], reuse: bool) -> Draft:
         context, agent, tokens = self._context, self.agent, fitted.handover.tokens
