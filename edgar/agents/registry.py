@@ -68,7 +68,8 @@ class Registry(Mapping[str, Agent]):
 
 def _without_adapter(described: Description) -> Agent:
     """An agent whose sessions cannot be read yet. The gate knows its shell all the same."""
-    members = {"description": described, "folders": lambda _: [], "reader": AGENTS[OWN].reader}
+    reader = type("Unread", (AGENTS[OWN].reader(),), {"recognises": lambda _: False})
+    members = {"description": described, "folders": lambda _: [], "reader": lambda _: reader}
     agent: Agent = type("Unread", (Agent,), {**members, "paths": None, "sources": None})()
     return agent
 

@@ -7,13 +7,14 @@ import tomllib
 import pytest
 
 from edgar.agents.connection import Connector
-from edgar.agents.registry import programs
+from edgar.agents.registry import AGENTS
 from edgar.base.context import Context
 from edgar.base.errors import EdgarError
 from edgar.usecases.connecting import connect, connected_agents, disconnect, turn_off_own_memory
 from edgar.usecases.doctor import examine
 from edgar.usecases.memory import adding
 
+CONNECTABLE = list(AGENTS.ask_each(lambda agent: agent.connector(None)))
 THEIR_HOOK = {"hooks": [{"type": "command", "command": "notify"}]}
 THEIRS = {
     ".claude.json": '{"numStartups":3,"mcpServers":{"edgar":{"command":"another"}}}',
@@ -47,7 +48,7 @@ def settings(home):
 
 
 @pytest.mark.parametrize("files", [{}, THEIRS], ids=["fresh", "used"])
-@pytest.mark.parametrize("agent", programs())
+@pytest.mark.parametrize("agent", CONNECTABLE)
 def test_twice_is_once_and_disconnect_restores_every_byte(context, home, agent, files):
     write(home, files)
     before = snapshot(home)
@@ -67,7 +68,7 @@ def test_twice_is_once_and_disconnect_restores_every_byte(context, home, agent, 
 
 def test_comments_and_other_settings_stay(context, home):
     write(home, THEIRS)
-    for agent in programs():
+    for agent in CONNECTABLE:
         connect(context, agent)
     config = (home / ".codex/config.toml").read_text()
     assert all(line in config for line in THEIRS[".codex/config.toml"].splitlines())
@@ -101,7 +102,7 @@ def test_codex_keeps_what_it_added_itself(context, home):
     assert "# Trusted by me" in config.read_text()
 
 
-@pytest.mark.parametrize("agent", programs())
+@pytest.mark.parametrize("agent", CONNECTABLE)
 def test_after_python_moved_it_is_connected_once(context, home, agent, monkeypatch):
     write(home, THEIRS)
     before = snapshot(home)

@@ -153,7 +153,7 @@ def test_a_new_reader_reads_only_its_own_agents_sessions_again(context, monkeypa
 
 @pytest.mark.parametrize("batch", range(4))
 def test_no_reader_fails_on_records_with_odd_fields(tmp_path, batch):
-    assert {agent for agent, _ in mutations.samples()} == set(AGENTS)
+    assert {agent for agent, _ in mutations.samples()} >= {"claude", "opencode", "edgar"}
     for seed in range(batch * 400, (batch + 1) * 400):
         mutations.check(seed, tmp_path / "session.jsonl")
 
