@@ -86,5 +86,6 @@ def test_every_module_is_used():
     """Packages, commands and a storage's converters are loaded by name."""
     used = {name for tree in MODULES.values() for name in imports_of(tree)}
     packages = {name.rpartition(".")[0] for name in MODULES}
-    unused = MODULES.keys() - used - packages - {"edgar.__main__", "edgar.agents.opencode.records"}
+    converters = {name for name in MODULES if re.fullmatch(r"edgar\.agents\.\w+\.\w*records", name)}
+    unused = MODULES.keys() - used - packages - converters - {"edgar.__main__"}
     assert [name for name in unused if not name.startswith("edgar.cli.")] == []

@@ -23,9 +23,10 @@ def install_samples(*names):
     home = Path.home()
     for name in names:
         shutil.copytree(SAMPLES / name, home, dirs_exist_ok=True)
-    if "opencode" in names:
-        with closing(sqlite3.connect(home / ".local/share/opencode/opencode.db")) as db:
-            db.executescript((home / ".local/share/opencode/opencode.db.sql").read_text("utf-8"))
+        for dump in (SAMPLES / name).rglob("*.sql"):
+            database = (home / dump.relative_to(SAMPLES / name)).with_suffix("")
+            with closing(sqlite3.connect(database)) as db:
+                db.executescript(dump.read_text("utf-8"))
 
 
 def secret():

@@ -19,7 +19,7 @@ from edgar.usecases.sessions.sharing import save_session
 from edgar.usecases.sessions.stats import gather_stats
 from tests.transcripts import SAMPLES, conversation, history, install_samples, snippets, texts
 
-CLIENTS = ("claude", "claude-2.0", "codex", "codex-0.118", "pi", "gemini", "opencode")
+CLIENTS = sorted({file.parent.name for file in SAMPLES.glob("*/expected.json")} - {"edgar-harness"})
 
 
 def expected(name):
