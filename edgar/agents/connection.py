@@ -13,6 +13,10 @@ from edgar.agents.settings import Setting
 
 SERVER_NAME = "edgar"
 HOOK_SECONDS = 15
+_HOOK_MARK = "-m edgar hook"
+#: Runs its arguments in the background, so that the agent waits only for the shell. They go on
+#: when the agent's terminal is closed, or the agent is suspended.
+_IN_BACKGROUND = 'event=$(cat); trap "" HUP TSTP; { printf %s "$event" | "$@"; } >/dev/null 2>&1 &'
 
 
 class Connector(ABC):
@@ -28,6 +32,10 @@ class Connector(ABC):
     @abstractmethod
     def settings(self) -> list[Setting]:
         """What has to be in the agent's files."""
+
+    def checkpoint_hook(self) -> Setting | None:
+        """The setting that runs the hook at each turn's end, if the agent has one."""
+        return None
 
     def own_memory_off(self) -> Setting | None:
         """The setting that turns off the agent's unreviewed memory, if that is on."""
@@ -50,15 +58,24 @@ class Connector(ABC):
 
     def hooks(self, path: Path, tools: str) -> list[Setting]:
         """`tools` is a pattern for the names of the tools that can read or edit a file."""
-        words = self.command("hook")
-        line = shlex.join(words)
-        if os.name == "nt":
-            line = " ".join(f'"{word}"' if " " in word else word for word in words)
-        group = {"hooks": [{"type": "command", "command": line, "timeout": HOOK_SECONDS}]}
+        group = _hook_group(self.command("hook"))
         # After a call, not before: there, no answer or failure can approve or block it.
         groups = {
             "SessionStart": group,
             "UserPromptSubmit": group,
             "PostToolUse": {"matcher": tools, **group},
         }
-        return [Setting(path, ("hooks", name), groups[name], "-m edgar hook") for name in groups]
+        return [Setting(path, ("hooks", name), groups[name], _HOOK_MARK) for name in groups]
+
+    def stop_hook(self, path: Path) -> Setting:
+        """Windows has no `sh`, so there the agent waits for it."""
+        shell = [] if os.name == "nt" else ["/bin/sh", "-c", _IN_BACKGROUND, "sh"]
+        group = _hook_group([*shell, *self.command("hook")])
+        return Setting(path, ("hooks", "Stop"), group, _HOOK_MARK)
+
+
+def _hook_group(words: list[str]) -> dict[str, Any]:
+    line = shlex.join(words)
+    if os.name == "nt":
+        line = " ".join(f'"{word}"' if " " in word else word for word in words)
+    return {"hooks": [{"type": "command", "command": line, "timeout": HOOK_SECONDS}]}

@@ -13,6 +13,7 @@ from typing import NamedTuple
 from edgar.base.errors import EdgarError
 from edgar.base.files import touch_private
 from edgar.base.home import Home
+from edgar.transcript.source import SessionKey
 
 #: Of the whole folder, object stores included.
 FORMAT_VERSION = 1
@@ -35,8 +36,7 @@ COMMIT;
 class Record(NamedTuple):
     #: When the hook started.
     time: float
-    #: As `agent:id`.
-    session: str
+    session: SessionKey
     #: The `reply_digest` of the turn's last reply.
     reply: str
     #: The name of its object store.

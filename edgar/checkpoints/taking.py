@@ -14,6 +14,7 @@ from edgar.base.home import Home
 from edgar.checkpoints.listing import list_files, statuses
 from edgar.checkpoints.records import MAX_DELAY_SECONDS, Record, Records, folder_of, reply_digest
 from edgar.checkpoints.store import Index, store_of
+from edgar.transcript.source import SessionKey
 
 MAX_FILE_BYTES = 10 * 10**6
 #: From this many new files on, one pack is quicker and smaller than a file for each.
@@ -22,8 +23,7 @@ _PACKED_FROM = 100
 
 class TurnEnd(NamedTuple):
     time: float
-    #: As `agent:id`.
-    session: str
+    session: SessionKey
     reply: str
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import partial
 from typing import TYPE_CHECKING
 
 import click
@@ -27,10 +28,20 @@ _COLOURS = {"+": "green", "-": "red", "@": "cyan"}
 @agent_argument
 @yes_option
 @click.option("--keep-auto-memory", is_flag=True, help="Leave the agent's own memory as it is.")
+@click.option(
+    "--checkpoints/--no-checkpoints",
+    default=None,
+    help="Store the project's files at each turn's end, for `fork --worktree`.",
+)
 @json_option
 @with_context
 def connect(
-    context: Context, agent: str | None, yes: bool, keep_auto_memory: bool, as_json: bool
+    context: Context,
+    agent: str | None,
+    yes: bool,
+    keep_auto_memory: bool,
+    checkpoints: bool | None,
+    as_json: bool,
 ) -> None:
     """Give an agent, or all that are found, edgar's memory.
 
@@ -43,9 +54,10 @@ def connect(
 
     def one(name: str) -> None:
         title = AGENTS[name].title
-        agreed = dialogue.offer(
-            connecting.connect, name, f"Connect {title}?", f"Connected {title}."
-        )
+        if checkpoints and not connecting.can_take_checkpoints(name):
+            dialogue.say(f"{title} gets no hooks, so it takes no checkpoints.")
+        act = partial(connecting.connect, checkpoints=checkpoints)
+        agreed = dialogue.offer(act, name, f"Connect {title}?", f"Connected {title}.")
         if agreed is None:
             dialogue.say(f"{title} is already connected.")
         if agreed is False or keep_auto_memory:
@@ -63,7 +75,7 @@ def connect(
 @json_option
 @with_context
 def disconnect(context: Context, agent: str | None, yes: bool, as_json: bool) -> None:
-    """Take back what `connect` changed. Memory is kept."""
+    """Take back what `connect` changed. Memory and checkpoints are kept."""
     from edgar.usecases import connecting
 
     dialogue = _Dialogue(context, yes, as_json)

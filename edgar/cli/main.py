@@ -42,6 +42,7 @@ SECTIONS = {
         "mark": "tidy",
         "keep": "tidy",
         "trash": "tidy",
+        "checkpoints": "checkpoints",
         "stats": "health",
         "index": "health",
         "doctor": "health",

@@ -38,7 +38,7 @@ def mcp(context: Context, agent: str | None) -> None:
 @click.option("--agent", type=click.Choice(list(HOOKS)), help=_AGENT_HELP)
 @with_context
 def hook(context: Context, agent: str | None) -> None:
-    """Give an agent its brief and later facts, and catch /remember.
+    """Give an agent its brief and facts, catch /remember, take checkpoints.
 
     Reads one hook event as JSON on standard input. `edgar connect` sets it up.
     """

@@ -55,9 +55,17 @@ def connected_agents(context: Context) -> list[str]:
     return [agent for agent, files in _read_ledger(context).items() if files and agent in AGENTS]
 
 
+def can_take_checkpoints(agent: str) -> bool:
+    return _connector(agent).checkpoint_hook() is not None
+
+
+def takes_checkpoints(context: Context, agent: str) -> bool:
+    return _has_checkpoint_hook(_connector(agent, context.home.chosen))
+
+
 def is_outdated(context: Context, agent: str) -> bool:
     """Whether something that `connect` writes is missing, as after an upgrade or a move."""
-    wanted = _connector(agent, context.home.chosen).settings()
+    wanted = _wanted(_connector(agent, context.home.chosen))
     files = Ledger(_read_ledger(context).get(agent, {}))
     written = [made.setting for made in files.made(CONNECTION)]
     # What the person has edited since it was written is theirs.
@@ -68,17 +76,29 @@ def is_outdated(context: Context, agent: str) -> bool:
     )
 
 
-def connect(context: Context, agent: str, *, dry_run: bool = False) -> Change:
+def connect(
+    context: Context, agent: str, *, checkpoints: bool | None = None, dry_run: bool = False
+) -> Change:
+    """With None, checkpoints stay on or off as they are."""
+
     def change(files: Ledger, connector: Connector) -> list[str]:
-        wanted = connector.settings()
+        wanted, hook = _wanted(connector, checkpoints), connector.checkpoint_hook()
         displaced = [
             f"Your own `{'.'.join(setting.keys)}` in {setting.path} was replaced. "
             f"`edgar disconnect {agent}` brings it back."
             for setting in wanted
             if _is_someone_elses(files.open(setting.path), setting)
         ]
+        steps = [*displaced, *connector.steps]
+        if hook and checkpoints:
+            steps.append(
+                f"Checkpoints take up to {context.config.checkpoint_megabytes:,} MB. "
+                "`edgar checkpoints` lists and prunes them."
+            )
+        elif hook and checkpoints is False:
+            files.claim([hook])
         files.apply(CONNECTION, wanted)
-        return [*displaced, *connector.steps]
+        return steps
 
     return _carry_out(context, agent, change, dry_run)
 
@@ -98,7 +118,7 @@ def turn_off_own_memory(context: Context, agent: str, *, dry_run: bool = False) 
 
 def disconnect(context: Context, agent: str, *, dry_run: bool = False) -> Change:
     def change(files: Ledger, connector: Connector) -> list[str]:
-        files.claim(connector.settings())
+        files.claim(_wanted(connector))
         return [*files.take_back(OWN_MEMORY, []), *files.take_back(CONNECTION, [])]
 
     return _carry_out(context, agent, change, dry_run)
@@ -109,6 +129,19 @@ def _connector(agent: str, edgar_home: Path | None = None) -> Connector:
     if connector is None:
         raise UsageError(f"edgar cannot connect {AGENTS[agent].title}.", "Choose another agent.")
     return connector
+
+
+def _wanted(connector: Connector, checkpoints: bool | None = None) -> list[Setting]:
+    if checkpoints is None:
+        checkpoints = _has_checkpoint_hook(connector)
+    hook = connector.checkpoint_hook()
+    return [*connector.settings(), *([hook] if hook and checkpoints else [])]
+
+
+def _has_checkpoint_hook(connector: Connector) -> bool:
+    """It counts too if it names another Python or home, so that `connect` renews it."""
+    hook = connector.checkpoint_hook()
+    return hook is not None and remains(SettingsFile(hook.path), hook)
 
 
 def _is_someone_elses(file: SettingsFile, setting: Setting) -> bool:

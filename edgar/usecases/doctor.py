@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import time
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -10,13 +11,16 @@ from edgar.base.context import Context
 from edgar.base.errors import EdgarError, as_edgar_error
 from edgar.base.git import git_problem
 from edgar.base.text import count, one_line
+from edgar.checkpoints import failures
+from edgar.checkpoints.records import Records, folder_of
 from edgar.render.themes import load_themes
 from edgar.search import stored
 from edgar.sessions.roots import Root
 from edgar.sessions.session import Session
-from edgar.usecases.connecting import connected_agents, is_outdated
+from edgar.usecases.connecting import connected_agents, is_outdated, takes_checkpoints
 from edgar.usecases.memory.health import health
 from edgar.usecases.sessions.browsing import EXPIRY_WARNING_DAYS, days_left
+from edgar.usecases.sessions.checkpoints import space_taken
 from edgar.usecases.sessions.library import Library, library_of, reads_index
 
 
@@ -29,7 +33,8 @@ class Finding(NamedTuple):
 
 def examine(context: Context) -> list[Finding]:
     findings = list(_settings(context))
-    for topic, part in (("Sessions", _sessions), ("Agents", _connections)):
+    parts = {"Sessions": _sessions, "Agents": _connections, "Checkpoints": _checkpoints}
+    for topic, part in parts.items():
         try:
             findings += part(context)
         except Exception as error:
@@ -51,6 +56,26 @@ def _connections(context: Context) -> Iterator[Finding]:
         if is_outdated(context, agent):
             message = f"{agent} lacks some of the settings that this edgar needs."
             yield Finding("Agents", False, message, f"Run `edgar connect {agent}` again.")
+
+
+def _checkpoints(context: Context) -> Iterator[Finding]:
+    agents = [agent for agent in connected_agents(context) if takes_checkpoints(context, agent)]
+    state = f"On for {', '.join(agents)}." if agents else "Off. See `edgar connect --checkpoints`."
+    yield Finding("Checkpoints", True, state)
+    records = Records(context.home).between()
+    if records:
+        last = time.strftime("%Y-%m-%d %H:%M", time.localtime(records[-1].time))
+        held = f"{count(len(records), 'checkpoint')} in {folder_of(context.home)}"
+        yield Finding("Checkpoints", True, f"{held}, the last from {last}.")
+        yield Finding("Checkpoints", True, space_taken(context))
+    if not agents:
+        return
+    git_dir = context.project.git_dir
+    if git_dir is None:
+        yield Finding("Checkpoints", True, "This folder is in no git repository, so it gets none.")
+    elif error := failures.last(context.home, git_dir):
+        cause = f"The last one of this project failed. {error.cause}"
+        yield Finding("Checkpoints", False, cause, error.remedy)
 
 
 def _settings(context: Context) -> Iterator[Finding]:

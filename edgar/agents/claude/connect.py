@@ -45,6 +45,9 @@ class ClaudeConnector(Connector):
             wanted.append(Setting(command, (), _COMMAND))
         return wanted
 
+    def checkpoint_hook(self) -> Setting:
+        return self.stop_hook(self.folder / "settings.json")
+
     def own_memory_off(self) -> Setting | None:
         off = Setting(self.folder / "settings.json", ("autoMemoryEnabled",), False)
         return None if SettingsFile(off.path).has(off) else off

@@ -22,7 +22,7 @@ def _passed_on() -> list[str]:
 
 class CodexConnector(Connector):
     steps = (
-        "Start `codex` and trust edgar's three hooks when it asks. Until then it skips them.",
+        "Start `codex` and trust edgar's hooks when it asks. Until then it skips them.",
         "Type `remember: TEXT` there to remember something.",
     )
 
@@ -33,6 +33,9 @@ class CodexConnector(Connector):
         if SettingsFile(config).get(patience.keys) in (None, patience.value):
             wanted.append(patience)
         return [*wanted, *self.hooks(self.folder / "hooks.json", "Bash|apply_patch")]
+
+    def checkpoint_hook(self) -> Setting:
+        return self.stop_hook(self.folder / "hooks.json")
 
     def own_memory_off(self) -> Setting | None:
         off = Setting(self.folder / "config.toml", ("features", "memories"), False)

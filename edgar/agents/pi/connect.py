@@ -17,12 +17,18 @@ class PiConnector(Connector):
     )
 
     def settings(self) -> list[Setting]:
-        template = Path(__file__).with_name("extension.ts").read_text("utf-8")
-        extension = template.replace("EDGAR_COMMAND", json.dumps(self.command("hook")))
         return [
             self.server(self.folder / "mcp.json", "mcpServers", exposure="direct"),
-            Setting(self.folder / "extensions" / "edgar.ts", (), extension),
+            self._extension("edgar.ts", "extension.ts"),
         ]
+
+    def checkpoint_hook(self) -> Setting:
+        return self._extension("edgar-checkpoints.ts", "checkpoints.ts")
+
+    def _extension(self, name: str, template: str) -> Setting:
+        text = Path(__file__).with_name(template).read_text("utf-8")
+        text = text.replace("EDGAR_COMMAND", json.dumps(self.command("hook")))
+        return Setting(self.folder / "extensions" / name, (), text)
 
     def shows_a_person(self, event: dict[str, Any]) -> bool:
         return event.get("mode") == "tui"
