@@ -153,7 +153,7 @@ def _run(cwd: Path, variables: dict[str, str], arguments: Iterable[str], text: s
     # Git before 2.32 finds the person's settings only through the last two.
     environment |= {"GIT_CONFIG_NOSYSTEM": "1", "HOME": os.devnull, "XDG_CONFIG_HOME": os.devnull}
     settings = [word for setting in _SETTINGS for word in ("-c", setting)]
-    remedy = "Check that git works, and that the disk is not full."
+    remedy = "Check that the disk is not full. `edgar checkpoints --prune` starts afresh."
     try:
         result = subprocess.run(
             ["git", "-C", str(cwd), *settings, *arguments],

@@ -8,7 +8,7 @@ from edgar.checkpoints.pruning import size
 from edgar.checkpoints.records import Records
 from edgar.usecases.connecting import connect
 from edgar.usecases.doctor import examine
-from tests.checkpoints.shop import Live, checkpoint_of
+from tests.checkpoints.shop import Live, Shop, checkpoint_of
 
 
 @pytest.fixture
@@ -30,6 +30,17 @@ def test_the_cap_holds_and_the_oldest_go(shop, context, small_cap):
     kept = [turn for turn in range(1, 9) if checkpoint_of(session.id, turn)]
     assert kept == list(range(kept[0], 9)) and 1 < kept[0] < 8
     assert [shop.files_at(session.id, turn) for turn in kept] == ends[kept[0] - 1 :]
+
+
+def test_a_damaged_store_does_not_lift_the_cap(shop, home, context, small_cap):
+    (home / "blog").mkdir()
+    Shop(home / "blog").turn(Live(cwd=home / "blog"))
+    (head,) = context.home.data.glob("checkpoints/*.git/HEAD")
+    head.write_text("damaged")
+    session = Live()
+    ends = [shop.turn(session, {"noise": os.urandom(600_000)}) for _ in range(2)]
+    assert size(context.home) <= 10**6 and not head.exists()
+    assert shop.files_at(session.id, 2) == ends[1]
 
 
 def test_a_project_over_the_cap_is_refused_and_doctor_says_so(shop, context, small_cap):
