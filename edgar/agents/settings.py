@@ -16,11 +16,12 @@ from edgar.base.errors import EdgarError
 from edgar.base.files import write_file
 
 _ABSENT: Any = object()
+_YAML = (".yaml", ".yml")
 
 
 class Setting(NamedTuple):
     path: Path
-    #: The way to it. Without keys, `value` is the whole text of a file that is not JSON or TOML.
+    #: The way to it in JSON, TOML or YAML. Without keys, `value` is the whole text of the file.
     keys: tuple[str, ...]
     value: Any
     #: If set, `value` is one item of a list, and takes the place of one with this in its text.
@@ -139,6 +140,10 @@ class SettingsFile:
         try:
             if self.path.suffix == ".toml":
                 return tomllib.loads(text)
+            if self.path.suffix in _YAML:
+                from edgar.agents import yaml_text
+
+                return yaml_text.parse(text)
             return jsonc.parse(text) if text.strip() else {}
         except (ValueError, RecursionError) as error:
             raise EdgarError(
@@ -151,6 +156,10 @@ class SettingsFile:
         _assign(expected, keys, value)
         if self.path.suffix == ".toml":
             text = _changed_toml(self.text, keys, value)
+        elif self.path.suffix in _YAML:
+            from edgar.agents import yaml_text
+
+            text = yaml_text.changed(self.text, keys, expected)
         elif value is _ABSENT:
             text = jsonc.remove(self.text, keys)
         else:
@@ -179,8 +188,8 @@ def _without_empty_tables(value: Any) -> str:
     """In TOML, a table that was only implied by its children goes with the last of them."""
     if not isinstance(value, dict):
         return repr(value)
-    inner = ((key, _without_empty_tables(item)) for key, item in sorted(value.items()))
-    return "".join(f"{key!r}: ({item})" for key, item in inner if item)
+    inner = ((key, _without_empty_tables(item)) for key, item in value.items())
+    return "".join(sorted(f"{key!r}: ({item})" for key, item in inner if item))
 
 
 def _changed_toml(text: str, keys: tuple[Key, ...], value: Any) -> str:
