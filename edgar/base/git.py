@@ -39,13 +39,18 @@ def run_git(folder: Path, *arguments: str, offline: bool = False) -> str:
 
     A partial clone fetches what it lacks, with programs that its settings name, unless `offline`.
     """
+    return os.fsdecode(git_bytes(folder, *arguments, offline=offline))
+
+
+def git_bytes(folder: Path, *arguments: str, offline: bool = False, given: bytes = b"") -> bytes:
+    """As `run_git`, with `given` on git's standard input."""
     environment = {k: v for k, v in os.environ.items() if k not in _REPOSITORY_VARIABLES}
     if offline:
         environment |= {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": ""}
     try:
         result = subprocess.run(
             [*_GIT, "-C", str(folder), *arguments],
-            stdin=subprocess.DEVNULL,
+            input=given,
             capture_output=True,
             env={**environment, "GIT_OPTIONAL_LOCKS": "0"},
             timeout=_TIMEOUT_SECONDS,
@@ -55,7 +60,7 @@ def run_git(folder: Path, *arguments: str, offline: bool = False) -> str:
     except (OSError, subprocess.TimeoutExpired) as error:
         raise GitError(f"git cannot be run: {error}.", "Check that git works.") from None
     if result.returncode == 0 or (result.returncode == 1 and not result.stderr):
-        return os.fsdecode(result.stdout)
+        return result.stdout
     raise _failure(folder, result.stderr.decode(errors="replace"))
 
 

@@ -51,6 +51,12 @@ def with_parents(path: str) -> Iterator[str]:
         yield path
 
 
+def with_tilde(path: str | os.PathLike[str]) -> str:
+    """As a person would type it."""
+    text, home = os.fspath(path), os.path.expanduser("~")
+    return "~" + text.removeprefix(home) if (text + os.sep).startswith(home + os.sep) else text
+
+
 def file_stamp(path: str | os.PathLike[str]) -> str:
     """Return text that changes whenever the file does."""
     try:

@@ -12,6 +12,7 @@ from edgar.transcript.model import Block, tool_call
 
 HOME = "home folder"
 EMAIL = "e-mail address"
+EMAIL_MARK = "[e-mail]"
 
 _SEPARATOR = r"(?:\\{1,4}|/|%2[Ff]|%5[Cc])"
 _WINDOWS_USERS = rf"(?:[A-Za-z]:|/mnt/[a-z]|/[a-z]){_SEPARATOR}[Uu]sers{_SEPARATOR}"
@@ -43,7 +44,7 @@ class Anonymiser:
 
     def text(self, text: str) -> str:
         text, homes = self._homes.subn("~", text)
-        text, addresses = _ADDRESS.subn("[e-mail]", text) if "@" in text else (text, 0)
+        text, addresses = _ADDRESS.subn(EMAIL_MARK, text) if "@" in text else (text, 0)
         self.replaced.update({HOME: homes, EMAIL: addresses})
         return text
 

@@ -28,6 +28,7 @@ _OLD_AND_NEW_KEYS = (
     ("old", "new"),
     ("old_source", "new_source"),
 )
+_EVERYWHERE_KEYS = ("replace_all", "replaceAll", "allow_multiple", "expected_replacements")
 _PATCH_HEADING = r"(?m)^\*\*\* (Add|Update|Delete) File: (.+)\n?(?:\*\*\* Move to: (.+)\n?)?"
 # Matching lines takes quadratic time.
 _MOST_LINE_PAIRS = 1_000_000
@@ -56,6 +57,10 @@ class Hunk(NamedTuple):
     new: str
     #: The hunk as a diff, where a patch gave it so. A first line `@@ … @@` has its line numbers.
     written: tuple[str, ...] = ()
+    #: Every occurrence of `old` was replaced, and not just one.
+    everywhere: bool = False
+    #: Of a patch: the lines that the hunk comes after, or its line numbers.
+    after: tuple[str, ...] = ()
 
     def diff(self) -> list[str]:
         """The lines of a unified diff. They have numbers only if those were recorded."""
@@ -135,7 +140,8 @@ def file_diffs(tool: str, arguments: object) -> list[FileDiff]:
     for edit in map(as_object, as_list(fields.get("edits")) or [fields]):
         for old, new in _OLD_AND_NEW_KEYS:
             if new in edit:
-                hunks.append(Hunk(as_text(edit.get(old)), as_text(edit[new])))
+                everywhere = any(map(edit.get, _EVERYWHERE_KEYS))
+                hunks.append(Hunk(as_text(edit.get(old)), as_text(edit[new]), (), everywhere))
     if hunks or "content" not in fields:
         return [FileDiff(path, "update", hunks)]
     return [FileDiff(path, "write", [Hunk("", as_text(fields["content"]))])]
@@ -174,7 +180,13 @@ def _patch_diffs(patch: str) -> Iterator[FileDiff]:
 
 
 def _patch_hunks(body: str) -> Iterator[Hunk]:
-    for section in re.split(r"(?m)^@@.*\n?", body):
+    parts = ["", *re.split(r"(?m)^@@ ?(.*)\n?", body)]
+    after: list[str] = []
+    for heading, section in zip(parts[::2], parts[1::2], strict=True):
+        after += [heading] if heading.strip() else []
         hunk = hunk_of(section.removesuffix("\n").split("\n") if section else [])
         if hunk.old != hunk.new:
-            yield hunk
+            yield hunk._replace(after=tuple(after))
+            after = []
+        else:
+            after += filter(str.strip, _lines(hunk.old))

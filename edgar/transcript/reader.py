@@ -15,6 +15,7 @@ from edgar.base import log
 from edgar.base.errors import EdgarError
 from edgar.base.when import read_time
 from edgar.transcript import commits, edits
+from edgar.transcript.copies import FileCopy
 from edgar.transcript.flags import (
     ASIDE,
     CALL,
@@ -82,6 +83,8 @@ class Reader(ABC, Generic[Notes]):
     #: A TypedDict of the fields that `feed` usually needs. With one, the others are not parsed,
     #: and `feed` asks for `whole()` when it needs more.
     skimmed: ClassVar[type | None] = None
+    #: Whether its edit tool, replacing text with nothing, also takes the line break that follows.
+    deletes_line_end: ClassVar[bool] = False
 
     def __init__(self, source: Source, scan: Scan, stream: IO[bytes]) -> None:
         self.source = source
@@ -118,6 +121,16 @@ class Reader(ABC, Generic[Notes]):
     def spill_file(cls, source: Source, recorded: str) -> Path | None:
         """Find a side file where the agent keeps them. Never open `recorded` as it stands."""
         return None
+
+    @classmethod
+    def file_copies(cls, record: Json, source: Source | None) -> Iterable[FileCopy]:
+        """The whole files that a record holds. Side files are opened only given a `source`."""
+        return ()
+
+    @classmethod
+    def relayed_messages(cls, record: Json) -> Iterable[Message]:
+        """A subagent's messages, where its caller's record relays them."""
+        return ()
 
     def number_of(self, record: Json) -> int:
         """The record's number, for a format whose forks have a `NumberedBase`."""

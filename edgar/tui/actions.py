@@ -95,6 +95,7 @@ ACTIONS = (
     Action("retry", "E", (TRANSCRIPT,), "Retry this turn: edit its prompt, and start the agent"),
     Action("leave", "h,left", (TRANSCRIPT,), "Go back to the list"),
     Action("fork", "f", SESSIONS, "Fork at the cursor's turn; in the list, the last", "fork"),
+    Action("fork_files", "W", SESSIONS, "Fork with that turn's files, in a new git worktree"),
     Action("resume", "r", SESSIONS, "Continue the session in its agent", "resume"),
     Action(
         "resume_in",

@@ -181,6 +181,7 @@ class Browser(Window):
         from edgar.tui.views.session_actions import SessionActions
         from edgar.tui.views.share_actions import ShareActions
         from edgar.tui.views.transcript_actions import TranscriptActions
+        from edgar.tui.views.worktree_actions import WorktreeActions
 
         view, sessions = self.views.current, self.views.sessions
         owners: list[object] = [view, GlobalActions(self, self.views)]
@@ -189,6 +190,7 @@ class Browser(Window):
                 SessionActions(sessions),
                 ResumeActions(sessions),
                 TranscriptActions(sessions),
+                WorktreeActions(sessions),
             ]
             owners.append(ShareActions(sessions))
         for owner in owners:

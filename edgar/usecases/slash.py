@@ -229,8 +229,9 @@ def _import(call: Call) -> Reply:
 def _fork(call: Call) -> Reply:
     from edgar.usecases.sessions.forking import fork_session
 
-    created = fork_session(call.context, call.resolve(call.argument) or call.session_and_turn)
-    return Reply(created.message, Open(created.id, is_new=True), [Remedy.UNDO_SESSION])
+    name = call.resolve(call.argument) or call.session_and_turn
+    created = fork_session(call.context, name, worktree=call.option and _unquoted(call.option))
+    return Reply(created.report, Open(created.id, is_new=True), [Remedy.UNDO_SESSION])
 
 
 def _save(call: Call) -> Reply:
@@ -402,7 +403,7 @@ _TABLE = (
     Command("outline", "Sum this session up, turn by turn", _outline, "ID"),
     Command("diff", "Compare this session with its parent, or with ID", _diff, "ID"),
     Command("changes", "Show this session's edits as diffs", _changes, "ID"),
-    Command("fork", "Branch this session, or ID@TURN", _fork, "TURN"),
+    Command("fork", "Branch this session, or ID@TURN", _fork, "TURN", option="--worktree"),
     Command(
         "resume",
         "Continue this session, or ID@TURN, in an agent",

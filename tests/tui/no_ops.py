@@ -20,11 +20,12 @@ from edgar.tui.views.review_view import ReviewView
 from edgar.tui.views.session_actions import SessionActions
 from edgar.tui.views.sessions_view import SessionsView
 from edgar.tui.views.transcript_actions import TranscriptActions
+from edgar.tui.views.worktree_actions import WorktreeActions
 from tests.tui.driver import Driver
 
 OWNERS = (
     *(GlobalActions, SessionsView, SessionActions, ResumeActions, TranscriptActions),
-    *(CardView, MemoryView, ReviewView),
+    *(CardView, MemoryView, ReviewView, WorktreeActions),
 )
 
 

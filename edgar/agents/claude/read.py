@@ -8,17 +8,19 @@ from pathlib import Path
 
 import msgspec
 
+from edgar.agents.claude.copies import copies_in_result, snapshots
 from edgar.agents.claude.decode import decode, invokes_command, is_caveat, is_filler, recorded_patch
 from edgar.agents.claude.queue import Queue, Waiting
-from edgar.agents.claude.relayed import feed_progress
+from edgar.agents.claude.relayed import feed_progress, relayed_record
 from edgar.agents.claude.skim import Skimmed, may_be_spilled, may_have_answer
 from edgar.agents.claude.usage import usage
 from edgar.base.files import file_inside
 from edgar.transcript.branch import live_branch
+from edgar.transcript.copies import FileCopy
 from edgar.transcript.file import path_parts
 from edgar.transcript.flags import ASIDE, CALL, COMMAND, PROMPT, REPLY, RESULT, SAID, SUMMARY, TYPED
 from edgar.transcript.model import Json, Message, as_list, as_object, as_text
-from edgar.transcript.reader import Spill
+from edgar.transcript.reader import Spill, no_spill
 from edgar.transcript.scan import KeepsFromEntry, Span
 from edgar.transcript.source import Source
 from edgar.transcript.tree import UNKNOWN_PARENT, TreeNotes, TreeReader
@@ -62,6 +64,7 @@ class ClaudeReader(TreeReader[ClaudeNotes]):
     notes_type = ClaudeNotes
     branching = "prompts"
     skimmed = Skimmed
+    deletes_line_end = True
 
     @classmethod
     def recognises(cls, record: Json) -> bool:
@@ -86,6 +89,17 @@ class ClaudeReader(TreeReader[ClaudeNotes]):
             if folder.name == "subagents":
                 project = folder.parent.parent
         return file_inside(project, "/".join(tail))
+
+    @classmethod
+    def file_copies(cls, record: Json, source: Source | None) -> Iterable[FileCopy]:
+        if record.get("type") in ("file-history-snapshot", "file-history-delta"):
+            return snapshots(record, source) if source else ()
+        return copies_in_result(relayed_record(record) or record)
+
+    @classmethod
+    def relayed_messages(cls, record: Json) -> Iterable[Message]:
+        relayed = relayed_record(record)
+        return decode(relayed, no_spill) if relayed else ()
 
     @cached_property
     def _queue(self) -> Queue:

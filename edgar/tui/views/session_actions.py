@@ -37,9 +37,9 @@ class SessionActions:
         from edgar.usecases.sessions.forking import fork_session
 
         view = self._view
-        # What stands before the first prompt goes with the first turn.
-        turn = (view.turn_in_view or 1) if view.is_reading else None
-        created = await to_thread(fork_session, self._context, name_of(view.current, turn))
+        created = await to_thread(
+            fork_session, self._context, name_of(view.current, view.turn_to_fork)
+        )
         await self._window.open_session(created.id)
         self._window.report(created.message, [Remedy.UNDO_SESSION])
 

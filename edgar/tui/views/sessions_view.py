@@ -89,6 +89,11 @@ class SessionsView(View):
         return EdgarError("No session is listed to do that with.", remedy)
 
     @property
+    def turn_to_fork(self) -> int | None:
+        """None for the last. What stands before the first prompt goes with the first turn."""
+        return (self.turn_in_view or 1) if self.is_reading else None
+
+    @property
     def turn_in_view(self) -> int | None:
         """The turn under the cursor, while a transcript is being read."""
         return (self.transcript.frame.turn or None) if self.is_reading else None

@@ -65,6 +65,11 @@ def paths_of(context: Context, session: Session) -> ProjectPaths:
     return ProjectPaths(session.cwd, [session.project, *checkouts])
 
 
+def subagents_of(context: Context, session: Session, history: History) -> list[Part]:
+    """Those that edited or committed."""
+    return list(_subagents(library_of(context), session, history))
+
+
 def _subagents(library: Library, session: Session, history: History) -> Iterator[Part]:
     """Its own, and those that worked for the turns that it inherits."""
     lineage, person = library.sessions(), current_actor().person
