@@ -16,6 +16,7 @@ MODULES = {
     )
     for path in (ROOT / "edgar").rglob("*.py")
 }
+ENTRANCES = {"edgar.__main__", "edgar.adapter", "edgar.conformance"}
 
 
 def imports_of(tree):
@@ -87,5 +88,5 @@ def test_every_module_is_used():
     used = {name for tree in MODULES.values() for name in imports_of(tree)}
     packages = {name.rpartition(".")[0] for name in MODULES}
     converters = {name for name in MODULES if re.fullmatch(r"edgar\.agents\.\w+\.\w*records", name)}
-    unused = MODULES.keys() - used - packages - converters - {"edgar.__main__"}
+    unused = MODULES.keys() - used - packages - converters - ENTRANCES
     assert [name for name in unused if not name.startswith("edgar.cli.")] == []

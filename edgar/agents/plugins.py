@@ -67,6 +67,21 @@ def checked(loaded: object, name: str) -> Agent:
     return agent
 
 
+def try_out(agent: Agent) -> EdgarError | None:
+    """Ask what edgar asks of every agent. Elsewhere a failure there only goes to the log."""
+    try:
+        agent.reader().recognises({})
+        agent.retention_days()
+        agent.writer()
+        agent.connector(None)
+        agent.print_mode()
+    except Exception as error:
+        log.fault(f"The plug-in {agent.name} failed", error)
+        cause = f"The plug-in `{agent.name}` fails ({type(error).__name__}: {error})."
+        return EdgarError(cause, "Upgrade or uninstall it.")
+    return None
+
+
 def _problem(entry: EntryPoint, error: BaseException) -> EdgarError:
     package = entry.dist.name if entry.dist else entry.value
     return EdgarError(

@@ -129,7 +129,9 @@ class Catalog:
                     self.problems.append(adapter_problem(agent.name, path, error))
             titles = agent.titles(root.folder) if found else {}
             found = [s._replace(title=titles[s.id]) if s.id in titles else s for s in found]
-        return [source if source.name.isascii() else _well_named(source) for source in found]
+            return [source if source.name.isascii() else _well_named(source) for source in found]
+        # The adapter failed. What it had found by then is kept, unless that was the fault.
+        return [_well_named(source) for source in found if isinstance(source, Source)]
 
     def _add_kept(self) -> None:
         stand_ins = defaultdict(list)

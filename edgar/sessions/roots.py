@@ -33,7 +33,7 @@ class Places:
     def roots_of(self, description: Description, *, even_if_absent: bool = False) -> list[Root]:
         name, roots = description.name, []
         if even_if_absent or description.may_be_in(self._own):
-            roots += [Root(AGENTS[name], folder) for folder in AGENTS[name].folders()]
+            roots += [Root(AGENTS[name], Path(folder)) for folder in AGENTS[name].folders()]
         if name == OWN:
             roots.append(Root(AGENTS[name], self._own_sessions))
         for project in self._projects if description.project_folder else ():

@@ -70,11 +70,15 @@ def _skimmer(fields: type) -> Callable[[memoryview], Any]:
     return msgspec.json.Decoder(fields).decode
 
 
+class _NoNotes(msgspec.Struct):
+    pass
+
+
 class Reader(ABC, Generic[Notes]):
     """Subclasses write `feed`, which notes what a record is, and `decode`, which reads it."""
 
     #: What the reader remembers from one pass to the next. It holds none of the session's text.
-    notes_type: type[Notes]
+    notes_type: type[Notes] = _NoNotes  # type: ignore[assignment]
     #: Which records start another branch: none (a list), any sibling, or only a prompt.
     branching: ClassVar[Literal["none", "any", "prompts"]] = "none"
     #: How many of the last lines change as a session grows. No fork is pinned to them.

@@ -5,8 +5,11 @@ from __future__ import annotations
 import os
 import time
 from collections.abc import Iterator
+from pathlib import Path
 from typing import NamedTuple
 
+from edgar.agents.plugins import try_out
+from edgar.agents.registry import AGENTS
 from edgar.base.context import Context
 from edgar.base.errors import EdgarError, as_edgar_error
 from edgar.base.git import git_problem
@@ -78,6 +81,17 @@ def _checkpoints(context: Context) -> Iterator[Finding]:
         yield Finding("Checkpoints", False, cause, error.remedy)
 
 
+def _plugins(_: Context) -> Iterator[Finding]:
+    yield from (_problem("Plug-ins", problem) for problem in AGENTS.plugins.problems)
+    for name, agent in AGENTS.plugins.agents.items():
+        problem = try_out(agent)
+        yield (
+            _problem("Plug-ins", problem)
+            if problem
+            else Finding("Plug-ins", True, f"{name} is loaded.")
+        )
+
+
 def _settings(context: Context) -> Iterator[Finding]:
     home, project = context.home, context.project
     yield Finding("Settings", True, f"Data is in {home.data}, and the cache in {home.cache}.")
@@ -103,7 +117,8 @@ def _sessions(context: Context) -> list[Finding]:
     index_findings = list(_index(library))
     sessions = library.visible()
     return [
-        *(_root(root, sessions) for root in library.catalog.roots),
+        *_roots(library.catalog.roots, sessions),
+        *(_problem("Where edgar looks", problem) for problem in library.catalog.places.problems()),
         *(_problem("Where edgar looks", problem) for problem in library.problems),
         *_damage(library, sessions),
         *index_findings,
@@ -111,14 +126,24 @@ def _sessions(context: Context) -> list[Finding]:
     ]
 
 
+def _roots(roots: list[Root], sessions: list[Session]) -> Iterator[Finding]:
+    """A folder that is missing takes a line only if its agent has none at all."""
+    for name in AGENTS:
+        own = [root for root in roots if root.agent.name == name]
+        there = [root for root in own if os.path.exists(root.folder)]
+        yield from (_root(root, sessions) for root in there or own[:1])
+        if not own:
+            yield Finding("Where edgar looks", True, f"{name}: none of its folders was found")
+
+
 def _root(root: Root, sessions: list[Session]) -> Finding:
     agent, folder = root.agent.name, root.folder
-    if not os.path.isdir(folder):
+    if not os.path.exists(folder):
         return Finding("Where edgar looks", True, f"{agent}: {folder} (no such folder)")
-    if not os.access(folder, os.R_OK | os.X_OK):
+    if not os.access(folder, os.R_OK | (os.X_OK if os.path.isdir(folder) else 0)):
         message = f"{agent}: {folder} cannot be read."
         return Finding("Where edgar looks", False, message, "Check its permissions.")
-    inside = [s for s in sessions if s.agent == agent and s.path.startswith(f"{folder}{os.sep}")]
+    inside = [s for s in sessions if s.agent == agent and Path(s.path).is_relative_to(folder)]
     return Finding(
         "Where edgar looks", True, f"{agent}: {folder} ({count(len(inside), 'session')})"
     )
