@@ -36,7 +36,12 @@ class Finding(NamedTuple):
 
 def examine(context: Context) -> list[Finding]:
     findings = list(_settings(context))
-    parts = {"Sessions": _sessions, "Agents": _connections, "Checkpoints": _checkpoints}
+    parts = {
+        "Sessions": _sessions,
+        "Agents": _connections,
+        "Plug-ins": _plugins,
+        "Checkpoints": _checkpoints,
+    }
     for topic, part in parts.items():
         try:
             findings += part(context)
