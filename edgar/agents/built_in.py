@@ -94,7 +94,7 @@ _DESCRIPTIONS = (
         "Kilo Code",
         "kilo",
         ShellMarks(("KILO",)),
-        {"XDG_DATA_HOME": ".local/share"},
+        {"XDG_DATA_HOME": ".local/share", "KILO_DB": ".local/share/kilo/kilo.db"},
         ("~/.local/share/kilo",),
     ),
     Description(

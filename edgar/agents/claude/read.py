@@ -68,6 +68,8 @@ class ClaudeReader(TreeReader[ClaudeNotes]):
 
     @classmethod
     def recognises(cls, record: Json) -> bool:
+        if "systemPayload" in record or "parts" in as_object(record.get("message")):
+            return False  # Qwen Code's records have the same links and types.
         return record.get("type") in _MESSAGE_TYPES and ("message" in record or "uuid" in record)
 
     @classmethod

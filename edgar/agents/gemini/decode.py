@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from edgar.agents.content import exit_code_in, is_slash_command, parts_of, peel
+from edgar.agents.gemini.parts import FILES_START, pictures
 from edgar.base.when import read_time
 from edgar.transcript.model import (
     Block,
@@ -14,7 +15,6 @@ from edgar.transcript.model import (
     as_list,
     as_object,
     as_text,
-    image,
     prompt,
     tool_call,
     tool_result,
@@ -27,7 +27,6 @@ _INJECTED: dict[str, Kind] = {
     "hook_context": "context",
     "state_snapshot": "summary",
 }
-_FILES_START = "--- Content from referenced files ---"
 _SHELL_ESCAPE = "I ran the following shell command:\n"
 _NOTICES = ("System: Please continue.", "System: Potential loop detected.")
 #: The starts of what the client puts in place of old output, to shorten what the model is sent.
@@ -103,11 +102,11 @@ def _prompt_blocks(stored: Json, parts: list[Json]) -> Iterator[Block]:
     attached: list[str] = []
     for part in parts:
         if "inlineData" in part:
-            yield from _pictures([part])
+            yield from pictures([part])
         elif attached:
             attached.append(as_text(part.get("text")))
         else:
-            typed, start, rest = as_text(part.get("text")).partition(_FILES_START)
+            typed, start, rest = as_text(part.get("text")).partition(FILES_START)
             *injected, last = peel(typed.rstrip() if start else typed, _INJECTED)
             yield from (*injected, Block(_kind_of(last.text), last.text))
             if start:
@@ -141,12 +140,7 @@ def _call_results(call: Json) -> list[Block]:
     parts = parts_of(call.get("result") or None)
     # A patch gives each call the results of all the calls in its response.
     own = [p for p in parts if as_object(p.get("functionResponse")).get("id") == call.get("id")]
-    return [_result((own or parts)[0], call), *_pictures(parts)] if parts else []
-
-
-def _pictures(parts: list[Json]) -> list[Block]:
-    found = (part.get("inlineData") for part in parts)
-    return [image(data.get("mimeType"), data.get("data")) for data in found if type(data) is dict]
+    return [_result((own or parts)[0], call), *pictures(parts)] if parts else []
 
 
 def _result(part: Json, call: Json) -> Block:

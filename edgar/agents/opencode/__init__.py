@@ -6,13 +6,13 @@ import os
 import re
 from collections.abc import Container, Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from edgar.agents.agent import Agent
 from edgar.agents.built_in import BUILT_IN
 from edgar.agents.finding import entries, walk
 from edgar.agents.storage import FolderOfFiles, JsonDocument, SqliteRows, read_only
-from edgar.transcript.source import Revision, Source
+from edgar.transcript.source import Revision, Source, Storage
 
 if TYPE_CHECKING:
     from edgar.agents.connection import Connector
@@ -50,14 +50,17 @@ class OpenCode(Agent):
     description = BUILT_IN["opencode"]
     version = 2
     suffixes = (".db", ".db-wal", ".json")
-    document_storage = JsonDocument(f"{_RECORDS}:from_export")
+    document_storage: ClassVar[Storage | None] = JsonDocument(f"{_RECORDS}:from_export")
+    #: Names another database, by its path or by its name in the usual folder.
+    database_variable = "OPENCODE_DB"
 
     def folders(self) -> list[Path]:
-        return [self.folder_from("XDG_DATA_HOME") / "opencode"]
+        return [self.folder_from("XDG_DATA_HOME") / self.name]
 
     def paths(self, folder: Path) -> Iterator[str]:
-        databases = {entry.path for entry in entries(folder) if entry.name.startswith("opencode")}
-        databases.add(str(folder / self.place.variables.get("OPENCODE_DB", "")))
+        names = (self.name, "opencode")
+        databases = {entry.path for entry in entries(folder) if entry.name.startswith(names)}
+        databases.add(str(folder / self.place.variables.get(self.database_variable, "")))
         yield from sorted(p for p in databases if p.endswith(".db") and os.path.isfile(p))
         files = walk(folder / "storage" / "session", 1)
         yield from (entry.path for entry in files if entry.name.endswith(".json"))
@@ -92,7 +95,7 @@ class OpenCode(Agent):
         return 2 if revision.size else 0, revision.modified_ns, source.storage is _VERSION_2
 
     def how_to_delete(self, session_id: str) -> str:
-        return f"Use `opencode session delete {session_id}`, or archive it."
+        return f"Use `{self.program} session delete {session_id}`, or archive it."
 
     def resume_command(self, session_id: str, path: str) -> list[str] | None:
         plain = re.fullmatch(r"(?a)\w[\w-]*", session_id)
@@ -104,7 +107,7 @@ class OpenCode(Agent):
         return OpenCodeReader
 
     def config_folder(self) -> Path:
-        return Path(self.place.folder("XDG_CONFIG_HOME", ".config"), "opencode")
+        return Path(self.place.folder("XDG_CONFIG_HOME", ".config"), self.name)
 
     def loaded_files(self, folder: Path, checkout: Path) -> Container[str]:
         from edgar.agents.opencode.instructions import loaded_files

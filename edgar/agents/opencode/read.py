@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import re
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
@@ -11,6 +10,7 @@ from pathlib import Path
 import msgspec
 
 from edgar.agents.content import answer_text, parts_of, shell_escape, whole_output
+from edgar.agents.registry import AGENTS
 from edgar.base.files import file_inside
 from edgar.base.when import read_time
 from edgar.transcript.file import file_name
@@ -51,8 +51,13 @@ class OpenCodeReader(Reader[OpenCodeNotes]):
 
     @classmethod
     def spill_file(cls, source: Source, recorded: str) -> Path | None:
-        data = os.path.expanduser(os.environ.get("XDG_DATA_HOME") or "~/.local/share")
-        return file_inside(Path(data, "opencode", "tool-output"), file_name(recorded))
+        path = Path(source.path)
+        # A session's own file is `storage/session/PROJECT/ID.json`.
+        data = path.parents[:4][-1] if path.suffix == ".json" else path.parent
+        # A database that was moved leaves the output in the usual folder.
+        folders = (data, *AGENTS[source.agent].folders())
+        found = (file_inside(folder / "tool-output", file_name(recorded)) for folder in folders)
+        return next(filter(None, found), None)
 
     def feed(self, record: Json) -> None:
         kind, scan = record.get("type"), self.scan

@@ -138,9 +138,7 @@ def _session(db: sqlite3.Connection, table: str, session_id: str) -> Json:
     for row in rows_as_objects(db, f"SELECT * FROM {table} WHERE id = ?", session_id):
         renamed = {"parentID": row.get("parent_id"), "time": {"created": row.get("time_created")}}
         return {**row, **renamed, "revert": _parse(row.get("revert"))}
-    raise EdgarError(
-        f"OpenCode no longer has the session {session_id}.", Remedy.CHOOSE_LISTED_SESSION
-    )
+    raise EdgarError(f"The session {session_id} has been deleted.", Remedy.CHOOSE_LISTED_SESSION)
 
 
 def _records(session: Json, messages: Iterable[_Stored]) -> Iterator[Json]:
