@@ -86,7 +86,7 @@ def test_a_search_of_a_current_index_loads_no_reader(cli):
 def test_every_module_is_used():
     """Packages, commands and a storage's converters are loaded by name."""
     used = {name for tree in MODULES.values() for name in imports_of(tree)}
-    packages = {name.rpartition(".")[0] for name in MODULES}
+    packages = {name for name in MODULES if ROOT.joinpath(*name.split(".")).is_dir()}
     converters = {name for name in MODULES if re.fullmatch(r"edgar\.agents\.\w+\.\w*records", name)}
     unused = MODULES.keys() - used - packages - converters - ENTRANCES
     assert [name for name in unused if not name.startswith("edgar.cli.")] == []

@@ -2,8 +2,14 @@
 
 from __future__ import annotations
 
+from pathlib import Path
+from typing import TYPE_CHECKING
+
 from edgar.agents.built_in import BUILT_IN
 from edgar.agents.opencode import OpenCode
+
+if TYPE_CHECKING:
+    from edgar.agents.connection import Connector
 
 
 class Kilo(OpenCode):
@@ -11,6 +17,9 @@ class Kilo(OpenCode):
     database_variable = "KILO_DB"
     # Its exports cannot be told from OpenCode's, and are read as those.
     document_storage = None
+
+    def connector(self, edgar_home: Path | None) -> Connector | None:
+        return None
 
 
 AGENT = Kilo()

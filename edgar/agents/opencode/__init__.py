@@ -112,7 +112,7 @@ class OpenCode(Agent):
     def loaded_files(self, folder: Path, checkout: Path) -> Container[str]:
         from edgar.agents.opencode.instructions import loaded_files
 
-        return loaded_files(self.config_folder(), folder, checkout)
+        return loaded_files(self, self.config_folder(), folder, checkout)
 
     def own_memory(self, checkout: Path) -> OwnMemory:
         from glob import glob
@@ -120,14 +120,14 @@ class OpenCode(Agent):
         from edgar.agents.opencode.instructions import listed_in_settings
         from edgar.agents.own_memory import OwnMemory
 
-        patterns = listed_in_settings(self.config_folder(), checkout)
+        patterns = listed_in_settings(self, self.config_folder(), checkout)
         listed = [Path(file) for pattern in patterns for file in glob(pattern, recursive=True)]
         return OwnMemory(
             global_instructions=[self.config_folder() / "AGENTS.md"],
             other_instructions=sorted(file for file in listed if file.suffix in (".md", ".mdc")),
         )
 
-    def connector(self, edgar_home: Path | None) -> Connector:
+    def connector(self, edgar_home: Path | None) -> Connector | None:
         from edgar.agents.opencode.connect import OpenCodeConnector
 
         return OpenCodeConnector(self.name, self.config_folder(), edgar_home)

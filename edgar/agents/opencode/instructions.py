@@ -1,32 +1,38 @@
-"""The instruction files that OpenCode reads by itself."""
+"""The instruction files that OpenCode, or an agent built on it, reads by itself."""
 
 from __future__ import annotations
 
 import os
 from pathlib import Path
 
+from edgar.agents.agent import Agent
 from edgar.agents.instructions import LoadedFiles, down_to, files_in, setting, texts_in
 
-_SETTINGS = ("opencode.json", "opencode.jsonc")
+
+def settings_files(agent: Agent, config: Path, checkout: Path) -> list[Path]:
+    """Those that exist. A later one overrides an earlier one."""
+    stems = dict.fromkeys(("opencode", agent.name))
+    names = [f"{stem}.{ending}" for stem in stems for ending in ("json", "jsonc")]
+    return [*files_in(config, names), *files_in(checkout, names)]
 
 
-def listed_in_settings(config: Path, checkout: Path) -> list[str]:
+def listed_in_settings(agent: Agent, config: Path, checkout: Path) -> list[str]:
     """Paths and patterns, made absolute. Web addresses are left out."""
-    files = [*files_in(config, _SETTINGS), *files_in(checkout, _SETTINGS)]
-    listed = texts_in(setting(files, "instructions"))
+    listed = texts_in(setting(settings_files(agent, config, checkout), "instructions"))
     return [str(checkout / os.path.expanduser(name)) for name in listed if "://" not in name]
 
 
-def loaded_files(config: Path, folder: Path, checkout: Path) -> LoadedFiles:
+def loaded_files(agent: Agent, config: Path, folder: Path, checkout: Path) -> LoadedFiles:
     """CLAUDE.md only stands in for a missing AGENTS.md. A pattern would need a search."""
-    reads_claude = not any(name.startswith("OPENCODE_DISABLE_CLAUDE_CODE") for name in os.environ)
+    variables, disable = agent.place.variables, f"{agent.name.upper()}_DISABLE"
+    reads_claude = not any(name.startswith(f"{disable}_CLAUDE_CODE") for name in variables)
     names = ["AGENTS.md", "CLAUDE.md"] if reads_claude else ["AGENTS.md"]
     at_start = files_in(config, ["AGENTS.md"])
     if reads_claude and not at_start:
-        at_start = files_in(Path(os.path.expanduser("~/.claude")), ["CLAUDE.md"])
-    if os.environ.get("OPENCODE_DISABLE_PROJECT_CONFIG"):
+        at_start = files_in(Path(agent.place.home, ".claude"), ["CLAUDE.md"])
+    if variables.get(f"{disable}_PROJECT_CONFIG"):
         return LoadedFiles(at_start, folder, lambda _: ())
-    at_start += map(Path, listed_in_settings(config, checkout))
+    at_start += map(Path, listed_in_settings(agent, config, checkout))
     for name in names:
         found = [file for above in down_to(folder, checkout) for file in files_in(above, [name])]
         if found:
