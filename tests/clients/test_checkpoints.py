@@ -43,6 +43,11 @@ def test_checkpoints_outlast_print_mode_and_follow_a_native_fork(lab, shop, agen
     lab.ask(agent, f"RUN: {COMMANDS[1]}", lab.edgar("resume", session, "--json")["argv"])
     ends.append(end_of_turn(lab, 2))
     assert_exact(shop, session, ends)
+    made = lab.edgar("fork", f"{session}@1", "--worktree", lab.home / "again", "--json")
+    assert files_in(lab.home / "again") == ends[0]
+    states = {file["path"]: file["state"] for file in made["files"]}
+    # The command also wrote an ignored file, which no checkpoint holds.
+    assert states == {"app.py": "exact", "new.txt": "exact", "out.log": "uncertain"}
 
     forking = {
         "claude": ["--resume", session, "--fork-session"],
@@ -51,7 +56,7 @@ def test_checkpoints_outlast_print_mode_and_follow_a_native_fork(lab, shop, agen
     }
     lab.ask(agent, "RUN: echo fork >app.py", [agent, *forking[agent]])
     last = end_of_turn(lab, 3)
-    (fork,) = {session["id"] for session in lab.edgar("list", "--json")} - {session}
+    (fork,) = {session["id"] for session in lab.edgar("list", "--json")} - {session, made["id"]}
     assert_exact(shop, fork, ends)
     assert shop.files_at(fork, 3) == last
 
