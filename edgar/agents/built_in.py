@@ -163,7 +163,12 @@ _DESCRIPTIONS = (
         {"GOOSE_PATH_ROOT": ".local/share/goose", "XDG_DATA_HOME": ".local/share"},
         ("~/.local/share/goose", "APPLICATIONS/Block/goose"),
     ),
-    Description("roo", "Roo Code", traces=("EDITOR/globalStorage/rooveterinaryinc.roo-cline",)),
+    Description(
+        "roo",
+        "Roo Code",
+        shell=ShellMarks(("ROO_ACTIVE",)),
+        traces=("EDITOR/globalStorage/rooveterinaryinc.roo-cline",),
+    ),
     Description(OWN, "edgar", project_folder=".edgar/sessions"),
 )
 BUILT_IN = {description.name: description for description in _DESCRIPTIONS}

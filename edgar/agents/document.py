@@ -21,15 +21,25 @@ def read_document(stream: IO[bytes]) -> Json | None:
     fields = _object_in(head[: opening.end()] + b"]}") if opening else {}
     if not opening or not fields:
         return None
-    stream.seek(opening.end())
+    messages, rest = _list_at(stream, opening.end())
+    return {**fields, **_object_in(b'{"":0' + rest.encode("latin-1")), "messages": messages}
+
+
+def read_list(stream: IO[bytes]) -> list[object]:
+    """The items of a file that is one list. None stands for the part that cannot be read."""
+    opening = re.match(rb"(?:\xef\xbb\xbf)?\s*\[", stream.read(1024))
+    return _list_at(stream, opening.end())[0] if opening else [None]
+
+
+def _list_at(stream: IO[bytes], start: int) -> tuple[list[object], str]:
+    stream.seek(start)
     text = stream.read(MAX_DOCUMENT_BYTES + 1).decode("latin-1")  # One character for each byte.
     if len(text) > MAX_DOCUMENT_BYTES:
         raise EdgarError(
             f"The session is one JSON document, over the limit of {MAX_DOCUMENT_BYTES >> 20} MiB.",
             "Resume it once in its agent, which may then store it line by line.",
         )
-    messages, rest = _messages_in(text)
-    return {**fields, **_object_in(b'{"":0' + rest.encode("latin-1")), "messages": messages}
+    return _messages_in(text)
 
 
 def _messages_in(text: str) -> tuple[list[object], str]:

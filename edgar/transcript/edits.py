@@ -19,12 +19,14 @@ _EDITING_TOOLS = {
     "replace",
     "write_file",
     "edit_file",
+    "editor",
 }
 _PATCHING_TOOLS = {"apply_patch", "patch"}
 _OLD_AND_NEW_KEYS = (
     ("old_string", "new_string"),
     ("oldString", "newString"),
     ("oldText", "newText"),
+    ("old_text", "new_text"),
     ("old", "new"),
     ("old_source", "new_source"),
 )
@@ -136,6 +138,8 @@ def file_diffs(tool: str, arguments: object) -> list[FileDiff]:
     path = _path_in(fields) if tool.lower() in _EDITING_TOOLS else ""
     if not path:
         return list(_patch_diffs(patch_in(tool, arguments)))
+    if tool == "editor" and fields.get("old_text") is None and fields.get("insert_line") is None:
+        return [FileDiff(path, "write", [Hunk("", as_text(fields.get("new_text")))])]
     hunks = []
     for edit in map(as_object, as_list(fields.get("edits")) or [fields]):
         for old, new in _OLD_AND_NEW_KEYS:

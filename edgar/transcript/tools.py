@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from edgar.transcript.codec import TooDeep, dumps
 from edgar.transcript.edits import PATH_KEYS, edited_paths, file_diffs, patch_in
-from edgar.transcript.model import Block, as_object, as_text
+from edgar.transcript.model import Block, as_list, as_object, as_text
 
 _SUBJECT_KEYS = (
     *PATH_KEYS,
@@ -29,6 +29,8 @@ class Code(NamedTuple):
 
 def shell_command(arguments: object) -> str | None:
     fields = as_object(arguments)
+    if "commands" in fields:
+        return _script(fields["commands"])
     command = fields.get("command") or fields.get("cmd")
     if not isinstance(command, list):
         return command if isinstance(command, str) else None
@@ -36,6 +38,16 @@ def shell_command(arguments: object) -> str | None:
     if len(words) == 3 and words[1] in ("-c", "-lc"):
         return words[2]
     return " ".join(words)
+
+
+def _script(commands: object) -> str:
+    """Several commands in one call, each a line of text or a program with its arguments."""
+    lines = []
+    for command in commands if isinstance(commands, list) else [commands]:
+        fields = as_object(command)
+        words = [fields.get("command", command), *as_list(fields.get("args"))]
+        lines.append(" ".join(map(as_text, words)))
+    return "\n".join(lines)
 
 
 def subject(call: Block) -> str:
