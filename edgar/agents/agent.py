@@ -104,6 +104,10 @@ class Agent(ABC):
         """None if it cannot open that session as it is. Ids come from files, so check the form."""
         return None
 
+    def prompt_arguments(self, prompt: str) -> list[str]:
+        """What follows `resume_command` to send a first prompt, and stay on its screen."""
+        return [prompt]
+
     def writer(self) -> Writer | None:
         """How to write a new session for it."""
         return None

@@ -61,6 +61,14 @@ class Writer(ABC):
         lines = [dumps(record) + b"\n" for record in self.records(session)]
         write_file(self.path_for(session), lines, replace=False)
 
+    def remove(self, session_id: str, path: Path) -> bool:
+        """Take back a session that was just written, and return whether it is gone.
+
+        Override it where `path` holds other sessions too.
+        """
+        path.unlink(missing_ok=True)
+        return True
+
     @abstractmethod
     def path_for(self, session: NewSession) -> Path: ...
 

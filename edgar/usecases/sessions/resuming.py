@@ -97,7 +97,7 @@ class Plan:
     ) -> None:
         chosen = program_named(agent) if agent is not None else None
         self._context = context
-        self._arguments = [] if prompt is None else [as_argument(prompt)]
+        self._prompt = None if prompt is None else as_argument(prompt)
         self._retry = None if prompt is None else turn_to_retry(context, name)
         self._opened = self._retry.before if self._retry else _open(context, name)
         session, history = self._opened
@@ -195,12 +195,13 @@ class Plan:
         else:
             own_id, path = new.id, handing_over.writer_of(agent).path_for(new)
             message = f"Wrote {what} as a new {agent.title} session, {own_id}."
+        first_prompt = [] if self._prompt is None else agent.prompt_arguments(self._prompt)
         resume = Resume(
             agent=agent.name,
             id=own_id,
             path=path,
             cwd=self._folder,
-            argv=[*(agent.resume_command(own_id, str(path)) or []), *self._arguments],
+            argv=[*(agent.resume_command(own_id, str(path)) or []), *first_prompt],
             notes=notes,
             message=message,
             fit=str(fitted.fit),
@@ -236,9 +237,9 @@ def launch(context: Context, resume: Resume) -> int:
     try:
         process = _start_agent(resume)
     except EdgarError:
-        if resume.is_new:
-            resume.path.unlink(missing_ok=True)
-            handing_over.drop_link(context, AGENTS[resume.agent], resume.id)
+        agent = AGENTS[resume.agent]
+        if resume.is_new and handing_over.writer_of(agent).remove(resume.id, resume.path):
+            handing_over.drop_link(context, agent, resume.id)
         raise
     while True:
         try:
