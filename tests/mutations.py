@@ -7,7 +7,7 @@ from functools import cache
 from pathlib import Path
 from unittest import mock
 
-from edgar.agents.fitting import Fitter
+from edgar.agents.fitting import Fitter, Target
 from edgar.agents.own import write
 from edgar.agents.registry import AGENTS
 from edgar.agents.storage import JSON_LINES
@@ -103,6 +103,6 @@ def check(seed, path):
     list(write.encode(write.conversation(messages, history.finished_turns)))
     for change in file_changes(history):
         change.diff()
-    Fitter(history.refs, "codex", 1000, str).fullest()
+    Fitter(history.refs, Target("codex", 1000, 4), str).fullest()
     with file.stream() as stream:
         list(file.reader.usage(record for _, _, record in Records(stream)))

@@ -9,7 +9,7 @@ from functools import cached_property
 from typing import Literal, NamedTuple
 
 from edgar.agents import lean
-from edgar.agents.handover import BYTES_PER_TOKEN, Handover
+from edgar.agents.handover import Handover
 from edgar.agents.lean import Placed
 from edgar.base.errors import UsageError
 from edgar.base.text import count, one_line
@@ -19,7 +19,7 @@ from edgar.transcript.model import summary
 
 #: The share of a context window that a history may take. The rest is for the agent's own prompt
 #: and tools, for the next turn, and for text that has more tokens than estimated.
-WINDOW_SHARE = 0.6
+_WINDOW_SHARE = 2 / 3
 #: Of that room: the share for the latest tool output in a lean history, and for an outline.
 _RECENT_SHARE = 0.15
 _OUTLINE_SHARE = 0.2
@@ -52,6 +52,15 @@ def parse_fit(text: str) -> Fit:
     return Fit("last", int(last[1]))
 
 
+class Target(NamedTuple):
+    """The agent that gets the history, and what its model takes."""
+
+    agent: str
+    #: In tokens.
+    window: int
+    bytes_per_token: int
+
+
 class Fitted(NamedTuple):
     fit: Fit
     handover: Handover
@@ -62,12 +71,11 @@ class Fitted(NamedTuple):
 class Fitter:
     """`outline` gives one line for a turn. Turns have the numbers of the source."""
 
-    def __init__(
-        self, refs: Sequence[Ref], agent: str, window: int, outline: Callable[[int], str]
-    ) -> None:
-        self.window = window
-        self.room = int(window * WINDOW_SHARE)
-        self._refs, self._agent, self._outline = refs, agent, outline
+    def __init__(self, refs: Sequence[Ref], target: Target, outline: Callable[[int], str]) -> None:
+        self.target = target
+        self._refs, self._outline = refs, outline
+        self._room = int(target.window * _WINDOW_SHARE)
+        self._room_in_bytes = self._room * target.bytes_per_token
         self._turns = refs[-1].turn if refs else 0
         self._loaded: dict[int, Placed] = {}
         self._outlined: dict[int, str] = {}
@@ -86,9 +94,12 @@ class Fitter:
             return self.lean
         return self.most_turns or self._last_resort()
 
+    def tokens(self, handover: Handover) -> int:
+        return handover.tokens(self.target.bytes_per_token)
+
     def fits(self, handover: Handover) -> bool:
         blocks = sum(1 for _ in handover.all_blocks())
-        return handover.tokens + _NOTICE_TOKENS <= self.room and blocks <= _MOST_BLOCKS
+        return self.tokens(handover) + _NOTICE_TOKENS <= self._room and blocks <= _MOST_BLOCKS
 
     @cached_property
     def whole(self) -> Fitted:
@@ -126,9 +137,9 @@ class Fitter:
         positions = {id(ref): position for position, ref in enumerate(self._refs)}
         sent = [self._at(positions[id(ref)]) for ref in sent_to_model(self._refs)]
         encrypted = sent[0].message.encrypted if sent else None
-        if encrypted is None or (encrypted.agent == self._agent and encrypted.items):
+        if encrypted is None or (encrypted.agent == self.target.agent and encrypted.items):
             return sent, []
-        room = max(_LEAST_ABRIDGED_TOKENS, self.room - _handover(sent[1:]).tokens)
+        room = max(_LEAST_ABRIDGED_TOKENS, self._room - self.tokens(_handover(sent[1:])))
         cut = (
             "It was compacted into a summary that only its own agent can read. "
             "Of the turns before that, the requests and the final replies go along."
@@ -138,7 +149,7 @@ class Fitter:
     def _abridged(self, end: int, tokens: int) -> list[Placed]:
         """Each turn's requests and last reply, from the latest back, as far as they fit."""
         messages = []
-        room, has_reply = (tokens - _NOTICE_TOKENS) * BYTES_PER_TOKEN, False
+        room, has_reply = (tokens - _NOTICE_TOKENS) * self.target.bytes_per_token, False
         for position in reversed(range(end)):
             flags = self._refs[position].flags
             is_last_reply = flags & (REPLY | CALL) == REPLY and not has_reply
@@ -177,7 +188,7 @@ class Fitter:
 
     def _start_of_recent(self, messages: list[Placed]) -> int:
         """The end of the last turn stays whole, as far as its share of the room goes."""
-        room = self.room * _RECENT_SHARE * BYTES_PER_TOKEN
+        room = self._room_in_bytes * _RECENT_SHARE
         for index in reversed(range(len(messages))):
             message = messages[index].message
             room -= sum(len(block.text) for block in message.blocks)
@@ -213,7 +224,7 @@ class Fitter:
         """The first turn, which sets the task, and as many of the latest as there is room for."""
         if not last:
             return ""
-        room, lines = self.room * _OUTLINE_SHARE * BYTES_PER_TOKEN, []
+        room, lines = self._room_in_bytes * _OUTLINE_SHARE, []
         for turn in range(last, 1, -1):
             room -= len(self._line(turn).encode(errors="replace"))
             if room < 0:
@@ -231,7 +242,7 @@ class Fitter:
         """Not even the last turn fits whole."""
         messages, cuts = self._last_messages(min(1, self._turns))
         messages, lean_cuts = self._made_lean(messages)
-        characters, cut = self.room * BYTES_PER_TOKEN, messages
+        characters, cut = self._room_in_bytes, messages
         while not self.fits(_handover(cut)) and characters > lean.SHORT_CHARACTERS:
             characters //= 2
             cut = [lean.with_all_text_within(placed, characters) for placed in messages]

@@ -24,7 +24,6 @@ from edgar.transcript.model import (
 
 SESSION_START = "[The session starts here.]"
 MAX_OUTPUT_CHARACTERS = 100_000
-BYTES_PER_TOKEN = 4
 _TOKENS_PER_BLOCK = 10
 _TOKENS_PER_IMAGE = 1600
 # The strictest of the rules that Anthropic and OpenAI document.
@@ -114,8 +113,7 @@ class Handover:
     def turns(self) -> int:
         return sum(isinstance(step, Input) and step.opens_turn for step in self.steps)
 
-    @property
-    def tokens(self) -> int:
+    def tokens(self, bytes_per_token: int) -> int:
         """A rough estimate: no tokenizer fits every model."""
         blocks = list(self.all_blocks())
         size = sum(len(block.text.encode(errors="replace")) for block in blocks)
@@ -123,7 +121,7 @@ class Handover:
         size += len(dumps(self.encrypted.items)) if self.encrypted else 0
         images = sum(block.kind == "image" for block in blocks)
         overhead = len(blocks) * _TOKENS_PER_BLOCK + images * _TOKENS_PER_IMAGE
-        return size // BYTES_PER_TOKEN + overhead
+        return size // bytes_per_token + overhead
 
     @property
     def notes(self) -> list[str]:

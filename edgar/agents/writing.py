@@ -45,6 +45,9 @@ class NewSession:
 
 
 class Writer(ABC):
+    #: About what Anthropic's models count for tool output, which is most of a long session.
+    bytes_per_token = 3
+
     def __init__(self, agent_home: Path) -> None:
         self.agent_home = agent_home
 

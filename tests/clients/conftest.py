@@ -9,3 +9,5 @@ def lab(home):
     lab = Lab(home)
     yield lab
     lab.close()
+    # A client may mend a refused request and try again, so its success is no proof.
+    assert not lab.mock.refusals

@@ -7,7 +7,19 @@ import pytest
 
 from tests.clients.lab import EDGAR, words_in
 from tests.clients.mock_model import SIGNATURE, THOUGHT
-from tests.resume.sources import AWKWARD, AWKWARD_WORDS, turns, write_session
+from tests.resume.sources import (
+    AWKWARD,
+    AWKWARD_WORDS,
+    assistant,
+    call,
+    drawn,
+    long_work,
+    picture,
+    result,
+    turns,
+    user,
+    write_session,
+)
 
 WRITABLE = ("claude", "codex", "pi")
 FIRST = "THINK First question. RUN: expr 4000 + 321"
@@ -24,25 +36,9 @@ def conversation(request):
     return request.get("messages") or request.get("input") or request["contents"]
 
 
-def count_valid_calls(request):
-    """Check the APIs' documented rules: each call is answered at once, under a plain id."""
-    waiting, seen = [], set()
-    for item in conversation(request):
-        content = item.get("content")
-        for part in content if isinstance(content, list) else [item]:
-            if part.get("type") in ("tool_use", "function_call"):
-                call_id = part.get("call_id") or part["id"]
-                assert re.fullmatch(r"[\w-]{1,64}", call_id) and call_id not in seen
-                assert re.fullmatch(r"[\w-]{1,64}", part["name"])
-                assert isinstance(part.get("input") or json.loads(part["arguments"]), dict)
-                seen.add(call_id)
-                waiting.append(call_id)
-            elif part.get("type") in ("tool_result", "function_call_output"):
-                waiting.remove(part.get("call_id") or part["tool_use_id"])
-            elif item.get("role") != "assistant":
-                assert not waiting
-    assert not waiting
-    return len(seen)
+def count_calls(request):
+    """The mock has checked that each has its result, and a plain id and name."""
+    return len(re.findall(r"(?m)^(tool_use|function_call)$", words_in(conversation(request))))
 
 
 def record(lab, agent, *prompts):
@@ -63,7 +59,7 @@ def assert_goes_on(lab, source, target):
     pieces = [FIRST, "Calling ", "4321", "Mock reply", "Second question", "Mock reply"]
     assert_in_order(sent, [*pieces, "A new question"])
     assert not any(text in sent for text in ("Third question", THOUGHT, SIGNATURE))
-    assert count_valid_calls(request) == 1
+    assert count_calls(request) == 1
     shown = lab.edgar("show", resume["id"], "--json")
     typed = [b["text"] for m in shown["messages"] for b in m["blocks"] if b["kind"] == "typed"]
     assert typed == [FIRST, "Second question", "A new question"]
@@ -98,7 +94,7 @@ def test_an_awkward_history_on_the_screen_and_for_the_model(lab, target):
     sent = words_in(conversation(request))
     assert_in_order(sent, [*AWKWARD_WORDS, "A new question"])
     assert not any(text in sent for text in ("before the compaction", "Secret", "old agent's"))
-    assert count_valid_calls(request) == 3
+    assert count_calls(request) == 3
     assert len(re.findall(r"(?m)^(input_)?image$", sent)) == 2
 
 
@@ -111,3 +107,61 @@ def test_it_lies_where_the_client_keeps_that_folders_sessions(lab, target, name)
     source = write_session(lab.home, turns("Earlier words"))
     lab.edgar("resume", source, "--in", target, "--cwd", folder, "--print")
     assert "Earlier words" in words_in(lab.ask(target, "Go on", [target, "--continue"], folder))
+
+
+def resume_in(lab, source, target, *options):
+    return lab.edgar("resume", source, "--in", target, *options, "--json")
+
+
+@pytest.mark.parametrize("target", WRITABLE)
+def test_a_long_session_fits_and_the_model_reads_what_was_cut(lab, target):
+    source = write_session(lab.home, long_work(30))
+    lab.edgar("connect", target, "--yes")
+    resume = resume_in(lab, f"{source}@30", target)
+    sent = words_in(conversation(lab.ask(target, "A new question", resume["argv"])))
+    said = [f"{who} {turn}." for turn in range(1, 31) for who in ("Request", "Answer")]
+    assert_in_order(sent, ["was shortened", *said, "A new question"])
+    assert resume["fit"] == "lean" and "Middle 1." not in sent
+    reading = {
+        "session": re.search(r'The original is session "(.+?)"', sent)[1],
+        "message": int(re.search(r"of message (\d+) left out", sent)[1]),
+        "offset": 19_000,
+        "whole_output": True,
+    }
+    request = lab.ask(target, f"MCP: read_session {json.dumps(reading)}", resume["argv"])
+    assert "Middle 1." in words_in(conversation(request))
+
+
+@pytest.mark.parametrize("target", WRITABLE)
+def test_the_last_turns_and_an_outline(lab, target):
+    resume = resume_in(lab, write_session(lab.home, long_work(30)), target, "--fit", "last:2")
+    sent = words_in(conversation(lab.ask(target, "A new question", resume["argv"])))
+    assert_in_order(sent, ["Request 1.", "Answer 28.", "only outlined", "Request 29.", "End 30."])
+    assert "Start 28." not in sent
+
+
+@pytest.mark.parametrize("target", WRITABLE)
+def test_pictures_that_an_api_would_refuse(lab, target):
+    whole = drawn(900, 900)
+    odd = [drawn(100, 9000), drawn(3000, 100), whole[:2000], drawn(9, 9, "GIF", frames=2)]
+    records = [
+        user([{"type": "text", "text": "Look"}, *map(picture, [drawn(9, 9)] * 25 + odd)]),
+        assistant(call("failing")),
+        result("failing", [{"type": "text", "text": "It failed"}, picture()], is_error=True),
+        assistant("Seen."),
+    ]
+    resume = resume_in(lab, f"{write_session(lab.home, records)}@1", target)
+    sent = words_in(conversation(lab.ask(target, "A new question", resume["argv"])))
+    assert len(re.findall(r"(?m)^(input_)?image$", sent)) == 28 and "It failed" in sent
+
+
+@pytest.mark.parametrize(("turn", "prompt"), [(1, "update"), (2, "--help me\nwith @this")])
+@pytest.mark.parametrize("target", WRITABLE)
+def test_a_retried_turn_starts_by_itself(lab, target, turn, prompt):
+    source = write_session(lab.home, turns("First words", "Second words"))
+    screen = lab.screen(*EDGAR, "retry", f"{source}@{turn}", "--in", target, f"--prompt={prompt}")
+    screen.wait_for("Mock reply")
+    sent = words_in(conversation(lab.turn_with(prompt)))
+    assert ("Reply to First words" in sent) == (turn == 2) and "Second words" not in sent
+    (new,) = [s for s in lab.edgar("list", "--json") if s["id"] != source]
+    assert (new["parent"], new["parent_turn"], new["turns"]) == (source, turn - 1, turn)

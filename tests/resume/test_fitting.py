@@ -76,7 +76,7 @@ def test_lean_drops_the_oldest_calls_when_shortening_is_not_enough(context, home
     records.insert(3, steer)
     new = resume(context, write_session(home, records))
     text = written(context, new)
-    assert new.fit == "lean" and 100_000 < new.tokens <= 120_000
+    assert new.fit == "lean" and 100_000 < new.tokens <= 133_333
     assert numbers("Request", text) == numbers("Answer", text) == list(range(1, 31))
     assert "Typed while it ran" in text and "Start 1." not in text
     assert numbers("Start", text).count(30) == 40 and not texts(context, new.id, "context")[1:]
@@ -87,7 +87,7 @@ def test_where_lean_is_too_long_it_takes_the_most_turns_that_fit(context, home):
     new = resume(context, source)
     assert new.fit.startswith("last:") and "Warning" not in " ".join(new.notes)
     one_more = resume(context, source, fit=f"last:{int(new.fit[5:]) + 1}")
-    assert "unlikely to fit" in one_more.notes[-1]
+    assert "may not fit" in one_more.notes[-1]
 
 
 def test_one_huge_request_still_fits(context, home):
@@ -95,13 +95,13 @@ def test_one_huge_request_still_fits(context, home):
     new = resume(context, write_session(home, [huge, assistant("Read.")]))
     (request,) = texts(context, new.id, "typed")
     assert request.startswith("First words.") and request.endswith("Last words.")
-    assert new.tokens <= 120_000 and "cut in the middle" in new.notes[-1]
+    assert new.tokens <= 133_333 and "cut in the middle" in new.notes[-1]
 
 
 def test_whole_is_whole_with_a_warning(context, home):
     new = resume(context, write_session(home, long_work(25)), fit="whole")
     assert len(numbers("Middle", written(context, new))) == 25
-    assert "unlikely to fit a 200,000-token" in new.notes[-1]
+    assert "may not fit a 200,000-token" in new.notes[-1]
 
 
 def test_an_agent_reopens_its_own_long_session_unless_a_fit_is_named(context, home):
@@ -167,8 +167,8 @@ def test_each_size_on_offer_is_the_size_that_is_written(context, home):
     source = write_session(home, long_work(25))
     sizes = Plan(context, source, "pi", launching=False).sizes()
     assert [(str(size.fit), size.fits, size.is_default) for size in sizes] == [
-        *(("whole", False, False), ("lean", True, True), ("last:11", True, False)),
-        *(("last:10", True, False), ("last:3", True, False), ("last:1", True, False)),
+        *(("whole", False, False), ("lean", True, True), ("last:9", True, False)),
+        *(("last:3", True, False), ("last:1", True, False)),
     ]
     for size in sizes:
         assert resume(context, source, fit=str(size.fit)).tokens == size.tokens
@@ -188,3 +188,9 @@ def test_the_command_says_which_fit_it_took(home, cli):
     assert json.loads(result.stdout)["fit"] == "lean" and "that fits is lean" in result.stderr
     assert cli.json("resume", source, "--in", "codex", "--fit", " Last:03")["fit"] == "last:3"
     cli("resume", source, "--fit", "half", "--print", code=2)
+
+
+def test_each_vendor_counts_its_own_tokens(context, home):
+    source = write_session(home, long_work(3))
+    in_codex, in_claude = (resume(context, f"{source}@3", agent) for agent in ("codex", "claude"))
+    assert (round(in_codex.tokens, -3), round(in_claude.tokens, -3)) == (30_000, 40_000)

@@ -22,6 +22,8 @@ Line = tuple[str, Json]
 
 
 class CodexWriter(Writer):
+    bytes_per_token = 4
+
     def context_window(self) -> int:
         return window_or(self._setting("model_context_window"), _USUAL_WINDOW)
 

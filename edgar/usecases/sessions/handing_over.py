@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 
 from edgar.agents.agent import Agent
-from edgar.agents.fitting import Fitted, Fitter
+from edgar.agents.fitting import Fitted, Fitter, Target
 from edgar.agents.writing import NewSession, Writer
 from edgar.base.context import Context
 from edgar.base.text import count, one_line
@@ -26,8 +26,9 @@ _OUTLINED_FILES = 8
 def fitter_for(context: Context, opened: Opened, agent: Agent) -> Fitter:
     session, history = opened
     work = Work(session, Part(history, paths_of(context, session)), [], for_a_person=False)
-    window = writer_of(agent).context_window()
-    return Fitter(history.refs, agent.name, window, partial(_outline_line, work))
+    writer = writer_of(agent)
+    target = Target(agent.name, writer.context_window(), writer.bytes_per_token)
+    return Fitter(history.refs, target, partial(_outline_line, work))
 
 
 def _outline_line(work: Work, number: int) -> str:
@@ -49,16 +50,18 @@ def about(tokens: int) -> str:
 
 def notes_on(fitter: Fitter, fitted: Fitted, *, was_chosen: bool) -> list[str]:
     """What the person is told of the size, and of what was cut."""
-    size, window = about(fitted.handover.tokens), f"{fitter.window:,}-token context window"
+    size = about(fitter.tokens(fitted.handover))
+    window = f"{fitter.target.window:,}-token context window"
     notes = []
     if fitted is not fitter.whole and not was_chosen:
         notes.append(
-            f"Whole, it is {about(fitter.whole.handover.tokens)}: too much for a {window}. "
+            f"Whole, it is {about(fitter.tokens(fitter.whole.handover))}, which leaves too little "
+            f"of a {window}. "
             f"The fullest form that fits is {fitted.fit}, at {size}."
         )
     notes += [*fitted.cuts, *fitted.handover.notes]
     if not fitter.fits(fitted.handover):
-        notes.append(f"Warning: at {size}, the history is unlikely to fit a {window}.")
+        notes.append(f"Warning: at {size}, the history may not fit a {window}.")
     return notes
 
 

@@ -136,7 +136,7 @@ class Plan:
         elif default.fit.kind == "last":
             options.append(default)
         return [
-            Size(one.fit, one.handover.tokens, fitter.fits(one.handover), one is default)
+            Size(one.fit, fitter.tokens(one.handover), fitter.fits(one.handover), one is default)
             for one in options
         ]
 
@@ -181,7 +181,7 @@ class Plan:
         return NewSession(session_id, handover, self._folder, title)
 
     def _continuation(self, fitted: Fitted, notes: list[str], reuse: bool) -> Draft:
-        context, agent, tokens = self._context, self.agent, fitted.handover.tokens
+        context, agent, tokens = self._context, self.agent, self._fitter.tokens(fitted.handover)
         session, history = self._opened
         new = self._new_session(fitted)
         link = handing_over.link_to(self._opened, new)
