@@ -44,7 +44,7 @@ def resume(context: Context, session: str, **options: Any) -> None:
     An untouched session goes back to its agent as it is. Anything else is first written as a new
     session for Claude Code, Codex or Pi. --json implies --print.
     """
-    _start(context, session, prompt=None, **options)
+    _start(context, session, **options)
 
 
 @click.command()
@@ -58,19 +58,13 @@ def retry(context: Context, session: str, prompt: str | None, **options: Any) ->
     The agent gets a new session with the turns before that one, and starts on the prompt. Without
     --prompt, a terminal lets you edit the old one, and a script sends it as it was.
     """
-    from edgar.usecases.sessions.retrying import turn_to_retry
 
-    if prompt is None:
-        prompt = turn_to_retry(context, session).prompt
-        if _is_at_terminal(options["as_json"]):
-            from edgar.cli.wording import WORDING
-            from edgar.shell.prompts import Prompts
+    def reword(old: str) -> str | None:
+        if prompt is not None:
+            return prompt
+        return _edited(old) if _is_at_terminal(options["as_json"]) else old
 
-            prompt = Prompts(WORDING, sys.stdout).reword(prompt)
-        if prompt is None:
-            warn("Nothing was retried.")
-            return
-    _start(context, session, prompt=prompt, **options)
+    _start(context, session, reword=reword, **options)
 
 
 def _is_at_terminal(as_json: bool) -> bool:
@@ -84,18 +78,26 @@ def _start(
     agent: str | None,
     cwd: str | None,
     fit: str | None,
-    prompt: str | None,
     only_print: bool,
     as_json: bool,
+    reword: Callable[[str], str | None] | None = None,
 ) -> None:
-    from edgar.usecases.sessions.resuming import launch, prepare_resume
+    from edgar.usecases.sessions.launching import launch
+    from edgar.usecases.sessions.resuming import prepare_resume
 
     launching, reuse = not (only_print or as_json), _is_at_terminal(as_json)
     prepared = prepare_resume(
-        context, session, agent, cwd, launching=launching, fit=fit, prompt=prompt, reuse=reuse
+        context, session, agent, cwd, launching=launching, fit=fit, reword=reword, reuse=reuse
     )
     for line in (prepared.message, *prepared.notes):
         warn(line)
     if launching:
         click.get_current_context().exit(launch(context, prepared))
     report(as_json, prepared.as_json(), prepared.command_line)
+
+
+def _edited(prompt: str) -> str | None:
+    from edgar.cli.wording import WORDING
+    from edgar.shell.prompts import Prompts
+
+    return Prompts(WORDING, sys.stdout).reword(prompt)

@@ -216,7 +216,8 @@ class Shell:
             print("".join(text for text, _ in line))
 
     def _resume(self, step: slash.Resume) -> None:
-        from edgar.usecases.sessions.resuming import launch, prepare_resume
+        from edgar.usecases.sessions.launching import launch
+        from edgar.usecases.sessions.resuming import prepare_resume
 
         resume = prepare_resume(
             self._context,
@@ -224,7 +225,7 @@ class Shell:
             step.agent,
             step.folder,
             fit=step.fit,
-            prompt=step.prompt,
+            reword=self._prompts.reword if step.retrying else None,
             reuse=self._prompts.is_interactive,
         )
         self._say("\n".join(resume.notes))

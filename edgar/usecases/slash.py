@@ -52,8 +52,8 @@ class Resume(NamedTuple):
     folder: str | None = None
     #: Empty after a bare `--fit`, which asks for the choice.
     fit: str | None = None
-    #: Set when the turn is retried.
-    prompt: str | None = None
+    #: The person edits the turn's prompt, and the agent starts on that.
+    retrying: bool = False
 
 
 class Trash(NamedTuple):
@@ -303,11 +303,7 @@ def _resume(call: Call) -> Reply:
 
 
 def _retry(call: Call) -> Reply:
-    from edgar.usecases.sessions.retrying import turn_to_retry
-
-    step = _resume_step(call, lambda: call.session_and_turn)
-    prompt = call.front_end.reword(turn_to_retry(call.context, step.name).prompt)
-    return Reply(step=step._replace(prompt=prompt)) if prompt else Reply("Nothing was retried.")
+    return Reply(step=_resume_step(call, lambda: call.session_and_turn)._replace(retrying=True))
 
 
 def _resume_step(call: Call, in_view: Callable[[], str]) -> Resume:

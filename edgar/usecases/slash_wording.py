@@ -3,7 +3,7 @@
 from edgar.base.errors import Remedy, Wording
 
 SLASH_WORDING: Wording = {
-    Remedy.CHOOSE_FOLDER: "Continue in a folder that exists, with `/resume --cwd DIR`.",
+    Remedy.CHOOSE_FOLDER: "Name another, with `/resume --cwd DIR` or `/retry --cwd DIR`.",
     Remedy.CHOOSE_FILE_NAME: "Give another file name.",
     Remedy.REPLACE_FILE: "Name another file, or replace it: `/save --force`, `/export --force`.",
     Remedy.SKIP_DAMAGED: "Get another copy, or take the rest with `/adopt FILE --skip-damaged`.",

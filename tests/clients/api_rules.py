@@ -12,7 +12,7 @@ import re
 from PIL import Image
 
 ANTHROPIC_WINDOW, OPENAI_WINDOW = 200_000, 272_000
-#: No vendor's tokenizer runs offline. These are the medians in docs/resume.md, rounded down.
+#: No vendor's tokenizer runs offline. These are about the medians in docs/resume.md.
 ANTHROPIC_BYTES_PER_TOKEN, OPENAI_BYTES_PER_TOKEN = 2.8, 4.0
 MEDIA_TYPES = ("image/png", "image/jpeg", "image/gif", "image/webp")
 

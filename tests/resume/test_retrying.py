@@ -16,7 +16,7 @@ needs_posix = pytest.mark.skipif(os.name == "nt", reason="needs a terminal or a 
 
 
 def retry(context, name, prompt="Other words", agent=None):
-    return prepare_resume(context, name, agent, launching=False, prompt=prompt)
+    return prepare_resume(context, name, agent, launching=False, reword=lambda _: prompt)
 
 
 def again(context, name, agent="claude", **options):
@@ -50,7 +50,11 @@ def test_no_prompt_becomes_an_option_a_file_or_a_subcommand(context, home, promp
 
 def test_a_retry_that_is_refused_writes_nothing(context, home):
     source = write_session(home, turns("one"))
-    for prompt, cause in ((" \n", "is empty"), ("word " * 30_000, "too long")):
+    for prompt, cause in (
+        (None, "no prompt"),
+        (" \n", "no prompt"),
+        ("word " * 30_000, "too long"),
+    ):
         with pytest.raises(UsageError, match=cause):
             retry(context, source, prompt)
     for turn in (0, 2):

@@ -114,3 +114,11 @@ async def test_the_first_turn_is_retried_with_no_history(browse, home, agents):
         await browser.shows("Back from Codex")
     assert agents.read_text().endswith(" ask one\n")
     assert "ask one" not in codex_sessions(home)[0].read_text()
+
+
+async def test_a_retry_that_cannot_start_says_so_before_the_edit(browse, home, agents):
+    transcript = Transcript(cwd=home / "gone").turns("one")
+    async with browse(transcript.id) as browser:
+        await browser.press("E")
+        await browser.shows("The session's folder")
+        assert "Retry turn" not in browser.screen

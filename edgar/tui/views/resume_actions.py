@@ -43,32 +43,33 @@ class ResumeActions:
             await self.resume(Resume(name, agent))
 
     async def do_retry(self) -> None:
-        from edgar.usecases.sessions.retrying import turn_to_retry
-
         name = name_of(self._view.current, self._view.turn_in_view or 1)
-        retry = await to_thread(turn_to_retry, self._context, name)
-        title = f"Retry turn {retry.turn}"
-        prompt = await ask_for_new_text(self._window, title, retry.prompt, "retry")
-        if prompt:
-            await self.resume(Resume(name, prompt=prompt))
+        await self.resume(Resume(name, retrying=True))
 
     async def resume(self, step: Resume) -> None:
         from edgar.agents.fitting import parse_fit
-        from edgar.usecases.sessions.resuming import Plan, launch, listed_key
+        from edgar.usecases.sessions.launching import launch, listed_key
+        from edgar.usecases.sessions.resuming import Plan
 
         window = self._window
         if window.demo:
             raise EdgarError("The demo starts no agent.", "Try it on your own sessions.")
         fit = parse_fit(step.fit) if step.fit else None
         plan = await to_thread(
-            Plan, self._context, step.name, step.agent, step.folder, prompt=step.prompt
+            Plan, self._context, step.name, step.agent, step.folder, retrying=step.retrying
         )
         if step.fit == "" or (fit is None and await to_thread(lambda: plan.is_too_long)):
             size = await self._choose_size(plan)
             if size is None:
                 return
             fit = None if size.is_default else size.fit
-        draft = await to_thread(plan.draft, fit, reuse=True)
+        prompt = None
+        if plan.retry:
+            heading = f"Retry turn {plan.retry.turn} in {plan.agent.title}"
+            prompt = await ask_for_new_text(window, heading, plan.retry.prompt, "retry")
+            if prompt is None:
+                return
+        draft = await to_thread(plan.draft, fit, prompt, reuse=True)
         resume = draft.resume
         title = AGENTS[resume.agent].title
         notes = [row("", note) for note in resume.notes]

@@ -3,9 +3,6 @@
 from __future__ import annotations
 
 import os
-import shlex
-import shutil
-import subprocess
 from collections.abc import Callable
 from functools import cached_property, partial
 from pathlib import Path
@@ -20,39 +17,14 @@ from edgar.base.context import Context
 from edgar.base.errors import EdgarError, Remedy
 from edgar.base.text import count, one_line
 from edgar.sessions.session import UNINDEXED, Session
-from edgar.transcript.source import session_key
 from edgar.usecases.sessions import handing_over
 from edgar.usecases.sessions.browsing import Opened, open_session, split_turn
 from edgar.usecases.sessions.forking import finished_history
-from edgar.usecases.sessions.library import library_of, reads_index
+from edgar.usecases.sessions.launching import Resume, require_installed
+from edgar.usecases.sessions.library import library_of
 from edgar.usecases.sessions.retrying import as_argument, turn_to_retry
 
 _FEWER_TURNS = (10, 3, 1)
-
-
-class Resume(NamedTuple):
-    agent: str
-    #: Of the session that the agent opens: the one that was named, or a new one.
-    id: str
-    path: Path
-    cwd: Path
-    argv: list[str]
-    #: What was not carried over, and warnings.
-    notes: list[str]
-    #: What was done, in one line.
-    message: str = ""
-    fit: str = "whole"
-    #: The estimated size of what was written. None where the agent opens a session of its own.
-    tokens: int | None = None
-    #: The session is written for this resume.
-    is_new: bool = False
-
-    @property
-    def command_line(self) -> str:
-        return f"cd {shlex.quote(str(self.cwd))} && {shlex.join(self.argv)}"
-
-    def as_json(self) -> dict[str, object]:
-        return {**self._asdict(), "path": str(self.path), "cwd": str(self.cwd)}
 
 
 def resume_targets(context: Context, name: str) -> list[str]:
@@ -80,9 +52,10 @@ class Draft(NamedTuple):
 
 
 class Plan:
-    """Which agent goes on with `ID[@TURN]`, and where. It writes nothing itself.
+    """Which agent goes on with `ID[@TURN]`, and where.
 
-    With a `prompt`, the turn is retried: the agent gets the history before it, then that prompt.
+    With `retrying`, the agent gets the history before that turn. The plan is made before the
+    person edits the prompt, so that no edit is lost to a missing agent or folder.
     """
 
     def __init__(
@@ -93,24 +66,23 @@ class Plan:
         cwd: str | None = None,
         *,
         launching: bool = True,
-        prompt: str | None = None,
+        retrying: bool = False,
     ) -> None:
         chosen = program_named(agent) if agent is not None else None
         self._context = context
-        self._prompt = None if prompt is None else as_argument(prompt)
-        self._retry = None if prompt is None else turn_to_retry(context, name)
-        self._opened = self._retry.before if self._retry else _open(context, name)
+        self.retry = turn_to_retry(context, name) if retrying else None
+        self._opened = self.retry.before if self.retry else _open(context, name)
         session, history = self._opened
         self._folder = _chosen_folder(context, cwd) if cwd else _folder_of(context, self._opened)
         recorded = filter(None, (session.cwd, *history.file.scan.folders))
-        can_reopen = str(self._folder) in map(os.path.realpath, recorded) and not self._retry
+        can_reopen = str(self._folder) in map(os.path.realpath, recorded) and not self.retry
         own = _own_command(context, name, self._opened) if can_reopen else None
         targets = _targets(context, session, own is not None)
         self.agent = chosen or AGENTS[targets[0]]
         if self.agent.name not in targets:
             raise _only_reopens(self.agent, targets)
         if launching:
-            _require_installed(self.agent)
+            require_installed(self.agent)
         self._own_command = own if self.agent.name == session.agent else None
 
     @cached_property
@@ -140,8 +112,9 @@ class Plan:
             for one in options
         ]
 
-    def draft(self, fit: Fit | None = None, *, reuse: bool = False) -> Draft:
+    def draft(self, fit: Fit | None, prompt: str | None = None, *, reuse: bool = False) -> Draft:
         """With `reuse`, an unused continuation with the same content stands for a new one."""
+        arguments = [] if prompt is None else self.agent.prompt_arguments(as_argument(prompt))
         session, agent, folder = self._opened.session, self.agent, self._folder
         if self._own_command and fit in (None, WHOLE):
             message = f"Continuing {session.id} in {agent.title}."
@@ -149,11 +122,11 @@ class Plan:
             return Draft(Resume(agent.name, session.id, path, folder, argv, [], message))
         fitted = self._fitter.fitted(fit) if fit else self._fitter.fullest()
         notes = self._notes(fitted, was_chosen=fit is not None)
-        return self._continuation(fitted, notes, reuse)
+        return self._continuation(fitted, notes, arguments, reuse)
 
     def _notes(self, fitted: Fitted, *, was_chosen: bool) -> list[str]:
         session, history = self._opened
-        notes = [*(self._retry.notes if self._retry else ()), *(p.cause for p in history.problems)]
+        notes = [*(self.retry.notes if self.retry else ()), *(p.cause for p in history.problems)]
         if fitted.handover.summary and fitted.fit.kind != "last":
             notes.append("It was compacted, so it goes on from its summary.")
         notes += handing_over.notes_on(self._fitter, fitted, was_chosen=was_chosen)
@@ -167,7 +140,7 @@ class Plan:
         session, history = self._opened
         handover = fitted.handover
         if not handover.steps and not handover.summary:
-            if not self._retry:
+            if not self.retry:
                 missing = [problem.cause for problem in history.problems]
                 cause = " ".join([f"{session.id} has nothing to continue from.", *missing])
                 raise EdgarError(cause, Remedy.CHOOSE_LISTED_SESSION)
@@ -180,7 +153,9 @@ class Plan:
         title = one_line(session.title) if session.titled else ""
         return NewSession(session_id, handover, self._folder, title)
 
-    def _continuation(self, fitted: Fitted, notes: list[str], reuse: bool) -> Draft:
+    def _continuation(
+        self, fitted: Fitted, notes: list[str], arguments: list[str], reuse: bool
+    ) -> Draft:
         context, agent, tokens = self._context, self.agent, self._fitter.tokens(fitted.handover)
         session, history = self._opened
         new = self._new_session(fitted)
@@ -195,13 +170,12 @@ class Plan:
         else:
             own_id, path = new.id, handing_over.writer_of(agent).path_for(new)
             message = f"Wrote {what} as a new {agent.title} session, {own_id}."
-        first_prompt = [] if self._prompt is None else agent.prompt_arguments(self._prompt)
         resume = Resume(
             agent=agent.name,
             id=own_id,
             path=path,
             cwd=self._folder,
-            argv=[*(agent.resume_command(own_id, str(path)) or []), *first_prompt],
+            argv=[*(agent.resume_command(own_id, str(path)) or []), *arguments],
             notes=notes,
             message=message,
             fit=str(fitted.fit),
@@ -221,59 +195,21 @@ def prepare_resume(
     *,
     launching: bool = True,
     fit: str | None = None,
-    prompt: str | None = None,
+    reword: Callable[[str], str | None] | None = None,
     reuse: bool = False,
 ) -> Resume:
-    """Find the command that goes on with `ID[@TURN]`, writing a new session where one is needed."""
+    """Find the command that goes on with `ID[@TURN]`, writing a new session where one is needed.
+
+    With `reword`, the turn is retried. It takes the old prompt, and gives the one to send.
+    """
     chosen = None if fit is None else parse_fit(fit)
-    plan = Plan(context, name, agent, cwd, launching=launching, prompt=prompt)
-    draft = plan.draft(chosen, reuse=reuse)
+    plan = Plan(context, name, agent, cwd, launching=launching, retrying=reword is not None)
+    prompt = None
+    if reword and plan.retry:
+        prompt = reword(plan.retry.prompt) or ""
+    draft = plan.draft(chosen, prompt, reuse=reuse)
     draft.write()
     return draft.resume
-
-
-def launch(context: Context, resume: Resume) -> int:
-    """Run the agent in the foreground, and return its exit code."""
-    try:
-        process = _start_agent(resume)
-    except EdgarError:
-        agent = AGENTS[resume.agent]
-        if resume.is_new and handing_over.writer_of(agent).remove(resume.id, resume.path):
-            handing_over.drop_link(context, agent, resume.id)
-        raise
-    while True:
-        try:
-            code = process.wait()
-        except KeyboardInterrupt:  # Ctrl-C is the agent's to answer.
-            continue
-        return code if code >= 0 else 128 - code
-
-
-@reads_index
-def listed_key(context: Context, resume: Resume) -> str | None:
-    """None where a first turn was to be retried, and the agent ended before it took the prompt."""
-    key = session_key(resume.agent, resume.id)
-    return key if any(session.key == key for session in library_of(context).visible()) else None
-
-
-def _start_agent(resume: Resume) -> subprocess.Popen[bytes]:
-    agent = AGENTS[resume.agent]
-    _require_installed(agent)
-    # By its full path: the session's folder must not decide which program runs.
-    program = os.path.abspath(shutil.which(resume.argv[0]) or resume.argv[0])
-    # Windows hands a batch file's arguments to its shell, which would act on these.
-    is_batch_file = program.lower().endswith((".bat", ".cmd"))
-    if is_batch_file and set('"%&|<>^\r\n') & set("".join(resume.argv[1:])):
-        raise EdgarError(
-            f"{program} is a batch file, which cannot be given that text safely.",
-            "Resume the turn before, and paste the prompt there.",
-        )
-    environment = {**os.environ, "PWD": str(resume.cwd)}
-    try:
-        return subprocess.Popen([program, *resume.argv[1:]], cwd=resume.cwd, env=environment)
-    except OSError as error:
-        cause = f"{agent.title} could not be started from {program}: {error.strerror}."
-        raise EdgarError(cause, Remedy.CHOOSE_AGENT) from error
 
 
 def _open(context: Context, name: str) -> Opened:
@@ -324,12 +260,6 @@ def _folder_of(context: Context, opened: Opened) -> Path:
     raise EdgarError(
         f"The session's folder, {one_line(session.cwd, 300)}, is gone.", Remedy.CHOOSE_FOLDER
     )
-
-
-def _require_installed(agent: Agent) -> None:
-    if not agent.is_installed():
-        cause = f"{agent.title} is not installed: there is no `{agent.program}` on PATH."
-        raise EdgarError(cause, Remedy.CHOOSE_AGENT)
 
 
 def _only_reopens(agent: Agent, targets: list[str]) -> EdgarError:

@@ -41,7 +41,10 @@ def as_argument(prompt: str) -> str:
     """The prompt in a form that no agent takes for an option, a file or a subcommand."""
     text = well_formed(prompt).replace("\0", "").strip()
     if not text:
-        raise UsageError("The prompt is empty.", "Give the words that the agent should get.")
+        raise UsageError(
+            "There is no prompt, so nothing was retried.",
+            "Give the words that the agent should get.",
+        )
     if len(text.encode()) > MAX_PROMPT_BYTES:
         cause = f"The prompt is over {MAX_PROMPT_BYTES:,} bytes, too long to start an agent with."
         raise UsageError(cause, "Shorten it, or put the text in a file and name that.")
