@@ -26,6 +26,7 @@ from edgar.transcript.tools import shell_command
 _SNAPSHOT_SECONDS = 5
 _READING_TOOLS = ("read", "read_file")
 _DELEGATING_TOOLS = ("task", "agent", "spawn_agent")
+_CODE_TOOL = r"(?i)(?:^|__)(?:exec|js_repl|python|(?:execute|run)_?code)$"
 _WRITING_TOOL = r"(?i)__.*(?:write|edit|replace|insert|rename|move|delete|create)"
 
 #: Makes a recorded path relative to the project, or leaves it whole if it lies elsewhere.
@@ -182,6 +183,8 @@ class Timeline:
                 yield Disturbed(
                     *when, Reach(any_file=True), f"a subagent in {turn_name(call.turn)}"
                 )
+        elif re.search(_CODE_TOOL, block.name):
+            yield Disturbed(*when, Reach(any_file=True), f"a script in {turn_name(call.turn)}")
         elif re.search(_WRITING_TOOL, block.name) and any("path" in key.lower() for key in fields):
             yield Disturbed(
                 *when, Reach(any_file=True), f"a server's tool in {turn_name(call.turn)}"

@@ -266,9 +266,17 @@ def test_a_subagents_edits_count():
     assert (fork["cart.py"], fork.reasons) == (BASE + "one = 1\n", {"cart.py": ""})
 
 
-def test_an_unrecorded_subagent_casts_doubt():
-    session = append(started(), "one = 1\n").tool({"prompt": "Tidy"}, "Tidied", "Task")
-    assert "a subagent" in Fork(session.reply("Done")).reasons["cart.py"]
+@pytest.mark.parametrize(
+    ("tool", "arguments", "cause"),
+    [
+        ("Task", {"prompt": "Tidy"}, "a subagent"),
+        ("mcp__ide__executeCode", {"code": "tidy()"}, "a script"),
+        ("mcp__files__replace_text", {"path": "cart.py"}, "a server's tool"),
+    ],
+)
+def test_work_that_is_not_recorded_casts_doubt(tool, arguments, cause):
+    session = append(started(), "one = 1\n").tool(arguments, "Tidied", tool)
+    assert cause in Fork(session.reply("Done")).reasons["cart.py"]
 
 
 def test_a_scrubbed_transcript_is_not_taken_for_the_file():

@@ -121,7 +121,9 @@ def _strangers_paths(history: History, repository: Repository) -> ProjectPaths:
 def _notes(files: Files, lost_commits: int) -> list[str]:
     notes = []
     if files.head_is_guess:
-        notes.append(f"The other files are those of {files.head[:7]}, and that commit is a guess.")
+        notes.append(
+            f"Commit {files.head[:7]} is a guess, and so are the files that are not listed."
+        )
     if lost_commits:
         notes.append(f"Not in the repository: {count(lost_commits, 'commit')} of the session.")
     if files.disturbance:
