@@ -5,9 +5,11 @@ from __future__ import annotations
 import click
 
 from edgar.base.context import Context
+from edgar.base.errors import Remedy
 from edgar.cli.common import json_option
 from edgar.cli.options import session_argument, with_sessions
 from edgar.cli.output import report
+from edgar.cli.wording import WORDING
 from edgar.usecases.sessions import forking
 
 
@@ -28,5 +30,5 @@ def fork(context: Context, session: str, title: str, worktree: str | None, as_js
     the fork gets files of its own, each reported as exact or uncertain, and resumes among them.
     """
     created = forking.fork_session(context, session, title=title, worktree=worktree)
-    hint = f"Continue it with `edgar resume {created.id}`."
+    hint = f"Continue it with `edgar resume {created.id}`.\n{WORDING[Remedy.UNDO_SESSION]}"
     report(as_json, created.as_json(), f"{created.report}\n{hint}")

@@ -145,7 +145,7 @@ class TextPrompt(Dialog[str]):
             yield self._whole
             yield self._input
             if self._note:
-                yield Static(self.box.painter.text((self._note, "muted")), classes="whole")
+                yield Static(self.box.painter.text((self._note, "muted")), classes="note")
 
     def on_mount(self) -> None:
         self._input.cursor_position = len(self._input.value)

@@ -56,6 +56,13 @@ def test_a_shortened_history_tells_the_agent_too(cli, session, fit):
     assert f"new git worktree, {fork.folder}," in Path(resumed["path"]).read_text()
 
 
+def test_an_earlier_turn_of_the_fork_is_told_of_the_folder(home, cli, session):
+    fork, told = Fork(session), f"began in {home / 'shop'}, and goes on in"
+    assert told in Path(cli.json("resume", f"{fork.id}@1", "--print")["path"]).read_text()
+    assert told not in Path(cli.json("resume", fork.id, "--print")["path"]).read_text()
+    assert told not in Path(cli.json("resume", f"{session.id}@1", "--print")["path"]).read_text()
+
+
 def test_a_session_in_a_subfolder_resumes_in_that_subfolder(home, cli):
     save("api/app.py", "a\n")
     commit()

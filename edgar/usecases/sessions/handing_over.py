@@ -8,6 +8,7 @@ from pathlib import Path
 
 from edgar.agents.agent import Agent
 from edgar.agents.fitting import Fitted, Fitter, Target
+from edgar.agents.handover import Handover
 from edgar.agents.writing import NewSession, Writer
 from edgar.base.context import Context
 from edgar.base.text import count, one_line
@@ -75,6 +76,21 @@ def notice_for_the_model(context: Context, opened: Opened, folder: Path, cuts: l
         "numbers of turns and messages here are its own. If you have edgar's MCP tools, "
         "outline_session lists its turns, and read_session reads from a `turn` or a `message`, "
         "with `whole_output` for uncut tool output. Otherwise look at the files or ask the user."
+    )
+
+
+def notice_of_folder(context: Context, session: Session, handover: Handover, folder: Path) -> str:
+    """A worktree fork's own note is in its last turn, so a retry or an earlier turn lacks it."""
+    line = [session, *library_of(context).sessions().ancestors(session)] if session.parent else []
+    old = next((s.cwd for s in line if s.cwd != session.cwd and not s.caller), "")
+    is_told = any(
+        block.kind == "context" and str(folder) in block.text for block in handover.all_blocks()
+    )
+    if not old or old == str(folder) or is_told:
+        return ""
+    return (
+        f"This conversation began in {old}, and goes on in {folder}. Where it names a path in the "
+        "first, use the same path in the second, and read the file again before you change it."
     )
 
 

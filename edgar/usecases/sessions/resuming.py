@@ -149,6 +149,8 @@ class Plan:
             handover.open_with(
                 handing_over.notice_for_the_model(self._context, self._opened, self._folder, cuts)
             )
+        if moved := handing_over.notice_of_folder(self._context, session, handover, self._folder):
+            handover.open_with(moved)
         session_id = handing_over.writer_of(self.agent).new_id()
         title = one_line(session.title) if session.titled else ""
         return NewSession(session_id, handover, self._folder, title)

@@ -11,6 +11,7 @@ from edgar.agents.own import write
 from edgar.base.context import Context
 from edgar.base.errors import EdgarError, Remedy, UsageError
 from edgar.base.files import write_file
+from edgar.base.paths import with_tilde
 from edgar.base.text import count
 from edgar.sessions.cleaning import Cleaner, Redaction
 from edgar.sessions.describe import problems_of
@@ -193,11 +194,8 @@ def folder_for_copies() -> str:
     """Where a copy goes that was given no name. In a repository it could be committed unseen."""
     from platformdirs import user_downloads_dir
 
-    downloads, home = user_downloads_dir(), os.path.expanduser("~")
-    folder = downloads if os.path.isdir(downloads) else home
-    return (
-        f"~{folder[len(home) :]}{os.sep}" if Path(folder).is_relative_to(home) else folder + os.sep
-    )
+    downloads = user_downloads_dir()
+    return (with_tilde(downloads) if os.path.isdir(downloads) else "~") + os.sep
 
 
 def _problems(history: History) -> tuple[str, ...]:

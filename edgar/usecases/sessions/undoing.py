@@ -57,5 +57,7 @@ def undo_sessions(context: Context) -> str:
     message = f"Took back the {'fork' if latest.parent else 'adoption'} of {what}, into the trash."
     parent = lineage.by_key.get(latest.parent) if latest.parent else None
     if parent and parent.cwd != latest.cwd:
-        message += f"\nIts worktree {latest.cwd} stays. `git worktree remove` deletes it."
+        message += (
+            f"\nIts files in {latest.cwd} stay. `git worktree remove` deletes their worktree."
+        )
     return message
