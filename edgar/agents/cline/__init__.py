@@ -23,6 +23,7 @@ from edgar.agents.finding import find_in_head, walk
 from edgar.transcript.source import Source
 
 if TYPE_CHECKING:
+    from edgar.agents.writing import Writer
     from edgar.transcript.reader import Reader
 
 _EXTENSION = "saoudrizwan.claude-dev"
@@ -84,6 +85,11 @@ class Cline(Agent):
         from edgar.agents.cline.read import ClineReader
 
         return ClineReader
+
+    def writer(self) -> Writer:
+        from edgar.agents.cline.write import ClineWriter
+
+        return ClineWriter(self.data_folder(), self.sessions_folder())
 
 
 AGENT = Cline()
