@@ -1,6 +1,7 @@
 """A home folder in which agents keep their files: the person's own, or another one."""
 
 import os
+import sys
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from functools import cached_property
@@ -36,6 +37,16 @@ class Place:
         local = [f"{base}/{name}" for base in self.application_folders for name in _EDITORS]
         remote = [f"{self.home}/{folder}" for folder in _REMOTE_EDITORS]
         return _existing([f"{folder}/User" for folder in (*local, *remote)])
+
+    def usual_editor_folder(self) -> str:
+        """The `User` folder of an editor that has one, or else where VS Code's would be here."""
+        if self.editor_folders:
+            return self.editor_folders[0]
+        if sys.platform == "darwin":
+            return f"{self.home}/Library/Application Support/Code/User"
+        if sys.platform == "win32":
+            return f"{self.folder('APPDATA', 'AppData/Roaming')}/Code/User"
+        return f"{self.folder('XDG_CONFIG_HOME', '.config')}/Code/User"
 
     def has(self, trace: str) -> bool:
         """A trace is a path that starts with `~/`, `APPLICATIONS/` or `EDITOR/`."""

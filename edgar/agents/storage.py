@@ -1,7 +1,7 @@
-"""The four ways in which agents store sessions.
+"""The ways in which agents store sessions.
 
-Three of them take `records`, the `module:function` that turns what is stored into the records of
-the agent's reader. It is a name so that the reader's code loads only when a session is opened.
+All but the first take `records`, the `module:function` that turns what is stored into the records
+of the agent's reader. It is a name so that the reader's code loads only when a session is opened.
 """
 
 from __future__ import annotations
@@ -62,6 +62,13 @@ class JsonDocument(_Converted):
 
     def own_paths(self, source: Source) -> list[Path]:
         return [Path(source.path)]
+
+
+class LoneFile(_Converted):
+    """A document of any shape, read without the files beside it. `records` gets its path."""
+
+    def open(self, source: Source) -> IO[bytes]:
+        return self._lines(Path(source.path))
 
 
 class SqliteRows(_Converted):

@@ -28,6 +28,7 @@ _OLD_AND_NEW_KEYS = (
     ("oldText", "newText"),
     ("old_text", "new_text"),
     ("old", "new"),
+    ("before", "after"),
     ("old_source", "new_source"),
 )
 _EVERYWHERE_KEYS = ("replace_all", "replaceAll", "allow_multiple", "expected_replacements")

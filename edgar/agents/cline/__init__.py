@@ -14,12 +14,12 @@ from edgar.agents.cline.stores import (
     MESSAGES,
     SESSION_FILES,
     TASK_FILES,
-    LoneFile,
     task_paths,
     task_sources,
     with_side_files,
 )
 from edgar.agents.finding import find_in_head, walk
+from edgar.agents.storage import LoneFile
 from edgar.transcript.source import Source
 
 if TYPE_CHECKING:
@@ -80,6 +80,9 @@ class Cline(Agent):
         has_manifest = os.path.basename(path) == f"{Path(path).parent.name}{MESSAGES}"
         is_plain = re.fullmatch(r"(?a)\w[\w-]*", session_id)
         return [self.program, "--id", session_id] if has_manifest and is_plain else None
+
+    def prompt_arguments(self, prompt: str) -> list[str]:
+        return ["-i", prompt]
 
     def reader(self) -> type[Reader[Any]]:
         from edgar.agents.cline.read import ClineReader

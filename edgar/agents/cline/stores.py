@@ -23,16 +23,6 @@ SESSION_FILES = FolderOfFiles(f"{_RECORDS}:from_session", f"{_RECORDS}:session_p
 TASK_FILES = FolderOfFiles(f"{TASK_RECORDS}:from_cline_task", f"{TASK_RECORDS}:task_folder")
 
 
-class LoneFile(FolderOfFiles):
-    """A stranger's file, which is read without the files beside it."""
-
-    def __init__(self, records: str) -> None:
-        super().__init__(records, "")
-
-    def own_paths(self, source: Source) -> list[Path]:
-        return [Path(source.path)]
-
-
 def task_paths(folder: Path) -> Iterator[str]:
     return (os.path.join(entry.path, SCREEN) for entry in entries(folder))
 

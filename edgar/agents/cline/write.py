@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import time
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from edgar.agents.carried import wrap
@@ -31,7 +32,9 @@ class ClineWriter(Writer):
     def _provider(self) -> Json:
         """The settings of the provider that was used last."""
         settings = read_settings(self.agent_home / "settings" / "providers.json")
-        provider = as_object(settings.get("providers")).get(as_text(settings.get("lastUsedProvider")))
+        provider = as_object(settings.get("providers")).get(
+            as_text(settings.get("lastUsedProvider"))
+        )
         return as_object(as_object(provider).get("settings"))
 
     def context_window(self) -> int:
@@ -55,8 +58,15 @@ class ClineWriter(Writer):
             manifest = dumps(self._manifest(session), indent=True)
             write_file(path.with_name(f"{session.id}.json"), manifest, replace=False)
         except BaseException:
-            path.unlink()
+            self.remove(session.id, path)
             raise
+
+    def remove(self, session_id: str, path: Path) -> bool:
+        path.with_name(f"{session_id}.json").unlink(missing_ok=True)
+        path.unlink(missing_ok=True)
+        with suppress(OSError):  # Cline has put something of its own there.
+            path.parent.rmdir()
+        return True
 
     def _manifest(self, session: NewSession) -> Json:
         provider = self._provider()
@@ -123,7 +133,12 @@ def _user(content: list[Json], metadata: Json | None) -> Json:
 
 def _part(block: Block) -> Json:
     if block.kind == "tool_call":
-        return {"type": "tool_use", "id": block.call_id, "name": block.name, "input": block.arguments}
+        return {
+            "type": "tool_use",
+            "id": block.call_id,
+            "name": block.name,
+            "input": block.arguments,
+        }
     if block.kind == "image":
         return {"type": "image", "mediaType": block.media_type, "data": block.data}
     if block.kind == "typed":
