@@ -105,4 +105,4 @@ def check(seed, path):
         change.diff()
     Fitter(history.refs, Target("codex", 1000, 4), str).fullest()
     with file.stream() as stream:
-        list(file.reader.usage(record for _, _, record in Records(stream)))
+        list(file.reader.usage_of(file.source, (record for _, _, record in Records(stream))))

@@ -2,11 +2,18 @@
 
 from __future__ import annotations
 
+import os
 import re
 from collections.abc import Mapping
+from pathlib import Path
 
+from edgar.base.files import file_inside
+from edgar.transcript.codec import loads
 from edgar.transcript.model import Block, Json, Kind, as_text, image, image_from_url
 from edgar.transcript.reader import Spill
+
+_QUOTED_ANSWER = r'(?s)"="(.*?)"(?=, "|\. You can now continue|\.?$)'
+_LONGEST_ANSWERS = 20_000
 
 
 def parts_of(content: object) -> list[Json]:
@@ -51,6 +58,24 @@ def whole_output(text: str, recorded: object, spill: Spill) -> str:
     return text if data is None else data.decode("utf-8", "replace")
 
 
+def temporary_file(name: str) -> Path | None:
+    """A side file in an agent's temporary folder, which may not be the one that edgar has now."""
+    folders = [*map(os.environ.get, ("TMPDIR", "TEMP", "TMP")), "/tmp", "~/tmp"]
+    for folder in filter(None, folders):
+        found = file_inside(Path(folder).expanduser(), name)
+        if found and found.name == name:
+            return found
+    return None
+
+
+def parsed_json(value: object) -> object:
+    """The value in a JSON text. Text that a model got wrong stays text."""
+    try:
+        return loads(value.encode()) if isinstance(value, str) else value
+    except ValueError:
+        return value
+
+
 def peel(text: str, tags: Mapping[str, Kind]) -> list[Block]:
     """Split the injected elements at the start of a prompt from what the person typed."""
     if "<" not in text:
@@ -82,6 +107,11 @@ def answer_text(answer: object) -> str:
     """The answer to one question in a dialog: a text, or a list where several were chosen."""
     choices = answer if isinstance(answer, list) else [answer]
     return ", ".join(choice.strip() for choice in choices if isinstance(choice, str))
+
+
+def quoted_answers(output: str) -> str:
+    """The answers in a text that tells the model of them as `"question"="answer"`."""
+    return "\n".join(re.findall(_QUOTED_ANSWER, output[:_LONGEST_ANSWERS]))
 
 
 def shell_escape(command: object, output: str, exit_code: object) -> Block:

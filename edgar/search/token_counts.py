@@ -156,7 +156,8 @@ def _read(sources: list[Source]) -> bytes | EdgarError:
             with source.open() as stream:
                 records = (record for _, _, record in Records(stream))
                 # A response is written once for each block, and its last count is the whole.
-                responses |= {u.key: u for u in AGENTS[source.agent].reader().usage(records)}
+                used = AGENTS[source.agent].reader().usage_of(source, records)
+                responses |= {u.key: u for u in used}
         except Exception as error:
             return adapter_problem(source.agent, source.path, error)
     return dumps([tuple(u) for u in responses.values() if u.input or u.cached or u.output])

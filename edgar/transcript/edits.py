@@ -20,6 +20,9 @@ _EDITING_TOOLS = {
     "write_file",
     "edit_file",
     "editor",
+    "create",
+    "str_replace_editor",
+    "search_replace",
 }
 _PATCHING_TOOLS = {"apply_patch", "patch"}
 _OLD_AND_NEW_KEYS = (
@@ -27,6 +30,7 @@ _OLD_AND_NEW_KEYS = (
     ("oldString", "newString"),
     ("oldText", "newText"),
     ("old_text", "new_text"),
+    ("old_str", "new_str"),
     ("old", "new"),
     ("before", "after"),
     ("old_source", "new_source"),
@@ -125,10 +129,9 @@ def hunk_of(lines: Sequence[str]) -> Hunk:
 
 
 def edited_paths(tool: str, arguments: object) -> list[str]:
-    if tool.lower() in _EDITING_TOOLS:
-        path = _path_in(as_object(arguments))
-        if path:
-            return [path]
+    path = _edited_path(tool, as_object(arguments))
+    if path:
+        return [path]
     patch = patch_in(tool, arguments)
     return [diff.path for diff in _patch_diffs(patch)] if patch else []
 
@@ -136,7 +139,7 @@ def edited_paths(tool: str, arguments: object) -> list[str]:
 def file_diffs(tool: str, arguments: object) -> list[FileDiff]:
     """One for each of the `edited_paths`."""
     fields = as_object(arguments)
-    path = _path_in(fields) if tool.lower() in _EDITING_TOOLS else ""
+    path = _edited_path(tool, fields)
     if not path:
         return list(_patch_diffs(patch_in(tool, arguments)))
     if tool == "editor" and fields.get("old_text") is None and fields.get("insert_line") is None:
@@ -147,9 +150,11 @@ def file_diffs(tool: str, arguments: object) -> list[FileDiff]:
             if new in edit:
                 everywhere = any(map(edit.get, _EVERYWHERE_KEYS))
                 hunks.append(Hunk(as_text(edit.get(old)), as_text(edit[new]), (), everywhere))
-    if hunks or "content" not in fields:
+    content = fields.get("content", fields.get("file_text"))
+    if hunks or content is None:
         return [FileDiff(path, "update", hunks)]
-    return [FileDiff(path, "write", [Hunk("", as_text(fields["content"]))])]
+    action: Action = "update" if fields.get("mode") == "append" else "write"
+    return [FileDiff(path, action, [Hunk("", as_text(content))])]
 
 
 def patch_in(tool: str, arguments: object) -> str:
@@ -167,7 +172,9 @@ def patch_in(tool: str, arguments: object) -> str:
     return ""
 
 
-def _path_in(arguments: Json) -> str:
+def _edited_path(tool: str, arguments: Json) -> str:
+    if tool.lower() not in _EDITING_TOOLS or arguments.get("command") == "view":
+        return ""
     paths = (arguments.get(key) for key in PATH_KEYS)
     return next((path for path in paths if isinstance(path, str)), "")
 

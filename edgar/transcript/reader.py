@@ -122,6 +122,11 @@ class Reader(ABC, Generic[Notes]):
         return iter(())
 
     @classmethod
+    def usage_of(cls, source: Source, records: Iterable[Json]) -> Iterator[Usage]:
+        """Override this instead of `usage` where the counts depend on other files."""
+        return cls.usage(records)
+
+    @classmethod
     def spill_file(cls, source: Source, recorded: str) -> Path | None:
         """Find a side file where the agent keeps them. Never open `recorded` as it stands."""
         return None
@@ -226,6 +231,14 @@ class Reader(ABC, Generic[Notes]):
             self.scan.compactions[number] = KeepsCount(message.keeps)
         if entry.flags & (CALL | RESULT):
             self._note_tools(number, message)
+
+    def complete(self, number: int, spans: Sequence[Span]) -> None:
+        """Let more records be part of an entry's message. `decode` gets them as `companions`."""
+        entry, companions = self.entries[number], self.scan.companions.setdefault(number, [])
+        companions += spans
+        record, *others = map(self.reread, (entry.span, *companions))
+        message = self.decode(record, self.scan.spills.append, others)[entry.part]
+        self.replace(number, message, entry.part, entry.span)
 
     def _note_tools(self, number: int, message: Message) -> None:
         self.scan.edits.pop(number, None)

@@ -15,6 +15,7 @@ from edgar.agents.content import (
     parts_of,
     peel,
     picture,
+    quoted_answers,
     text_and_images,
     whole_output,
 )
@@ -78,8 +79,6 @@ _CANNED_REFUSALS = (
     "The user wants to clarify these questions.",
     "The user has indicated they have",
 )
-_QUOTED_ANSWER = r'(?s)"="(.*?)"(?=, "|\. You can now continue|\.?$)'
-_LONGEST_ANSWERS = 20_000
 _FILE_ATTACHMENTS = ("file", "directory", "selected_lines_in_ide", "pdf_reference")
 
 
@@ -292,9 +291,7 @@ def _answers(record: Json, output: str) -> str:
 
 def _quoted_answers(output: str) -> str:
     """Where a record has no details, the answers are only in what the model was told."""
-    if not output.startswith(ANSWERS_START):
-        return ""
-    return "\n".join(re.findall(_QUOTED_ANSWER, output[:_LONGEST_ANSWERS]))
+    return quoted_answers(output) if output.startswith(ANSWERS_START) else ""
 
 
 def _attachment_blocks(record: Json) -> list[Block]:

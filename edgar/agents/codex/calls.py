@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from edgar.agents.content import answer_text, exit_code_in, text_and_images
-from edgar.transcript.codec import loads
+from edgar.agents.content import answer_text, exit_code_in, parsed_json, text_and_images
 from edgar.transcript.edits import PATCH_START
 from edgar.transcript.model import Block, Json, Message, as_object, as_text, tool_call, tool_result
 from edgar.transcript.tools import shell_command
@@ -26,7 +25,7 @@ _REFUSALS = (
 
 def arguments_of(item: Json) -> object:
     arguments = item.get("arguments", item.get("input", item.get("action")))
-    return _parsed(arguments) if "arguments" in item else arguments
+    return parsed_json(arguments) if "arguments" in item else arguments
 
 
 def is_script(item: Json) -> bool:
@@ -46,7 +45,7 @@ def output_blocks(item: Json, event: Json | None) -> list[Block]:
     """A command's `event` holds all of its output, where the model may have been sent less."""
     output = item.get("output", item.get("tools"))
     if isinstance(output, str) and output.startswith('{"output":'):
-        output = _parsed(output)
+        output = parsed_json(output)
     exit_code = None
     if isinstance(output, dict) and ("output" in output or "content" in output):
         exit_code = as_object(output.get("metadata")).get("exit_code")
@@ -69,7 +68,7 @@ def _answers(output: str) -> str:
     """What the person chose or wrote when the model asked questions."""
     if not output.startswith('{"answers":'):
         return ""
-    questions = as_object(as_object(_parsed(output)).get("answers")).values()
+    questions = as_object(as_object(parsed_json(output)).get("answers")).values()
     answers = (answer_text(as_object(question).get("answers")) for question in questions)
     return "\n".join(filter(None, answers)).replace("user_note: ", "")
 
@@ -110,11 +109,3 @@ def _patch(changes: Json) -> str:
                 lines.append(f"*** Move to: {as_text(change['move_path'])}")
             lines.append(as_text(change.get("unified_diff")).removesuffix("\n"))
     return "\n".join([*lines, "*** End Patch"])
-
-
-def _parsed(value: object) -> object:
-    """Text that a model got wrong stays text."""
-    try:
-        return loads(value.encode()) if isinstance(value, str) else value
-    except ValueError:
-        return value

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
@@ -14,10 +13,10 @@ from edgar.agents.content import (
     peel,
     picture,
     shell_escape,
+    temporary_file,
     text_and_images,
     whole_output,
 )
-from edgar.base.files import file_inside
 from edgar.base.when import read_time
 from edgar.transcript.file import file_name
 from edgar.transcript.flags import CUT_SHORT, HIT_LIMIT, PERSON_ONLY, PROMPT, RESULT
@@ -59,15 +58,7 @@ class PiReader(TreeReader[TreeNotes]):
     @classmethod
     def spill_file(cls, source: Source, recorded: str) -> Path | None:
         name = file_name(recorded)
-        if not re.fullmatch(r"pi-[\w-]+\.(log|txt)", name):
-            return None
-        # Pi's temporary folder may not have been the one that edgar has now.
-        folders = [*map(os.environ.get, ("TMPDIR", "TEMP", "TMP")), "/tmp", "~/tmp"]
-        for folder in filter(None, folders):
-            found = file_inside(Path(folder).expanduser(), name)
-            if found and found.name == name:
-                return found
-        return None
+        return temporary_file(name) if re.fullmatch(r"pi-[\w-]+\.(log|txt)", name) else None
 
     def feed(self, record: Json) -> None:
         kind = record.get("type")

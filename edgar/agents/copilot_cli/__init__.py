@@ -1,0 +1,97 @@
+"""GitHub Copilot CLI."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from edgar.agents.agent import Agent, is_uuid
+from edgar.agents.built_in import BUILT_IN
+from edgar.agents.copilot_cli.subagents import SUBAGENT_EVENTS, subagents_in
+from edgar.agents.finding import entries, find_in_head
+from edgar.transcript.source import Source
+
+if TYPE_CHECKING:
+    from edgar.transcript.reader import Reader
+
+EVENTS = "events.jsonl"
+WORKSPACE = "workspace.yaml"
+_START_TIME = rb'"startTime"\s*:\s*"([^"]+)"'
+#: A YAML value goes on over indented and empty lines.
+_NAME = rb"(?m)^name: (.*(?:\n(?: .*|\r?$))*)"
+
+
+class CopilotCli(Agent):
+    description = BUILT_IN["copilot-cli"]
+    suffixes = (".jsonl", ".yaml")
+    tells_servers_the_session = True
+
+    def home(self) -> Path:
+        return self.folder_from("COPILOT_HOME")
+
+    def folders(self) -> list[Path]:
+        return [self.home() / "session-state"]
+
+    def paths(self, folder: Path) -> Iterator[str]:
+        for entry in entries(folder):
+            # Older versions wrote one file for each session, and no folder.
+            is_file = entry.name.endswith(".jsonl")
+            yield entry.path if is_file else os.path.join(entry.path, EVENTS)
+
+    def sources(self, path: str) -> list[Source]:
+        folder, name = os.path.split(path)
+        if name == EVENTS:
+            found = self.file_source(path, os.path.basename(folder))
+            found = [source._replace(title=_title(folder)) for source in found]
+        else:
+            found = self.file_source(path, name.removesuffix(".jsonl"))
+        return found + [
+            Source(self.name, own, own, path, revision, SUBAGENT_EVENTS, caller=caller.id)
+            for caller in found
+            for own, revision in subagents_in(path).items()
+        ]
+
+    def tell_apart(self, sources: list[Source]) -> list[Source]:
+        """A fork copies its parent's subagents. The ids of the copies start with the fork's."""
+        first = min(sources, key=lambda s: (find_in_head(s.path, _START_TIME, 1024), s.path))
+        return [
+            source
+            if source.caller == first.caller
+            else source._replace(id=(joined := f"{source.caller}/{source.id}"), name=joined)
+            for source in sources
+        ]
+
+    def own_paths(self, source: Source) -> list[Path]:
+        """A subagent's are those of its caller, so the two can only go together."""
+        path = Path(source.path)
+        has_folder = path.name == EVENTS and path.parent.name == (source.caller or source.id)
+        return [path.parent if has_folder else path]
+
+    def resume_command(self, session_id: str, path: str) -> list[str] | None:
+        is_session = session_id in (Path(path).parent.name, Path(path).stem)
+        return (
+            [self.program, f"--resume={session_id}"] if is_session and is_uuid(session_id) else None
+        )
+
+    def reader(self) -> type[Reader[Any]]:
+        from edgar.agents.copilot_cli.read import CopilotReader
+
+        return CopilotReader
+
+
+def _title(folder: str) -> str:
+    """Every search asks, and a YAML parser would take most of its time. So this reads one value."""
+    value = find_in_head(os.path.join(folder, WORKSPACE), _NAME, 8192).strip()
+    if value.startswith('"'):
+        from edgar.agents.note_files import parse_yaml
+
+        return str(parse_yaml(value) or "")
+    if value.startswith("'"):
+        return value[1:].removesuffix("'").replace("''", "'")
+    return " ".join(re.sub(r"^[|>][\d+-]*\s", "", value).split())
+
+
+AGENT = CopilotCli()

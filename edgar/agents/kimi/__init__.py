@@ -1,0 +1,75 @@
+"""Kimi Code. A session is a folder, with a transcript for the main agent and for each subagent."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from edgar.agents.agent import Agent
+from edgar.agents.built_in import BUILT_IN
+from edgar.agents.finding import entries, read_settings, text_in
+from edgar.transcript.source import Source
+
+if TYPE_CHECKING:
+    from edgar.transcript.reader import Reader
+
+MAIN = "main"
+WIRE = "wire.jsonl"
+STATE = "state.json"
+
+
+class Kimi(Agent):
+    description = BUILT_IN["kimi"]
+    suffixes = (".jsonl", ".json")
+
+    def home(self) -> Path:
+        return self.folder_from("KIMI_CODE_HOME")
+
+    def folders(self) -> list[Path]:
+        return [self.home() / "sessions"]
+
+    def paths(self, folder: Path) -> Iterator[str]:
+        for project in entries(folder):
+            yield from (entry.path for entry in entries(project.path) if entry.name[0] != ".")
+
+    def sources(self, path: str) -> list[Source]:
+        session_id, state = os.path.basename(path), read_settings(Path(path, STATE))
+        cwd = text_in(state, "cwd") or text_in(state, "workDir")
+        found = []
+        for agent in entries(os.path.join(path, "agents")):
+            wire = os.path.join(agent.path, WIRE)
+            for source in self.file_source(wire, _id_of(session_id, agent.name)):
+                if agent.name == MAIN:
+                    title, parent = text_in(state, "title"), text_in(state, "forkedFrom")
+                    found.append(source._replace(cwd=cwd, title=title, parent=parent))
+                else:
+                    caller = text_in(state, "agents", agent.name, "parentAgentId") or MAIN
+                    found.append(source._replace(cwd=cwd, caller=_id_of(session_id, caller)))
+        return found
+
+    def own_paths(self, source: Source) -> list[Path]:
+        path = Path(source.path)
+        session_id, _, agent = source.id.partition("/")
+        if path.parts[-4:] != (session_id, "agents", agent or MAIN, WIRE):
+            return [path]
+        return [path.parent if agent else path.parents[2]]
+
+    def resume_command(self, session_id: str, path: str) -> list[str] | None:
+        plain = re.fullmatch(r"(?a)\w[\w-]*", session_id)
+        return [self.program, "--session", session_id] if plain else None
+
+    def reader(self) -> type[Reader[Any]]:
+        from edgar.agents.kimi.read import KimiReader
+
+        return KimiReader
+
+
+def _id_of(session_id: str, agent: str) -> str:
+    """Every session gives its subagents the same names."""
+    return session_id if agent == MAIN else f"{session_id}/{agent}"
+
+
+AGENT = Kimi()
