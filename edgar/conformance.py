@@ -97,6 +97,8 @@ def _unexpected(context: Context, sessions: list[Session], file: Path) -> Iterat
             "assistant_texts": [block.text for block in blocks if block.kind == "reply"],
             "tool_calls": sum(block.kind == "tool_call" for block in blocks),
         }
+        if Path(session.cwd).is_relative_to(file.parent):
+            del found["cwd"]  # It is not recorded, but comes from where the file lies.
         for name, wanted in expected.get(session.id, {}).items():
             if name in found and found[name] != wanted:
                 yield f"{session.id}: `{name}` is {found[name]!r}, not {wanted!r}."

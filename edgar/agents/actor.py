@@ -34,7 +34,12 @@ def current_actor() -> Actor:
         return channel
     terminal = os.isatty(0)
     for agent, marks in {**_shells(), "agent": ShellMarks((_ANY_AGENT,))}.items():
-        for variable in marks.tool_call_variables + (() if terminal else marks.variables):
+        valued = [n for n, value in marks.tool_call_values.items() if os.environ.get(n) == value]
+        for variable in (
+            *marks.tool_call_variables,
+            *valued,
+            *(() if terminal else marks.variables),
+        ):
             if os.environ.get(variable):
                 how = "" if terminal else " without a terminal"
                 reason = f"it ran{how} in an agent's shell ({variable} is set)"

@@ -15,6 +15,8 @@ class ShellMarks(NamedTuple):
     tool_call_variables: tuple[str, ...] = ()
     #: Holds the id of the session.
     session_variable: str = ""
+    #: These count in a terminal too, but only with this value.
+    tool_call_values: Mapping[str, str] = {}
 
 
 class Description(NamedTuple):

@@ -88,7 +88,9 @@ class Timeline:
     def _calls(self, track: Track) -> Iterator[_Call]:
         waiting: dict[str, _Call] = {}
         time = 0.0
-        for ref in (ref for ref in track.history.refs if ref.flags & (CALL | RESULT | COMMAND)):
+        for ref in track.history.refs:
+            if not (ref.flags & (CALL | RESULT | COMMAND) or ref.entry in ref.file.scan.edits):
+                continue
             message = ref.load()
             time = max(time, message.time)
             turn = ref.turn
@@ -106,6 +108,8 @@ class Timeline:
                     yield waiting.pop(block.call_id)._replace(result=block, ended=time)
                 elif block.kind == "command" and block.text.startswith(("!", "$ ")):
                     self._add_escape(call)
+                elif block.kind == "context" and block.call_id:
+                    yield call._replace(result=block)  # The client made this edit without a tool.
         yield from waiting.values()
 
     def _add_escape(self, call: _Call) -> None:

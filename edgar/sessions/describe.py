@@ -148,6 +148,8 @@ def _describe_ties(session: Session, history: History) -> None:
             session.parent_turn = base.turn
         elif base:
             session.parent_turn = history.inherited_turns
+        elif scan.copied_turns:
+            session.parent_turn = session.inherited_turns = min(scan.copied_turns, history.turns)
 
 
 def _has_content(history: History) -> bool:

@@ -23,6 +23,7 @@ _EDITING_TOOLS = {
     "create",
     "str_replace_editor",
     "search_replace",
+    "patch",
 }
 _PATCHING_TOOLS = {"apply_patch", "patch"}
 _OLD_AND_NEW_KEYS = (

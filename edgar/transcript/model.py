@@ -30,7 +30,7 @@ class Block:
     # The defaults are class attributes, because there are millions of blocks and few need any.
     #: Of a tool call and its result.
     call_id = ""
-    #: Of a tool call.
+    #: Of a tool call, and of context that reports an edit which the client made without one.
     name = ""
     arguments: Any = None
     #: Of a tool result or a shell escape.

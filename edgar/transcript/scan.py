@@ -205,6 +205,8 @@ class Scan(Struct, omit_defaults=True):
     #: The ids of the session that it was forked from, and of the one whose subagent it is.
     parent: str = ""
     caller: str = ""
+    #: How many of its turns are copies of its parent's, where the transcript shows that.
+    copied_turns: int = 0
     #: It may start with a copy of its caller's conversation.
     may_copy_caller: bool = False
     #: Equal in sessions of which one was copied from the other.

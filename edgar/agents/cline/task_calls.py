@@ -6,6 +6,7 @@ import re
 from typing import NamedTuple
 
 from edgar.transcript.codec import loads
+from edgar.transcript.diff_text import replacements_in, unified_hunks
 from edgar.transcript.edits import PATCH_START, Hunk, file_diffs, hunk_of
 from edgar.transcript.model import Json, as_list, as_object, as_text
 
@@ -21,10 +22,6 @@ _EDITS = (
     "newFileCreated",
     "insertContent",
     "searchAndReplace",
-)
-_SEARCH_AND_REPLACE = (
-    r"(?ms)^[-<]{3,} SEARCH>?\n(?:(?::(?:start|end)_line:[ \d]*\n)+(?:-------\n)?)?"
-    r"(.*?)(?:^={3,}\n(.*?)(?:^[+>]{3,} REPLACE|\Z)|\Z)"
 )
 _DENIED = r'The user denied this operation|\{"status":"denied"'
 _FAILED = (
@@ -154,14 +151,13 @@ def _hunks(fields: Json) -> list[Hunk]:
     if PATCH_START in text[:200]:
         diffs = file_diffs("apply_patch", text)
         return [hunk for diff in diffs if diff.path == fields.get("path") for hunk in diff.hunks]
-    return [Hunk(old, new) for old, new in re.findall(_SEARCH_AND_REPLACE, text)]
+    return replacements_in(text)
 
 
 def _unified_hunks(fields: Json) -> list[list[str]]:
     for text in map(as_text, (fields.get("content"), fields.get("diff"))):
         if re.match(r"(?:(?:Index: |===|--- |\+\+\+ ).*\n)*@@ -\d", text):
-            hunks = re.split(r"(?m)^(?=@@ -\d)", text)[1:]
-            return [[n for n in h.split("\n") if n.startswith(("@", " ", "+", "-"))] for h in hunks]
+            return unified_hunks(text)
     return []
 
 

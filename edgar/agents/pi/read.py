@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
+from typing import ClassVar
 
 from edgar.agents.carried import reply, unwrap
 from edgar.agents.content import (
@@ -37,10 +38,6 @@ from edgar.transcript.source import Source
 from edgar.transcript.tree import UNKNOWN_PARENT, TreeNotes, TreeReader
 from edgar.transcript.usage import Usage, tokens
 
-_TYPES = (
-    *("message", "model_change", "thinking_level_change", "session_info", "custom_message"),
-    *("branch_summary", "compaction", "custom", "label", "usage", "context_edit"),
-)
 _INJECTED: dict[str, Kind] = {"file": "attachment", "skill": "context"}
 _STOPS = {"aborted": CUT_SHORT, "length": HIT_LIMIT}
 
@@ -48,6 +45,10 @@ _STOPS = {"aborted": CUT_SHORT, "length": HIT_LIMIT}
 class PiReader(TreeReader[TreeNotes]):
     notes_type = TreeNotes
     branching = "any"
+    types: ClassVar[tuple[str, ...]] = (
+        *("message", "model_change", "thinking_level_change", "session_info", "custom_message"),
+        *("branch_summary", "compaction", "custom", "label", "usage", "context_edit"),
+    )
 
     @classmethod
     def recognises(cls, record: Json) -> bool:
@@ -65,7 +66,7 @@ class PiReader(TreeReader[TreeNotes]):
         if kind == "session":
             self._feed_header(record)
             return
-        if kind not in _TYPES:
+        if kind not in self.types:
             self.note_unknown(kind)
             if "parentId" not in record:
                 return
