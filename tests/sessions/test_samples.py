@@ -40,7 +40,9 @@ def test_a_session_reads_as_recorded(context, client, wanted):
     assert texts(context, session.id, "typed") == wanted["prompts"]
     assert texts(context, session.id, "reply") == wanted["assistant_texts"]
     assert len(texts(context, session.id, "tool_call")) == wanted["tool_calls"]
-    assert (session.cwd, session.title) == (wanted["cwd"], wanted.get("title", session.title))
+    # Aider records no folder: it is the one that holds its file.
+    cwd = str(Path.cwd()) if client == "aider" else wanted["cwd"]
+    assert (session.cwd, session.title) == (cwd, wanted.get("title", session.title))
     assert session.parent_id == wanted.get("forked_from")
     assert session_json(session)["subagent_of"] == wanted.get("subagent_of")
     assert (session.damaged, session.problems) == (0, [])
