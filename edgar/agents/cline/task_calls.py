@@ -26,7 +26,7 @@ _EDITS = (
 _DENIED = r'The user denied this operation|\{"status":"denied"'
 _FAILED = (
     r'The tool execution failed|\{"status":"error"|Unable to apply diff|<error_details>'
-    r"|Skipping tool|Task was interrupted|Tool execution was interrupted"
+    r"|Error:\n|Skipping tool|Task was interrupted|Tool execution was interrupted"
 )
 
 

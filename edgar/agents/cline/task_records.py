@@ -51,10 +51,11 @@ def from_roo_task(path: Path) -> Iterator[Json]:
 
 
 def from_lone_task(path: Path, agent: str = "roo") -> Iterator[Json]:
-    """The two agents' lists differ in their first entry."""
+    """Only Cline's first entry notes a place in the model's history, or calls itself the task."""
     screen = _list_in(path)
     first = as_object(screen[0] if screen else None)
-    if "ts" not in first or first.get("say") != ("text" if agent == "roo" else "task"):
+    is_clines = "conversationHistoryIndex" in first or first.get("say") == "task"
+    if "ts" not in first or "say" not in first or is_clines != (agent == "cline"):
         return iter(())
     return _Task(agent, screen, []).records("", {})
 
