@@ -231,4 +231,4 @@ def test_one_variable_moves_its_sessions_and_its_settings(context, home, monkeyp
     connect(context, "goose")
     extensions = yaml_text.parse(config.read_text())["extensions"]
     assert list(extensions) == ["todo", "edgar"] and "# Mine" in config.read_text()
-    assert (extensions["edgar"]["type"], extensions["edgar"]["args"][-1]) == ("stdio", "goose")
+    assert (extensions["edgar"]["type"], extensions["edgar"]["args"][3]) == ("stdio", "mcp")

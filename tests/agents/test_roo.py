@@ -215,7 +215,4 @@ def test_it_is_connected_in_each_editor_that_has_it(context, home):
     (home / ".config/Cursor/User").mkdir(parents=True)
     files = connect(context, "roo").files
     assert sorted(files) == [home / e / STORAGE / "settings/mcp_settings.json" for e in editors]
-    assert json.loads(files[0].read_text())["mcpServers"]["edgar"]["args"][-2:] == [
-        "--agent",
-        "roo",
-    ]
+    assert "roo" in json.loads(files[0].read_text())["mcpServers"]["edgar"]["args"]

@@ -9,10 +9,10 @@ import msgspec
 
 from edgar.agents.cline.decode import decode_message
 from edgar.base.when import read_time
-from edgar.transcript.flags import CUT_SHORT
+from edgar.transcript.flags import CUT_SHORT, SUMMARY
 from edgar.transcript.model import Json, Message, as_object, as_text, summary
 from edgar.transcript.reader import DamagedRecord, Reader, Spill, required
-from edgar.transcript.scan import KeepsFromEntry
+from edgar.transcript.scan import KeepsCount, KeepsFromEntry
 from edgar.transcript.usage import Usage, tokens
 
 
@@ -57,6 +57,8 @@ class ClineReader(Reader[ClineNotes]):
         if record.get("id"):
             self.notes.ids[as_text(record["id"])] = first
         scan.model = as_text(record.get("model")) or scan.model
+        if messages and not first and self.entries[0].flags & SUMMARY:
+            scan.compactions[0] = KeepsCount(0)
         if not messages or not messages[-1].opens_turn:
             return
         if scan.caller and not record.get("from_person"):

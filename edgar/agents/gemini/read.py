@@ -36,7 +36,7 @@ class GeminiReader(Reader[GeminiNotes]):
 
     @classmethod
     def recognises(cls, record: Json) -> bool:
-        has_header = "projectHash" in record or "startTime" in record
+        has_header = bool(record.get("projectHash") or record.get("startTime"))
         return has_header and bool(record.get("sessionId")) and "messages" not in record
 
     @classmethod
