@@ -143,18 +143,22 @@ _DESCRIPTIONS = (
         "cursor",
         "Cursor",
         "cursor-agent",
-        ShellMarks(("CURSOR_AGENT",)),
+        # The editors give a model a real terminal, and set their marks in no other.
+        ShellMarks(tool_call_variables=("CURSOR_AGENT",)),
         {"CURSOR_CONFIG_DIR": ".cursor"},
         ("~/.cursor", "APPLICATIONS/Cursor/User"),
     ),
     Description(
         "copilot-vscode",
         "Copilot in VS Code",
+        shell=ShellMarks(tool_call_variables=("COPILOT_AGENT",)),
         traces=("EDITOR/workspaceStorage", "EDITOR/globalStorage/emptyWindowChatSessions"),
     ),
     Description(
         "antigravity",
         "Antigravity",
+        "agy",
+        ShellMarks((), ("ANTIGRAVITY_AGENT",), "ANTIGRAVITY_CONVERSATION_ID"),
         traces=("~/.gemini/antigravity", "~/.gemini/antigravity-ide", "~/.gemini/antigravity-cli"),
     ),
     Description(

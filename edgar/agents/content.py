@@ -69,9 +69,10 @@ def temporary_file(name: str) -> Path | None:
 
 
 def parsed_json(value: object) -> object:
-    """The value in a JSON text. Text that a model got wrong stays text."""
+    """The value in a JSON text or blob. Text that a model got wrong stays text."""
     try:
-        return loads(value.encode()) if isinstance(value, str) else value
+        data = value.encode() if isinstance(value, str) else value
+        return loads(data) if isinstance(data, bytes) else value
     except ValueError:
         return value
 

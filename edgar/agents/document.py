@@ -14,15 +14,15 @@ MAX_DOCUMENT_BYTES = 200 * 2**20
 _HEAD_BYTES = 4 * 2**20
 
 
-def read_document(stream: IO[bytes]) -> Json | None:
-    """None unless it is one object with `messages`. A message that cannot be read is None too."""
+def read_document(stream: IO[bytes], key: str = "messages") -> Json | None:
+    """None unless it is one object with a list at `key`. An unreadable item is None too."""
     head = stream.read(_HEAD_BYTES)
-    opening = re.search(rb'"messages"\s*:\s*\[', head)
+    opening = re.search(rb'"%b"\s*:\s*\[' % key.encode(), head)
     fields = _object_in(head[: opening.end()] + b"]}") if opening else {}
     if not opening or not fields:
         return None
     messages, rest = _list_at(stream, opening.end())
-    return {**fields, **_object_in(b'{"":0' + rest.encode("latin-1")), "messages": messages}
+    return {**fields, **_object_in(b'{"":0' + rest.encode("latin-1")), key: messages}
 
 
 def read_list(stream: IO[bytes]) -> list[object]:

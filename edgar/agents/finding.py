@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from edgar.base import log
-from edgar.transcript.source import Source, file_revision
+from edgar.transcript.source import Revision, Source, file_revision
 
 _HEAD_BYTES = 2**20
 
@@ -41,6 +41,15 @@ def is_folder(entry: os.DirEntry[str]) -> bool:
         return entry.is_dir()
     except OSError:  # A link that loops.
         return False
+
+
+def database_revision(path: str) -> Revision | None:
+    """Of a whole SQLite database, whose latest changes may be only in its log."""
+    revision, written = file_revision(path), file_revision(f"{path}-wal")
+    if revision is None or written is None:
+        return revision
+    modified = max(revision.modified_ns, written.modified_ns)
+    return revision._replace(modified_ns=modified, size=revision.size + written.size)
 
 
 def find_in_head(path: str, pattern: bytes, size: int) -> str:

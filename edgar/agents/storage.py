@@ -65,7 +65,7 @@ class JsonDocument(_Converted):
 
 
 class LoneFile(_Converted):
-    """A document of any shape, read without the files beside it. `records` gets its path."""
+    """One file of any shape for each transcript. `records` gets its path."""
 
     def open(self, source: Source) -> IO[bytes]:
         return self._lines(Path(source.path))
@@ -110,6 +110,10 @@ def read_only(path: str) -> Iterator[sqlite3.Connection]:
         if getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_ERROR:
             raise  # The query does not fit the database, which is the adapter's fault.
         raise EdgarError(f"{path} cannot be read ({error}).", "Check it with its agent.") from None
+
+
+def tables_of(db: sqlite3.Connection) -> set[str]:
+    return {name for (name,) in db.execute("SELECT name FROM sqlite_master")}
 
 
 def rows_as_objects(db: sqlite3.Connection, query: str, *values: object) -> list[dict[str, Any]]:

@@ -11,6 +11,7 @@ from edgar.transcript.model import Json, as_list, as_object, as_text
 PATH_KEYS = ("file_path", "filePath", "path", "notebook_path", "absolute_path")
 PATCH_START = "*** Begin Patch"
 
+_DELETING_TOOLS = ("delete", "delete_file")
 _EDITING_TOOLS = {
     "edit",
     "multiedit",
@@ -24,8 +25,13 @@ _EDITING_TOOLS = {
     "str_replace_editor",
     "search_replace",
     "patch",
+    *("strreplace", "edit_file_v2"),
+    *("write_to_file", "replace_file_content", "multi_replace_file_content"),
+    *("create_file", "insert_edit_into_file"),
+    *("replace_string_in_file", "multi_replace_string_in_file"),
+    *_DELETING_TOOLS,
 }
-_PATCHING_TOOLS = {"apply_patch", "patch"}
+_PATCHING_TOOLS = {"apply_patch", "patch", "ApplyPatch"}
 _OLD_AND_NEW_KEYS = (
     ("old_string", "new_string"),
     ("oldString", "newString"),
@@ -133,6 +139,8 @@ def edited_paths(tool: str, arguments: object) -> list[str]:
     path = _edited_path(tool, as_object(arguments))
     if path:
         return [path]
+    if several := _replacements(tool, as_object(arguments)):
+        return [_edited_path(tool, each) for each in several]
     patch = patch_in(tool, arguments)
     return [diff.path for diff in _patch_diffs(patch)] if patch else []
 
@@ -142,7 +150,10 @@ def file_diffs(tool: str, arguments: object) -> list[FileDiff]:
     fields = as_object(arguments)
     path = _edited_path(tool, fields)
     if not path:
-        return list(_patch_diffs(patch_in(tool, arguments)))
+        several = [diff for each in _replacements(tool, fields) for diff in file_diffs(tool, each)]
+        return several or list(_patch_diffs(patch_in(tool, arguments)))
+    if tool.lower() in _DELETING_TOOLS:
+        return [FileDiff(path, "delete", [])]
     if tool == "editor" and fields.get("old_text") is None and fields.get("insert_line") is None:
         return [FileDiff(path, "write", [Hunk("", as_text(fields.get("new_text")))])]
     hunks = []
@@ -178,6 +189,12 @@ def _edited_path(tool: str, arguments: Json) -> str:
         return ""
     paths = (arguments.get(key) for key in PATH_KEYS)
     return next((path for path in paths if isinstance(path, str)), "")
+
+
+def _replacements(tool: str, arguments: Json) -> list[Json]:
+    """Of a call that edits several files: the arguments for each."""
+    listed = map(as_object, as_list(arguments.get("replacements")))
+    return [each for each in listed if _edited_path(tool, each)]
 
 
 def _patch_diffs(patch: str) -> Iterator[FileDiff]:

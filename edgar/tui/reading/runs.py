@@ -20,9 +20,15 @@ SHORTEST_RUN = 3
 _MOST_MESSAGES = 120
 _ENDS_A_RUN = SAID | PROMPT | COMMAND | SUMMARY
 
-_READING = ("read", "read_file", "read_many_files", "view", "view_image", "notebookread")
-_SEARCHING = ("grep", "glob", "find", "ls", "list", "list_directory", "search_file_content")
-_DELEGATING = ("task", "agent", "spawn_agent", "subagent")
+_READING = (
+    *("read", "read_file", "read_many_files", "view", "view_image", "notebookread"),
+    *("read_file_v2", "view_file"),
+)
+_SEARCHING = (
+    *("grep", "glob", "find", "ls", "list", "list_directory", "search_file_content"),
+    *("grep_search", "file_search", "list_dir"),
+)
+_DELEGATING = ("task", "agent", "spawn_agent", "subagent", "invoke_subagent", "runsubagent")
 
 
 class Runs:
