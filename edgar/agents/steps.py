@@ -156,7 +156,8 @@ class StepReader(Reader[StepNotes]):
             self.end_head()
             scan.id, scan.cwd = as_text(record.get("id")), as_text(record.get("cwd"))
             scan.caller = as_text(record.get("caller"))
-            self.notes.is_subagent = bool(scan.caller or record.get("subagent"))
+            signs = scan.caller, self.source.caller, record.get("subagent")
+            self.notes.is_subagent = any(signs)
         elif kind == "step":
             self._feed_step(record)
         elif kind == "rewind":

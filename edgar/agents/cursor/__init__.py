@@ -63,7 +63,15 @@ class Cursor(Agent):
         if name == "store.db":
             revision, key = database_revision(path), os.path.basename(folder)
             return [Source(self.name, key, key, path, revision, _STORE)] if revision else []
-        return self.file_source(path, os.path.splitext(name)[0], storage=_TRANSCRIPT)
+        found = self.file_source(path, os.path.splitext(name)[0], storage=_TRANSCRIPT)
+        if os.path.basename(folder) != "subagents":
+            return found
+        return [source._replace(caller=Path(folder).parent.name) for source in found]
+
+    def tell_apart(self, sources: list[Source]) -> list[Source]:
+        """They are one chat, whose caller may show only in where its transcript lies."""
+        caller = max(source.caller for source in sources)
+        return [source._replace(caller=caller) for source in sources]
 
     def rank(self, source: Source) -> tuple[Any, ...]:
         """The editor also lists chats whose messages it does not hold."""

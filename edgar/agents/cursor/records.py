@@ -93,14 +93,13 @@ def from_transcript(path: Path) -> Iterator[Json]:
         return unreadable()
     found = list(_answered(_line_events(records)))
     names = [folder.name for folder in path.parents]
-    cwd = caller = ""
+    cwd = ""
     if "agent-transcripts" in names[:3]:
         blocks = (b for step in found if isinstance(step, Step) for b in step.message.blocks)
         values = (value for block in blocks for value in as_object(block.arguments).values())
         slug = names[names.index("agent-transcripts") + 1]
         cwd = folder_of_slug(slug, (value for value in values if isinstance(value, str)))
-        caller = names[1] if names[0] == "subagents" else ""
-    head = Head(path.stem, cwd, caller, updated=_last_written(path, found))
+    head = Head(path.stem, cwd, updated=_last_written(path, found))
     return session_records(CursorReader.agent, head, found)
 
 
@@ -138,7 +137,8 @@ def _answered(events: Iterator[Event]) -> Iterator[Event]:
             message = event.message
             if message.role == "tool":
                 for result in (block for block in message.blocks if block.kind == "tool_result"):
-                    result.call_id = result.call_id or next(iter(open_calls), "")
+                    if open_calls and result.call_id not in open_calls:
+                        result.call_id = open_calls[0]
                     open_calls = [key for key in open_calls if key != result.call_id]
             else:
                 stopped = event.cut_short or any(b.kind == "context" for b in message.blocks)
