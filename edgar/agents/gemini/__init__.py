@@ -16,6 +16,7 @@ from edgar.transcript.source import Source, file_revision
 if TYPE_CHECKING:
     from edgar.agents.connection import Connector
     from edgar.agents.own_memory import OwnMemory
+    from edgar.agents.writing import Writer
     from edgar.transcript.reader import Reader
 
 _DOCUMENT = JsonDocument("edgar.agents.gemini.read:document_records")
@@ -26,6 +27,7 @@ _DAYS_BY_UNIT = {"h": 1 / 24, "d": 1, "w": 7, "m": 30}
 
 class Gemini(Agent):
     description = BUILT_IN["gemini"]
+    version = 2
     suffixes = (".jsonl", ".json")
     document_storage = _DOCUMENT
 
@@ -79,6 +81,14 @@ class Gemini(Agent):
         # A number, or `latest`, would name another session.
         plain = re.fullmatch(r"(?a)(?!\d+$)\w[\w-]{7,35}", session_id)
         return [self.program, "--resume", session_id] if plain else None
+
+    def prompt_arguments(self, prompt: str) -> list[str]:
+        return ["--prompt-interactive", prompt]
+
+    def writer(self) -> Writer:
+        from edgar.agents.gemini.write import GeminiWriter
+
+        return GeminiWriter(self.home())
 
     def reader(self) -> type[Reader[Any]]:
         from edgar.agents.gemini.read import GeminiReader

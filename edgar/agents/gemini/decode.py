@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
+from edgar.agents.carried import reply
 from edgar.agents.content import exit_code_in, is_slash_command, parts_of, peel
-from edgar.agents.gemini.parts import FILES_START, pictures
+from edgar.agents.gemini.parts import FILES_START, carried_block, pictures
 from edgar.base.when import read_time
 from edgar.transcript.model import (
     Block,
@@ -22,6 +23,8 @@ from edgar.transcript.model import (
 
 #: Each stored message becomes two: itself, and the results of its calls. Either can be empty.
 PARTS = 2
+#: edgar puts it before a prompt that Gemini CLI would take for a command.
+LEAD_IN = "[The user wrote:]"
 _INJECTED: dict[str, Kind] = {
     "session_context": "context",
     "hook_context": "context",
@@ -88,6 +91,10 @@ def _messages(stored: Json) -> list[Message]:
         results = [block for call in calls for block in _call_results(call)]
     elif stored.get("type") != "user":
         first = Message("system", [Block("context", as_text(p.get("text"))) for p in parts], time)
+    elif "edgarOpensTurn" in stored:
+        blocks = [carried_block(part) for part in parts if part.get("text") != LEAD_IN]
+        first = Message("user", blocks, time, opens_turn=stored["edgarOpensTurn"] is True)
+        first.keeps = 0 if stored.get("edgarCompaction") else None
     else:
         first = prompt([] if results else list(_prompt_blocks(stored, parts)), time)
     return [first, Message("tool", results, time)]
@@ -127,7 +134,7 @@ def _response_blocks(stored: Json, parts: list[Json], calls: list[Json]) -> list
     asked = calls or [as_object(part["functionCall"]) for part in parts if "functionCall" in part]
     return [
         Block("thinking", "\n\n".join(thoughts)),
-        Block("reply", text),
+        reply(text),
         *(tool_call(call.get("id"), call.get("name"), call.get("args")) for call in asked),
     ]
 

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 class Kilo(OpenCode):
     description = BUILT_IN["kilo"]
     database_variable = "KILO_DB"
+    editing_mode = "code"
     # Its exports cannot be told from OpenCode's, and are read as those.
     document_storage = None
 

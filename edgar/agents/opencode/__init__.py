@@ -17,6 +17,7 @@ from edgar.transcript.source import Revision, Source, Storage
 if TYPE_CHECKING:
     from edgar.agents.connection import Connector
     from edgar.agents.own_memory import OwnMemory
+    from edgar.agents.writing import Writer
     from edgar.transcript.reader import Reader
 
 _RECORDS = "edgar.agents.opencode.records"
@@ -48,11 +49,13 @@ _TABLES = {
 
 class OpenCode(Agent):
     description = BUILT_IN["opencode"]
-    version = 2
+    version = 3
     suffixes = (".db", ".db-wal", ".json")
     document_storage: ClassVar[Storage | None] = JsonDocument(f"{_RECORDS}:from_export")
     #: Names another database, by its path or by its name in the usual folder.
     database_variable = "OPENCODE_DB"
+    #: Its name for the mode in which the model may edit files.
+    editing_mode = "build"
 
     def folders(self) -> list[Path]:
         return [self.folder_from("XDG_DATA_HOME") / self.name]
@@ -100,6 +103,16 @@ class OpenCode(Agent):
     def resume_command(self, session_id: str, path: str) -> list[str] | None:
         plain = re.fullmatch(r"(?a)\w[\w-]*", session_id)
         return [self.program, "--session", session_id] if plain else None
+
+    def prompt_arguments(self, prompt: str) -> list[str]:
+        return ["--prompt", prompt]
+
+    def writer(self) -> Writer:
+        from edgar.agents.opencode.write import OpenCodeWriter
+
+        name = self.place.variables.get(self.database_variable) or f"{self.name}.db"
+        database = self.folders()[0] / name
+        return OpenCodeWriter(self, self.config_folder(), database, self.editing_mode)
 
     def reader(self) -> type[Reader[Any]]:
         from edgar.agents.opencode.read import OpenCodeReader

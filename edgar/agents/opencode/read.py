@@ -9,12 +9,13 @@ from pathlib import Path
 
 import msgspec
 
+from edgar.agents.carried import reply, unwrap
 from edgar.agents.content import answer_text, parts_of, shell_escape, whole_output
 from edgar.agents.registry import AGENTS
 from edgar.base.files import file_inside
 from edgar.base.when import read_time
 from edgar.transcript.file import file_name
-from edgar.transcript.flags import PROMPT, SILENT, UNDO
+from edgar.transcript.flags import PROMPT, SILENT, TYPED, UNDO
 from edgar.transcript.model import (
     Block,
     Json,
@@ -24,14 +25,18 @@ from edgar.transcript.model import (
     as_text,
     image_from_url,
     prompt,
+    request,
     summary,
     tool_call,
     tool_result,
 )
 from edgar.transcript.reader import DamagedRecord, Reader, Spill
+from edgar.transcript.scan import KeepsFromEntry
 from edgar.transcript.source import Source
 from edgar.transcript.usage import Usage, tokens
 
+#: In a text part's metadata: edgar carried it over from the middle of a turn.
+MID_TURN = "edgarMidTurn"
 #: How a refusal in a tool's dialog quotes the person.
 _REFUSAL = r"(?s)(?:Error: )?The user rejected permission .{0,60}following feedback: (.*)"
 
@@ -82,7 +87,10 @@ class OpenCodeReader(Reader[OpenCodeNotes]):
         first = self.notes.ids[as_text(record.get("id"))] = len(self.entries)
         messages = self.add_messages(record)
         scan.model = as_text(record.get("modelID")) or scan.model
-        if messages and messages[0].opens_turn and scan.caller:
+        kept = self.notes.ids.get(as_text(record.get("keeps_from")))
+        if kept is not None and first in scan.compactions:
+            scan.compactions[first] = KeepsFromEntry(kept)
+        if messages and scan.caller and self.entries[first].flags & (PROMPT | TYPED):
             self.demote_to_task(first)
         elif messages and not first:  # A fork has new ids, but the same times.
             scan.origin = f"{record.get('timestamp')} {zlib.crc32(messages[0].said.encode())}"
@@ -111,14 +119,30 @@ class OpenCodeReader(Reader[OpenCodeNotes]):
     def decode(cls, record: Json, spill: Spill, companions: Sequence[Json] = ()) -> list[Message]:
         parts, time = parts_of(record.get("parts")), read_time(record.get("timestamp"))
         if record.get("role") == "user":
-            return [prompt([_prompt_block(part) for part in parts], time)]
-        if record.get("summary"):
+            return [_prompt(record, parts, time)]
+        if record.get("summary") and not record.get("error"):
             texts = [as_text(part.get("text")) for part in parts if part.get("type") == "text"]
             return [summary("\n".join(texts), time)]
         blocks = [_response_block(part) for part in parts]
         blocks.append(Block("context", as_text(record.get("error"))))
         results = [block for part in parts for block in _result_blocks(part, spill)]
         return [Message("assistant", blocks, time), Message("tool", results, time)]
+
+
+def _prompt(record: Json, parts: list[Json], time: float) -> Message:
+    blocks, is_mid_turn = [], bool(record.get("mid_turn"))
+    for part in parts:
+        metadata = as_object(part.get("metadata"))
+        is_mid_turn |= MID_TURN in metadata
+        # Kilo Code notes the slash command or the button that a prompt was made from.
+        made_by = as_text(as_object(as_object(metadata.get("kilo")).get("injected")).get("title"))
+        if made_by:
+            blocks += [request("command", made_by), Block("context", as_text(part.get("text")))]
+        else:
+            blocks.append(_prompt_block(part))
+    message = prompt(blocks, time)
+    message.opens_turn &= not is_mid_turn
+    return message
 
 
 def _prompt_block(part: Json) -> Block:
@@ -130,6 +154,8 @@ def _prompt_block(part: Json) -> Block:
         if as_text(part.get("mime")).startswith("image/"):
             return image_from_url(part.get("url"))
         return Block("attachment", as_text(part.get("filename")) or "[file]")
+    if carried := unwrap(text):
+        return carried
     if part.get("synthetic") or part.get("type") != "text":
         return Block("attachment" if text.startswith(("<path>", "<file>")) else "context", text)
     return Block("typed", text)
@@ -142,7 +168,7 @@ def _response_block(part: Json) -> Block:
     text = as_text(part.get("text"))
     if part.get("type") == "reasoning":
         return Block("thinking", text)
-    return Block("context" if part.get("synthetic") else "reply", text)
+    return Block("context", text) if part.get("synthetic") else reply(text)
 
 
 def _result_blocks(part: Json, spill: Spill) -> list[Block]:

@@ -21,6 +21,7 @@ _MESSAGE_FIELDS = ("role", "modelID", "providerID", "tokens", "error")
 _SHOWN_PARTS = ("text", "reasoning", "tool", "file", "subtask", "shell")
 #: Version 2's messages that the client, and no person, puts before the model.
 _INJECTED_TYPES = ("synthetic", "system", "skill")
+_BY_USER = "The following tool was executed by the user"
 
 
 class _Stored(NamedTuple):
@@ -153,21 +154,64 @@ def _records(session: Json, messages: Iterable[_Stored]) -> Iterator[Json]:
         "timestamp": as_object(session.get("time")).get("created"),
         **fork,
     }
+    yield from _with_shell_escapes(_message_records(messages))
+    reverted_to = as_object(session.get("revert")).get("messageID")
+    yield {"type": "state", "title": session.get("title"), "reverted_to": reverted_to}
+
+
+def _message_records(messages: Iterable[_Stored]) -> Iterator[Json]:
+    #: The latest response, and by a compaction request's id the first message that it keeps.
+    response: Json = {}
+    tails: dict[str, object] = {}
     for info, parts in messages:
         if not isinstance(info, dict) or not isinstance(parts, list):
             yield {"type": "damaged"}
             continue
         yield from ({"type": "damaged"} for part in parts if not isinstance(part, dict))
-        yield {
+        record = {
             "type": "message",
             "id": info.get("id"),
             "timestamp": as_object(info.get("time")).get("created"),
             "summary": info.get("summary") is True,
             **{field: info[field] for field in _MESSAGE_FIELDS if field in info},
-            "parts": [p for p in as_list(parts) if as_object(p).get("type") in _SHOWN_PARTS],
+            "parts": [part for part in parts if _is_shown(as_object(part))],
         }
-    reverted_to = as_object(session.get("revert")).get("messageID")
-    yield {"type": "state", "title": session.get("title"), "reverted_to": reverted_to}
+        for part in map(as_object, parts):
+            if part.get("tail_start_id"):
+                tails[as_text(info.get("id"))] = part["tail_start_id"]
+        if info.get("role") != "user":
+            response = info
+            if record["summary"] and as_text(info.get("parentID")) in tails:
+                record["keeps_from"] = tails[as_text(info["parentID"])]
+        elif _was_still_working(response, _created(info)):
+            record["mid_turn"] = True
+        yield record
+
+
+def _is_shown(part: Json) -> bool:
+    is_spinner = as_object(part.get("metadata")).get("kilocode.lifecycle") == "transient"
+    return part.get("type") in _SHOWN_PARTS and not is_spinner
+
+
+def _was_still_working(response: Json, time: float) -> bool:
+    """Whether at that time the response's tools were still to finish, and the turn with them."""
+    completed = as_object(response.get("time")).get("completed")
+    has_tools = response.get("finish") == "tool-calls" and not response.get("error")
+    return has_tools and isinstance(completed, int | float) and time < completed
+
+
+def _with_shell_escapes(records: Iterable[Json]) -> Iterator[Json]:
+    """A person's `!command` is stored as a notice, then as if the model had called the shell."""
+    is_announced = False
+    for record in records:
+        parts = as_list(record.get("parts"))
+        if is_announced and [part.get("tool") for part in parts] == ["bash"]:
+            state = as_object(parts[0].get("state"))
+            command = as_object(state.get("input")).get("command")
+            shell = {"type": "shell", "command": command, "output": state.get("output")}
+            record = {**record, "role": "user", "parts": [shell]}
+        is_announced = [(p.get("text"), p.get("synthetic")) for p in parts] == [(_BY_USER, True)]
+        yield {**record, "parts": []} if is_announced else record
 
 
 def _json_files(folder: Path) -> list[Path]:

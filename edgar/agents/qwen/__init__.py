@@ -9,15 +9,17 @@ from typing import TYPE_CHECKING, Any
 
 from edgar.agents.agent import Agent, is_uuid
 from edgar.agents.built_in import BUILT_IN
-from edgar.agents.finding import entries, walk
+from edgar.agents.finding import entries, read_settings, walk
 from edgar.transcript.source import Source
 
 if TYPE_CHECKING:
+    from edgar.agents.writing import Writer
     from edgar.transcript.reader import Reader
 
 
 class Qwen(Agent):
     description = BUILT_IN["qwen"]
+    version = 2
 
     def home(self) -> Path:
         """The folder of its settings."""
@@ -25,8 +27,14 @@ class Qwen(Agent):
 
     def runtime_folder(self) -> Path:
         """The folder to which it writes new sessions."""
-        is_moved = self.place.variables.get("QWEN_RUNTIME_DIR")
-        return self.folder_from("QWEN_RUNTIME_DIR") if is_moved else self.home()
+        if self.place.variables.get("QWEN_RUNTIME_DIR"):
+            return self.folder_from("QWEN_RUNTIME_DIR")
+        advanced = read_settings(self.home() / "settings.json").get("advanced")
+        named = advanced.get("runtimeOutputDir") if isinstance(advanced, dict) else None
+        if isinstance(named, str) and named.startswith(("~/", "~\\")):
+            return Path(self.place.home, named[2:])
+        # A relative one lies in each project, where edgar does not look.
+        return Path(named) if isinstance(named, str) and os.path.isabs(named) else self.home()
 
     def folders(self) -> list[Path]:
         return list(dict.fromkeys([self.runtime_folder() / "projects", self.home() / "projects"]))
@@ -49,12 +57,24 @@ class Qwen(Agent):
     def own_paths(self, source: Source) -> list[Path]:
         path = Path(source.path)
         beside = (entry for entry in entries(path.parent) if entry.name != path.name)
-        return [path, *(Path(e.path) for e in beside if e.name.startswith(f"{path.stem}."))]
+        own = [path, *(Path(e.path) for e in beside if e.name.startswith(f"{path.stem}."))]
+        for chats in path.parents[:2]:
+            if chats.name == "chats" and is_uuid(path.stem):
+                own.append(chats.with_name("subagents") / path.stem)
+        return own
 
     def resume_command(self, session_id: str, path: str) -> list[str] | None:
         is_archived = Path(path).parent.name == "archive"
         can_open = is_uuid(session_id) and not is_archived
         return [self.program, "--resume", session_id] if can_open else None
+
+    def prompt_arguments(self, prompt: str) -> list[str]:
+        return ["--prompt-interactive", prompt]
+
+    def writer(self) -> Writer:
+        from edgar.agents.qwen.write import QwenWriter
+
+        return QwenWriter(self.home(), self.runtime_folder())
 
     def reader(self) -> type[Reader[Any]]:
         from edgar.agents.qwen.read import QwenReader

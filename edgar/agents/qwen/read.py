@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
+import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
-from edgar.agents.qwen.decode import decode
+from edgar.agents.qwen.decode import decode, payload_of
 from edgar.base.files import file_inside
 from edgar.base.when import read_time
 from edgar.transcript.file import path_parts
-from edgar.transcript.flags import PROMPT
+from edgar.transcript.flags import PROMPT, TYPED
 from edgar.transcript.model import Json, Message, as_object, as_text
 from edgar.transcript.reader import Spill
+from edgar.transcript.scan import Span
 from edgar.transcript.source import Source
 from edgar.transcript.tree import UNKNOWN_PARENT, TreeNotes, TreeReader
 from edgar.transcript.usage import Usage, tokens
@@ -19,8 +21,14 @@ from edgar.transcript.usage import Usage, tokens
 _TYPES = ("user", "assistant", "tool_result", "system")
 
 
-class QwenReader(TreeReader[TreeNotes]):
-    notes_type = TreeNotes
+class QwenNotes(TreeNotes):
+    #: The record of a slash command whose expansion is the next prompt.
+    command: Span | None = None
+    summary_checksum: int | None = None
+
+
+class QwenReader(TreeReader[QwenNotes]):
+    notes_type = QwenNotes
     branching = "any"
 
     @classmethod
@@ -30,12 +38,15 @@ class QwenReader(TreeReader[TreeNotes]):
 
     @classmethod
     def decode(cls, record: Json, spill: Spill, companions: Sequence[Json] = ()) -> list[Message]:
-        return decode(record, spill)
+        return decode(record, spill, companions)
 
     @classmethod
     def spill_file(cls, source: Source, recorded: str) -> Path | None:
         parts = path_parts(recorded)
-        tail = parts[-3:] if parts[-2:-1] == ["tool-results"] else parts[-2:]
+        is_result = parts[-2:-1] == ["tool-results"]
+        if not is_result and not recorded.endswith(".output"):
+            return None  # The same folders hold the log of all prompts.
+        tail = parts[-3:] if is_result else parts[-2:]
         projects = [up for up in Path(source.path).parents[:4] if up.name == "projects"]
         return file_inside(projects[-1].parent / "tmp", "/".join(tail)) if projects else None
 
@@ -50,10 +61,33 @@ class QwenReader(TreeReader[TreeNotes]):
             return
         first = len(self.entries)
         self._describe(record)
-        added = self.add_messages(record) if kind in _TYPES else []
+        if kind in _TYPES:
+            self._add(record)
         self.link(first, record_id, record.get("parentUuid", UNKNOWN_PARENT))
-        if added and self.scan.caller and self.entries[first].flags & PROMPT:
-            self.demote_to_task(first)
+
+    def _add(self, record: Json) -> None:
+        notes, kind, subtype = self.notes, record.get("type"), record.get("subtype")
+        commands = [notes.command] if notes.command and kind == "user" and not subtype else []
+        if subtype == "slash_command" and payload_of(record).get("phase") == "invocation":
+            notes.command = self.span if payload_of(record).get("sentToModel") else None
+        elif kind != "system" or subtype == "rewind":
+            notes.command = None
+        for message in decode(record, self.scan.spills.append, [*map(self.reread, commands)]):
+            if not message.blocks or self._repeats_summary(message):
+                continue
+            number = self.add_message(message)
+            if commands:
+                self.scan.companions[number] = commands
+            if self.scan.caller and self.entries[number].flags & (PROMPT | TYPED):
+                self.demote_to_task(number)
+
+    def _repeats_summary(self, message: Message) -> bool:
+        """A compression that only drops old tool output starts with the last summary again."""
+        if message.keeps is None:
+            return False
+        earlier = self.notes.summary_checksum
+        self.notes.summary_checksum = zlib.crc32(message.blocks[0].text.encode(errors="replace"))
+        return earlier == self.notes.summary_checksum
 
     def _describe(self, record: Json) -> None:
         scan = self.scan
@@ -61,7 +95,7 @@ class QwenReader(TreeReader[TreeNotes]):
         self.note_branch(record.get("gitBranch"))
         scan.model = as_text(record.get("model")) or scan.model
         if record.get("subtype") == "custom_title":
-            scan.title = as_text(as_object(record.get("systemPayload")).get("customTitle"))
+            scan.title = as_text(payload_of(record).get("customTitle"))
         if scan.id:
             return
         scan.id = as_text(record.get("sessionId"))
