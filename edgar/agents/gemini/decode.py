@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from itertools import takewhile
 
 from edgar.agents.carried import reply
 from edgar.agents.content import exit_code_in, is_slash_command, parts_of, peel
@@ -146,8 +147,10 @@ def _thought(thought: Json) -> str:
 def _call_results(call: Json) -> list[Block]:
     parts = parts_of(call.get("result") or None)
     # A patch gives each call the results of all the calls in its response.
-    own = [p for p in parts if as_object(p.get("functionResponse")).get("id") == call.get("id")]
-    return [_result((own or parts)[0], call), *pictures(parts)] if parts else []
+    ids = [as_object(part.get("functionResponse")).get("id") for part in parts]
+    start = ids.index(call.get("id")) if call.get("id") in ids else 0
+    attached = takewhile(lambda part: "functionResponse" not in part, parts[start + 1 :])
+    return [_result(parts[start], call), *pictures([parts[start], *attached])] if parts else []
 
 
 def _result(part: Json, call: Json) -> Block:

@@ -123,7 +123,8 @@ class OpenCodeReader(Reader[OpenCodeNotes]):
         if record.get("summary") and not record.get("error"):
             texts = [as_text(part.get("text")) for part in parts if part.get("type") == "text"]
             return [summary("\n".join(texts), time)]
-        blocks = [_response_block(part) for part in parts]
+        # What a summary had come to when it broke off is no reply.
+        blocks = [] if record.get("summary") else [_response_block(part) for part in parts]
         blocks.append(Block("context", as_text(record.get("error"))))
         results = [block for part in parts for block in _result_blocks(part, spill)]
         return [Message("assistant", blocks, time), Message("tool", results, time)]

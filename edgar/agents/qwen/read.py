@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import takewhile
 from pathlib import Path
 
 from edgar.agents.qwen.decode import decode, payload_of
 from edgar.base.files import file_inside
 from edgar.base.when import read_time
 from edgar.transcript.file import path_parts
-from edgar.transcript.flags import PROMPT, TYPED
+from edgar.transcript.flags import CALL, PROMPT, RESULT, SILENT, TYPED
 from edgar.transcript.model import Json, Message, as_object, as_text
 from edgar.transcript.reader import Spill
 from edgar.transcript.scan import Span
@@ -75,11 +76,21 @@ class QwenReader(TreeReader[QwenNotes]):
         for message in decode(record, self.scan.spills.append, [*map(self.reread, commands)]):
             if not message.blocks or self._repeats_summary(message):
                 continue
+            if message.keeps == 0:
+                message.keeps = self._unanswered()
             number = self.add_message(message)
             if commands:
                 self.scan.companions[number] = commands
             if self.scan.caller and self.entries[number].flags & (PROMPT | TYPED):
                 self.demote_to_task(number)
+
+    def _unanswered(self) -> int:
+        """How many of the last messages the model is about to answer. A summary omits those."""
+        shown = (entry.flags for entry in reversed(self.entries) if not entry.flags & SILENT)
+        last = next(shown, 0)
+        if not last & RESULT:
+            return 1 if last & (PROMPT | CALL) else 0
+        return 2 + sum(1 for _ in takewhile(lambda flags: flags & RESULT, shown))
 
     def _repeats_summary(self, message: Message) -> bool:
         """A compression that only drops old tool output starts with the last summary again."""

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from edgar.agents.gemini.parts import function_response, part_for
-from edgar.agents.handover import BYTES_PER_TOKEN, Input, Response
+from edgar.agents.handover import Input, Response
 from edgar.agents.instructions import setting
 from edgar.agents.qwen.decode import ACKNOWLEDGEMENT, MID_TURN
 from edgar.agents.writing import NewSession, Writer, window_or
@@ -62,7 +62,7 @@ def _compression(summary: str) -> Json:
         {"role": "user", "parts": [{"text": summary}]},
         {"role": "model", "parts": [{"text": ACKNOWLEDGEMENT}]},
     ]
-    size = len(summary.encode(errors="replace")) // BYTES_PER_TOKEN
+    size = len(summary) // 4  # Only shown, until the next response is counted.
     info = {"originalTokenCount": size, "newTokenCount": size, "compressionStatus": _COMPRESSED}
     return _system("chat_compression", info=info, compressedHistory=history)
 
