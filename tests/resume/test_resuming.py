@@ -189,10 +189,8 @@ def test_refusals_write_nothing(home, cli, programs):
     source = write_session(home, turns("one"))
     before = agents_files(home)
     assert "Codex is not installed" in cli("resume", source, "--in", "codex", code=1).stderr
-    assert (
-        "claude, codex, pi. Choose another agent with --in"
-        in cli("resume", source, "--in", "gemini", "--print", code=1).stderr
-    )
+    refusal = cli("resume", source, "--in", "goose", "--print", code=1).stderr
+    assert "can go on in claude, codex, pi" in refusal and "another agent with --in" in refusal
     assert agents_files(home) == before
 
 
