@@ -19,6 +19,8 @@ class Remedy(StrEnum):
     CHOOSE_AGENT = "Choose another agent."
     CHOOSE_FOLDER = "Continue it in a folder that exists."
     CHOOSE_FILE_NAME = "Choose another file name."
+    WRITE_TO_STREAM = "Choose a file."
+    READ_FROM_STREAM = "Put it in a file first."
     REPLACE_FILE = "Name another file, or replace this one."
     SKIP_DAMAGED = "Get another copy of it."
     UNDO_SESSION = "An undo takes it back."

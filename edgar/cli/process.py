@@ -33,10 +33,18 @@ def _exit_code(command: Callable[[], int]) -> int:
         if os.environ.get("EDGAR_DEBUG"):
             raise
         warn(" ".join(explain(error, WORDING).splitlines()))
+        _flush_or_drop_output()
         return 2 if isinstance(error, UsageError) else 1
     return code
 
 
+def _flush_or_drop_output() -> None:
+    try:
+        sys.stdout.flush()
+    except OSError:
+        drop_output()
+
+
 def drop_output() -> None:
-    """The reader has had enough. Python would complain again when it flushes at exit."""
+    """The output has nowhere to go. Python would complain again when it flushes at exit."""
     os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

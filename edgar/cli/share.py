@@ -74,6 +74,8 @@ def _write(
     as_json: bool,
 ) -> None:
     write = partial(write, force=force, share=sharing.Share(turns, not no_tools, anonymise))
+    if output == "":
+        raise UsageError("The name after -o is empty.", "Name a file, or leave -o out.")
     if preview:
         written = sharing.preview(write)
         report(as_json, written.as_json(), written.preview)

@@ -8,6 +8,8 @@ WORDING: Wording = {
     Remedy.CHOOSE_AGENT: "Choose another agent with --in.",
     Remedy.CHOOSE_FOLDER: "Continue in a folder that exists, with --cwd DIR.",
     Remedy.CHOOSE_FILE_NAME: "Choose another with -o.",
+    Remedy.WRITE_TO_STREAM: "Choose a file, or `-o -` for standard output.",
+    Remedy.READ_FROM_STREAM: "Use `… | edgar adopt -`, or put it in a file.",
     Remedy.REPLACE_FILE: "Pass --force to replace it, or name another.",
     Remedy.SKIP_DAMAGED: "Get another copy, or pass --skip-damaged to take the rest.",
     Remedy.UNDO_SESSION: "`edgar undo` takes it back.",

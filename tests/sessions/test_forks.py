@@ -12,6 +12,7 @@ import pytest
 import edgar
 from edgar.base.errors import EdgarError
 from edgar.usecases.sessions.browsing import days_left, list_sessions, open_session, session_tree
+from edgar.usecases.sessions.fork_files import ForkedFile
 from edgar.usecases.sessions.forking import fork_session
 from edgar.usecases.sessions.marking import keep_sessions, mark_sessions
 from tests.transcripts import (
@@ -269,3 +270,15 @@ def test_a_worktree_and_a_subfolder_belong_to_the_main_checkout(cli, home):
     for folder in (home / "side", home / "shop" / "deep", home):
         Transcript(cwd=folder).turns("x")
     assert len(cli.json("list", "--project", home / "side")) == 2
+
+
+@pytest.mark.parametrize("command", ["tree", "keep", "trash"])
+def test_a_command_for_whole_sessions_says_that_it_takes_no_turn(cli, command):
+    session = Transcript().turns("one", "two").id
+    assert f"Name it as {session}." in cli(command, f"{session}@1", code=2).stderr
+    assert "No session" in cli(command, "nobody@1", code=1).stderr
+
+
+def test_a_line_break_in_a_path_does_not_pass_for_another_file():
+    assert ForkedFile("a\n  exact  b", "why").described == "'a\\n  exact  b': why"
+    assert ForkedFile("é b.txt", "").described == "é b.txt"

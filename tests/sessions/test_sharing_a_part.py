@@ -1,5 +1,7 @@
 import json
 import os
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -185,3 +187,60 @@ def test_slash_undo_takes_back_whichever_came_last(cli, context):
     assert len(list_sessions(context)) == len(cli.json("memory", "list")) == 1
     cli("shell", input=f"/fork {session}\n/remember Deploy on Fridays.\n/undo\n")
     assert len(list_sessions(context)) == 2 and len(cli.json("memory", "list")) == 1
+
+
+def test_saved_files_that_were_joined_are_refused(cli, context):
+    first, second = (
+        cli("save", Transcript().turns(word).id, "-o", "-").stdout for word in ("one", "two")
+    )
+    Path("both").write_text(first + second)
+    refused = cli("adopt", "both", "--skip-damaged", code=1)
+    assert f"another starts at line {len(first.splitlines()) + 1}" in refused.stderr
+    assert len(list_sessions(context)) == 2
+
+
+def test_each_of_several_adopted_sessions_names_its_file(cli, context):
+    Path("inbox/folder.jsonl").mkdir(parents=True)
+    for word in ("one", "two"):
+        save_session(context, Transcript().turns(word).id, f"inbox/{word}.jsonl")
+    lines = cli("adopt", "inbox").stdout.splitlines()
+    assert [line.partition(": Adopted")[0] for line in lines[:2]] == ["one.jsonl", "two.jsonl"]
+    adopted = json.loads(cli("adopt", "inbox", "--json").stdout)
+    found = {Path(each["file"]).stem: texts(context, each["id"]) for each in adopted}
+    assert found == {"one": said("one"), "two": said("two")}
+
+
+def test_an_empty_name_does_not_stand_for_this_folder(cli, context):
+    session = Transcript().turns("one").id
+    assert "empty" in cli("save", session, "-o", "", code=2).stderr
+    save_session(context, session, "here.jsonl")
+    assert "empty" in cli("adopt", "", code=2).stderr
+    assert len(list_sessions(context)) == 1
+
+
+@pytest.mark.skipif(os.name == "nt", reason="It needs a named pipe.")
+def test_a_pipe_by_name_leads_to_the_dash(cli):
+    os.mkfifo("pipe")
+    session = Transcript().turns("one").id
+    assert "`-o -`" in cli("save", session, "-o", "pipe", "--force", code=1).stderr
+    assert "edgar adopt -" in cli("adopt", "pipe", code=1).stderr
+    assert Path("pipe").is_fifo()
+
+
+@pytest.mark.skipif(not os.path.exists("/dev/full"), reason="It needs a device that is full.")
+@pytest.mark.parametrize("command", [("export", "last", "-o", "-"), ("list", "--json")])
+def test_output_to_a_full_disk_fails_in_one_line(command):
+    Transcript().turns("one")
+    with open("/dev/full", "w") as full:
+        argv = [sys.executable, "-m", "edgar", *command]
+        done = subprocess.run(argv, stdout=full, stderr=subprocess.PIPE, text=True)
+    assert done.returncode == 1
+    assert len(done.stderr.splitlines()) == 1 and "No space left" in done.stderr
+
+
+def test_a_name_that_promises_another_format_is_pointed_out(cli):
+    session = Transcript().turns("one").id
+    assert "is a session to adopt" in cli("save", session, "-o", "a.md").stdout
+    assert "is Markdown to read" in cli("export", session, "-o", "a.jsonl").stdout
+    for command, name in (("save", "b.jsonl"), ("save", "b.txt"), ("export", "b.htm")):
+        assert "Despite" not in cli(command, session, "-o", name).stdout

@@ -3,6 +3,7 @@
 import pytest
 
 from edgar.usecases.sessions.browsing import list_sessions
+from edgar.usecases.sessions.forking import fork_session
 from tests.sessions.test_changes import edit
 from tests.sessions.test_diff import continued
 from tests.transcripts import Transcript
@@ -109,3 +110,15 @@ async def test_a_fork_shows_beside_its_parent_and_a_turn_opens(browse):
         await browser.enter(f"/diff {fork}")
         await browser.press("tab", "G", "enter")
         await browser.cursor_on("❯ ask other")
+
+
+async def test_the_overview_notes_forks_under_the_turns_that_they_leave(browse, long, context):
+    for turn, title in ((1, "early try"), (2, "later try"), (2, "later try")):
+        fork_session(context, f"{long.id}@{turn}", title=title)
+    async with browse(long.id) as browser:
+        await browser.cursor_on("1 ask 0")
+        for line in ("1 fork from here", "2 ask 1", "2 forks from here"):
+            await browser.press("j")
+            await browser.cursor_on(line)
+        await browser.press("B")
+        await browser.shows("later try", "at turn 2")

@@ -51,6 +51,10 @@ class Items(Page):
         self._session = session
         self._rewound: dict[int, list[Ref]] = {}
         self._notes: dict[int, list[Item]] = defaultdict(list)
+        #: What is wrong with the session, and where it comes from.
+        self.session_notes: list[Item] = []
+        #: By the turn after which the forks leave.
+        self.fork_notes: dict[int, Item] = {}
         self._message = lru_cache(64)(history.__getitem__)
         children = navigation.children_of(context, session)
         self._subagents = [child for child in children if child.caller]
@@ -59,17 +63,13 @@ class Items(Page):
             self._note_problems()
             if session.parent:
                 self._note_parent(fork_keys)
-            self._note_forks(children, fork_keys)
             if not len(history) and not self._notes[0]:
                 self._notes[0].append(note("No messages yet.", "muted"))
+            self.session_notes = [item for at in sorted(self._notes) for item in self._notes[at]]
+            self._note_forks(children, fork_keys)
         if hide_tools:
             self._notes[len(history)].append(note("Tool calls and thinking are hidden.", "muted"))
         self._runs = Runs(history.refs, {*self._notes, *self._rewound})
-
-    @property
-    def notes(self) -> list[Item]:
-        """What is wrong with the session, and where its forks are."""
-        return [item for position in sorted(self._notes) for item in self._notes[position]]
 
     def start_of_turn(self, turn: int) -> int:
         return self.history.end_of_turn(turn - 1)
@@ -140,6 +140,7 @@ class Items(Page):
         forks_by_turn = Counter(child.parent_turn for child in children if child.parent_turn)
         for turn, forks in sorted(forks_by_turn.items()):
             words = f"↳ {count(forks, 'fork')} from here · {keys.sibling} opens"
+            self.fork_notes[turn] = replace(note(words), turn=turn)
             self._notes[self.history.end_of_turn(turn)].append(note(words))
 
     def _rewound_item(self, refs: list[Ref]) -> Item:

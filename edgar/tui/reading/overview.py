@@ -22,12 +22,15 @@ def is_long(history: History) -> bool:
 class Overview(Page):
     """Position 0 is the summary, and each turn has that of its number."""
 
-    def __init__(self, work: Work, notes: list[Item], cost: str) -> None:
+    def __init__(
+        self, work: Work, notes: list[Item], fork_notes: dict[int, Item], cost: str
+    ) -> None:
         self.history = work.history
         #: In words. It takes a moment to work out, so it is filled in later.
         self.cost = cost
         self._work = work
         self._notes = notes
+        self._fork_notes = fork_notes
 
     def __len__(self) -> int:
         return self.history.turns + 1
@@ -40,7 +43,8 @@ class Overview(Page):
 
     def at(self, position: int) -> list[Item]:
         if position:
-            return [self._turn(position)]
+            forks = self._fork_notes.get(position)
+            return [self._turn(position), *([forks] if forks else [])]
         work = self._work
         last = self.history.turns
         below = [self._about()]

@@ -121,7 +121,8 @@ class TranscriptPane(Themed, can_focus=True):
             return Items(context, session, history, keys, hide_tools=self._hide_tools)
         work = work_in(context, session, history)
         if name == "overview":
-            return Overview(work, Items(context, session, history, keys).notes, self._cost)
+            items = Items(context, session, history, keys)
+            return Overview(work, items.session_notes, items.fork_notes, self._cost)
         return Changes(work, by_turn=name == "changes by turn")
 
     async def turn_to(self, name: PageName, turn: int = 0, *, can_return: bool = True) -> None:

@@ -42,24 +42,31 @@ def adopt_files(
     """With nobody to ask, each file makes a new session. One bad file does not stop the rest."""
     adoption, batch = Adoption([], [], []), new_uid() if len(files) > 1 else ""
     repeats: list[tuple[Offered, Session]] = []
+
+    def named(created: Created, offered: Offered) -> Created:
+        if len(files) == 1:
+            return created
+        file = Path(offered.file.source.path)
+        return created._replace(file=file, message=f"{one_line(file.name)}: {created.message}")
+
     for path in files:
         try:
             offered = read_offered(context, path, skip_damaged=skip_damaged)
             if asker and (session := already_here(context, offered)):
                 repeats.append((offered, session))
             else:
-                adoption.created.append(adopt(context, offered, batch))
+                adoption.created.append(named(adopt(context, offered, batch), offered))
         except (EdgarError, OSError) as error:
             if len(files) == 1:
                 raise
             adoption.failures.append(as_edgar_error(error))
     if asker and repeats and _wants_copies(asker, [session for _, session in repeats]):
-        adoption.created.extend(adopt(context, offered, batch) for offered, _ in repeats)
+        for offered, _ in repeats:
+            adoption.created.append(named(adopt(context, offered, batch), offered))
     else:
-        adoption.existing.extend(
-            Created(session.id, Path(session.path), f"It is already here, as {session.id}.")
-            for _, session in repeats
-        )
+        for offered, session in repeats:
+            here = Created(session.id, Path(session.path), f"It is already here, as {session.id}.")
+            adoption.existing.append(named(here, offered))
     return adoption
 
 

@@ -13,14 +13,14 @@ from edgar.agents.own import write
 from edgar.agents.own.head import head_of
 from edgar.agents.registry import OWN
 from edgar.base.context import Context
-from edgar.base.errors import EdgarError, Remedy
+from edgar.base.errors import EdgarError, Remedy, UsageError
 from edgar.base.ids import new_uid
 from edgar.base.text import count
 from edgar.sessions.foreign import open_foreign
 from edgar.sessions.session import Session
 from edgar.transcript.file import TranscriptFile
 from edgar.transcript.history import History
-from edgar.transcript.jsonl import LINE_LIMIT
+from edgar.transcript.jsonl import LINE_LIMIT, Records
 from edgar.transcript.model import Json
 from edgar.transcript.source import session_key
 from edgar.transcript.stream import pieces
@@ -49,6 +49,8 @@ def files_to_adopt(context: Context, names: Sequence[str]) -> list[Path]:
     """A folder stands for the transcripts that lie directly in it."""
     files = []
     for name in names:
+        if not name:
+            raise UsageError("A file's name is empty.", "Name a file, or `.` for this folder.")
         path = context.cwd / os.path.expanduser(name)
         if not path.is_dir():
             files.append(path)
@@ -56,7 +58,8 @@ def files_to_adopt(context: Context, names: Sequence[str]) -> list[Path]:
         inside = [
             file
             for file in sorted(path.iterdir())
-            if file.name.lower().endswith(_SUFFIXES) and not file.name.startswith(".")
+            if file.name.lower().endswith(_SUFFIXES)
+            and not (file.name.startswith(".") or file.is_dir())
         ]
         if not inside:
             raise EdgarError(
@@ -78,11 +81,18 @@ def adopt_file(context: Context, file_name: str, *, skip_damaged: bool = False) 
 
 @reads_index
 def read_offered(context: Context, path: Path, *, skip_damaged: bool) -> Offered:
+    if path.is_fifo():
+        raise EdgarError(f"{path} is a pipe, not a file.", Remedy.READ_FROM_STREAM)
     library = library_of(context)
     known = library.known_file(path)
     if known and known.private:
         library.find(known.key)  # It refuses anyone but the person.
     file = open_foreign(path, trusted=False)
+    if file.source.agent == OWN and (line := _line_of_second_head(file)):
+        raise EdgarError(
+            f"{path} holds several saved sessions: another starts at line {line}.",
+            "Adopt each from a file of its own.",
+        )
     history = _history(context, path, file, known)
     damage = _damage(file)
     # Agents' files are often cut short. A saved file never is, unless it was harmed on its way.
@@ -150,15 +160,27 @@ def _history(context: Context, path: Path, file: TranscriptFile, known: Session 
     return library_of(context).history(known)
 
 
+def _line_of_second_head(file: TranscriptFile) -> int | None:
+    """Files that were joined would pass for one session, with the first one's privacy."""
+    with file.stream() as stream:
+        heads = ((at, r) for at, _, r in Records(stream) if r.get("type") == "session")
+        _, first = next(heads, (0, None))
+        offset = next((at for at, head in heads if head != first), None)
+    return None if offset is None else _line_at(file, offset)
+
+
+def _line_at(file: TranscriptFile, offset: int) -> int:
+    with file.stream() as stream:
+        return 1 + sum(piece.count(b"\n") for piece in pieces(stream, offset))
+
+
 def _damage(file: TranscriptFile) -> str:
     """What is wrong with the file, as a clause. Empty if nothing is."""
     scan = file.scan
     if scan.over_limit:
         return f"a line is over {LINE_LIMIT}"
     if scan.damaged or scan.torn:
-        with file.stream() as stream:
-            before = pieces(stream, min(scan.damaged, default=scan.offset))
-            line = 1 + sum(piece.count(b"\n") for piece in before)
+        line = _line_at(file, min(scan.damaged, default=scan.offset))
         others = len(scan.damaged) if scan.torn else len(scan.damaged) - 1
         state = "damaged" if scan.damaged else "cut short"
         return f"line {line} is {state}" + (f" (and {others} more)" if others else "")

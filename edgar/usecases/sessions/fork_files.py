@@ -32,8 +32,13 @@ class ForkedFile(NamedTuple):
         return "uncertain" if self.reason else "exact"
 
     @property
+    def name(self) -> str:
+        """Quoted if need be, since a line break in a path would pass for another file."""
+        return self.path if self.path.isprintable() else repr(self.path)
+
+    @property
     def described(self) -> str:
-        return f"{self.path}: {self.reason}" if self.reason else self.path
+        return f"{self.name}: {self.reason}" if self.reason else self.name
 
     def as_json(self) -> Json:
         return {"path": self.path, "state": self.state, "reason": self.reason}
@@ -147,7 +152,7 @@ def note_for_agent(worktree: Worktree, checkout: Path) -> str:
     ]
     if worktree.uncertain:
         # The report has them all. A model needs only to know that it must look.
-        names = ", ".join(file.path for file in worktree.uncertain[:30])
+        names = ", ".join(file.name for file in worktree.uncertain[:30])
         more = ", and others" if worktree.uncertain[30:] else ""
         lines.append(f"Read these again first, as they may differ from the above: {names}{more}.")
     return "\n".join(lines)

@@ -31,6 +31,8 @@ class Created(NamedTuple):
     message: str
     #: Of a fork with files.
     worktree: Worktree | None = None
+    #: Of one among several files that were adopted at once: which it was.
+    file: Path | None = None
 
     @property
     def report(self) -> str:
@@ -40,7 +42,8 @@ class Created(NamedTuple):
 
     def as_json(self) -> Json:
         files = self.worktree.as_json() if self.worktree else {}
-        return {"id": self.id, "path": str(self.path), **files}
+        source = {"file": str(self.file)} if self.file else {}
+        return {"id": self.id, "path": str(self.path), **source, **files}
 
 
 class Suggestion(NamedTuple):

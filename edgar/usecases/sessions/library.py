@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Concatenate, ParamSpec, TypeVar
 
 from edgar.agents.actor import current_actor
 from edgar.base.context import Context
-from edgar.base.errors import EdgarError, Remedy, as_edgar_error
+from edgar.base.errors import EdgarError, Remedy, UsageError, as_edgar_error
 from edgar.base.known_projects import KnownProjects
 from edgar.base.text import one_line
 from edgar.search import freshness, stored
@@ -149,6 +149,10 @@ class Library:
         if len(found) == 1:
             return found[0]
         if not found:
+            session, _, turn = name.rpartition("@")
+            if session and turn.isdecimal() and sessions_named(session, visible, whole=False):
+                cause = f"This takes a whole session, not a turn such as `@{turn}`."
+                raise UsageError(cause, f"Name it as {session}.")
             cause = f"No session or file is named `{one_line(name, 200)}`."
             raise EdgarError(cause, Remedy.CHOOSE_LISTED_SESSION)
         if len({session.id for session in found}) == 1:

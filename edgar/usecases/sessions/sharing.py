@@ -25,6 +25,12 @@ from edgar.usecases.sessions.library import library_of
 
 EXPORT_FORMATS = ("md", "html")
 _REDACTIONS_SHOWN = 8
+_KIND_BY_ENDING = {".jsonl": "jsonl", ".md": "md", ".html": "html", ".htm": "html"}
+_KINDS = {
+    "jsonl": "a session to adopt. `export` writes one to read",
+    "md": "Markdown to read. `save` writes one to adopt",
+    "html": "HTML to read. `save` writes one to adopt",
+}
 
 #: A file's or a folder's name, or an open stream. None is the current folder.
 Output = str | BinaryIO | None
@@ -123,6 +129,8 @@ class _Copy:
             output.writelines(data)
             output.flush()
         cleaner, problems = self.cleaner, _problems(self.history)
+        if path and _KIND_BY_ENDING.get(path.suffix.lower(), suffix) != suffix:
+            problems += (f"Despite its name, the file is {_KINDS[suffix]}.",)
         if self.session.private:
             problems += ("This session is private, and the copy holds its words.",)
         replaced = cleaner.replaced if self._share.anonymise else None
@@ -205,6 +213,11 @@ def _problems(history: History) -> tuple[str, ...]:
     return tuple(problems)
 
 
+def _is_stream(path: Path) -> bool:
+    # `/dev/stdout` leads to a file when the output is redirected, but must never be replaced.
+    return path.is_fifo() or path.is_char_device() or path.parent in (Path("/dev"), Path("/dev/fd"))
+
+
 def _write(
     context: Context,
     session: Session,
@@ -217,6 +230,8 @@ def _write(
     if path.is_dir() or (output or "").endswith(("/", os.sep)):
         name = "".join(c if c.isalnum() or c in "-_" else "_" for c in session.id[:80])
         path /= f"edgar-{name}.{suffix}"
+    if _is_stream(path):
+        raise EdgarError(f"{path} is a pipe or a device, not a file.", Remedy.WRITE_TO_STREAM)
     if path.exists() and (not path.is_file() or library_of(context).known_file(path)):
         raise EdgarError(f"{path} is a live transcript, or not a file.", Remedy.CHOOSE_FILE_NAME)
     try:
