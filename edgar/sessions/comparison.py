@@ -75,9 +75,9 @@ def _ancestry(lineage: Lineage, session: Session) -> dict[SessionKey, _Descent]:
 
 
 def _refs_of(history: History, turn: int) -> list[Ref]:
-    """A turn's request, and its last reply."""
+    """A turn's request, and its replies."""
     refs = history.refs[history.end_of_turn(turn - 1) : history.end_of_turn(turn)]
-    return [refs[0], *[ref for ref in refs if ref.flags & REPLY][-1:]]
+    return [refs[0], *[ref for ref in refs if ref.flags & REPLY]]
 
 
 def _are_alike(ours: list[Ref], theirs: list[Ref]) -> bool:
@@ -85,9 +85,20 @@ def _are_alike(ours: list[Ref], theirs: list[Ref]) -> bool:
         same_file = ours[0].file.source.key == theirs[0].file.source.key
         if same_file:
             return True
-    return list(map(_words, ours)) == list(map(_words, theirs))
+    if _words(ours[0].load().said) != _words(theirs[0].load().said):
+        return False
+    return _words(_last_reply(ours)) == _words(_last_reply(theirs))
 
 
-def _words(ref: Ref) -> list[str]:
+def _last_reply(refs: list[Ref]) -> str:
+    """A handoff joins replies into one message, and ends a broken turn with a filler."""
+    for ref in reversed(refs):
+        for block in reversed(ref.load().blocks):
+            if block.kind == "reply" and block.text.strip():
+                return block.text
+    return ""
+
+
+def _words(text: str) -> list[str]:
     """A saved copy has been redacted."""
-    return redact(ref.load().said).split()
+    return redact(text).split()

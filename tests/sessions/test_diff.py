@@ -65,3 +65,12 @@ def test_sessions_that_have_nothing_in_common(cli, context):
     assert parting(context, first, second) == (0, ["ask one"], ["ask two"])
     assert parting(context, first, first) == (1, [], [])
     assert "Name a second session" in cli("diff", first, code=1).stderr
+
+
+@pytest.mark.parametrize("agent", ["claude", "codex", "pi"])
+def test_a_continuation_shares_turns_that_its_handoff_reshaped(context, agent):
+    parent = Transcript("codex").prompt("no reply came")
+    parent.prompt("it broke off").reply("Looking.").tool({"command": "ls"}, "listing")
+    parent.prompt("two replies").reply("Nearly there.").reply("Done.").turns("last")
+    continuation = prepare_resume(context, parent.id, agent, launching=False, fit="lean").id
+    assert parting(context, parent.id, continuation) == (4, [], [])
