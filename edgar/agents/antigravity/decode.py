@@ -46,7 +46,7 @@ _INJECTED = ("SYSTEM_MESSAGE", "EPHEMERAL_MESSAGE", "CONVERSATION_HISTORY", "KNO
 _CUT = r"\n<truncated \d+ (?:bytes|lines)>"
 _TIMES = r"\A(?:(?:Created|Completed) At: .*\n?)+"
 _EXIT_CODE = r"\s*The command (?:failed with exit code:|exited with code) (-?\d{1,9})"
-_METADATA = r"\s*<(?:ADDITIONAL_METADATA|USER_SETTINGS_CHANGE)>"
+_METADATA = r"(?=<(?:ADDITIONAL_METADATA|USER_SETTINGS_CHANGE)>)"
 
 
 def events(steps: Iterable[Json | None]) -> Iterator[Event]:
@@ -129,10 +129,11 @@ def _prompt_blocks(step: Json) -> list[Block]:
     before, opened, rest = text.partition("<USER_REQUEST>")
     if not opened:
         before, rest = "", text
-    end = re.search(rf"</USER_REQUEST>(?={_METADATA}|\s*\Z)|{_METADATA}|\Z", rest)
-    assert end is not None
-    typed = rest[: end.start()].partition("</USER_REQUEST>")[0].strip()
-    after = re.sub(r"\A\s*</USER_REQUEST>", "", rest.lstrip()[len(typed) :]).strip()
+    inner, *metadata = re.split(_METADATA, rest, maxsplit=1)
+    if "</USER_REQUEST>" in inner:
+        inner, _, unknown = inner.rpartition("</USER_REQUEST>")
+        metadata.insert(0, unknown)
+    typed, after = inner.strip(), "".join(metadata).strip()
     if not typed:  # The person pressed a button, as to approve a plan.
         return [request("context", before.strip() or after)]
     is_command = f"{typed.split()[0]} is a [Slash Command]" in after
