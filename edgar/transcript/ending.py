@@ -24,7 +24,7 @@ State = Literal["finished", "interrupted", "limit", "waiting"]
 _ASKING_TOOLS = (
     *("askuserquestion", "exitplanmode", "request_user_input"),
     *("question", "ask_user", "exit_plan_mode"),
-    *("ask_question", "ask_followup_question", "ask_user_question", "askquestion"),
+    *("ask_question", "ask_followup_question", "ask_user_question", "askquestion", "createplan"),
 )
 _LIMIT = (
     r"(?i)(?:rate|usage|session|weekly|hour|token|spend\w*|output|context)[ _-]?limit"

@@ -183,11 +183,12 @@ def test_damage_costs_only_its_line(context):
     path = write(asked("one", "One."))
     append(path, 1, "requests", 7, "response", v=[])
     append(path, 2, "requests", i="x")
+    append(path, 1)
     with path.open("ab") as file:
         file.write(b"{broken\n")
     append(path, 2, "requests", v=[asked("two")])
     assert texts(context, "chat1") == ["one", "One.", "two"]
-    assert open_session(context, "chat1")[0].damaged == 3
+    assert open_session(context, "chat1")[0].damaged == 4
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])

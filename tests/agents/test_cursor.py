@@ -271,7 +271,8 @@ def test_only_the_query_is_typed(context):
     assert history(context, ID)[0].time == 1798189200
 
 
-def test_an_edit_in_a_transcript_counts_once_the_model_goes_on(context):
+def test_an_edit_in_a_transcript_counts_once_the_model_goes_on(context, cli):
+    Path("w.py").write_text(CODE)
     patch = "*** Begin Patch\n*** Add File: p.py\n+1\n*** End Patch"
     transcript(
         [
@@ -284,6 +285,7 @@ def test_an_edit_in_a_transcript_counts_once_the_model_goes_on(context):
     )
     wanted = [("w.py", "write", 2, 0), ("p.py", "write", 1, 0), ("s.py", "update", 1, 1)]
     assert changed(context, ID) == wanted
+    assert [credit["session"] for credit in cli.json("blame", "w.py:2")] == [ID]
     assert open_session(context, ID)[0].state == "interrupted"
 
 
@@ -349,6 +351,13 @@ def test_the_terminal_clients_chat_is_followed_through_a_compaction_and_reopened
             assert [ref.load().blocks[0].text for ref in sent] == ["S", "two"]
     assert open_session(context, ID)[0].title != "New Agent"
     assert prepare_resume(context, ID, launching=False).argv == ["cursor-agent", "--resume", ID]
+
+
+def test_the_terminal_clients_database_is_adopted(context, home):
+    with store([{"role": "user", "content": "one"}, {"role": "assistant", "content": "One."}]):
+        pass
+    gift = next(home.rglob("store.db")).rename(home / "gift.db")
+    assert texts(context, adopt_file(context, str(gift)).id) == ["one", "One."]
 
 
 def test_a_broken_database_costs_no_other_chat(context, home):

@@ -43,7 +43,7 @@ class _Chat:
     def change(self, entry: Json | None) -> None:
         try:
             self._apply(entry or {})
-        except (LookupError, TypeError, AttributeError):
+        except (LookupError, TypeError, ValueError, AttributeError):
             self.damaged += 1
             return
         keys = as_list(as_object(entry).get("k"))

@@ -29,7 +29,7 @@ _INSIDE = ("projects", "chats", _DATABASE, f"globalStorage/{_DATABASE}")
 class Cursor(Agent):
     description = BUILT_IN["cursor"]
     suffixes = (".jsonl", ".txt", ".db", ".db-wal", ".vscdb", ".vscdb-wal")
-    document_storage = _TRANSCRIPT
+    document_storage = LoneFile("edgar.agents.cursor.records:from_any_file")
 
     def folders(self) -> list[Path]:
         """The database and its log are named, so that the rest of their folder is not watched."""

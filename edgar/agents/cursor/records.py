@@ -39,6 +39,12 @@ class CursorReader(StepReader):
     agent = "cursor"
 
 
+def from_any_file(path: Path) -> Iterator[Json]:
+    with path.open("rb") as file:
+        is_database = file.read(16) == b"SQLite format 3\0"
+    return from_store(path) if is_database else from_transcript(path)
+
+
 def from_store(path: Path) -> Iterator[Json]:
     with read_only(str(path)) as db:
         if not {"meta", "blobs"} <= tables_of(db):
