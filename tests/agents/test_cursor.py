@@ -200,10 +200,13 @@ def test_the_editor_is_followed_while_it_writes_and_never_changed(context, home)
     with editor() as db:
         chat(db, [*start, person("two"), model("A")])
         assert texts(context, "chat1") == ["one", "One.", "two", "A"]
+        modified = open_session(context, "chat1")[0].modified
         grown = json.dumps(model("A quokka"))
         db.execute("UPDATE cursorDiskKV SET value = ? WHERE key = 'bubbleId:chat1:b3'", (grown,))
         db.execute("BEGIN IMMEDIATE")
         assert snippets(context, "quokka") == ["A quokka"]
+        # The browser reloads an open session by this.
+        assert open_session(context, "chat1")[0].modified > modified
         db.execute("COMMIT")
         chat(db, [person("afresh"), "{broken"])
         assert texts(context, "chat1") == ["afresh"]

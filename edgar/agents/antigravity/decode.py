@@ -87,10 +87,10 @@ def _in_order(steps: Iterable[Json | None]) -> Iterator[Json | Rewind | None]:
         if step is None or type(step.get("step_index")) is not int:
             yield None
             continue
-        index, kind = _index(step), as_text(step.get("type"))
+        index, kind = _index(step), f"{step.get('source')} {step.get('type')}"
         earlier = run.get((index, kind))
         is_repeat = earlier is not None and _content(earlier) == _content(step)
-        if kind == "USER_INPUT" and index in used and not is_repeat:
+        if kind == "USER_EXPLICIT USER_INPUT" and index in used and not is_repeat:
             yield from (run[key] for key in sorted(run, key=lambda key: key[0]))
             yield Rewind(index)
             run, used = {}, {number for number in used if number < index}

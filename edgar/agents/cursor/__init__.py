@@ -12,7 +12,7 @@ from edgar.agents.agent import Agent, is_uuid
 from edgar.agents.built_in import BUILT_IN
 from edgar.agents.finding import database_revision, entries, walk
 from edgar.agents.storage import LoneFile, SqliteRows
-from edgar.transcript.source import Source, file_revision
+from edgar.transcript.source import Source
 
 if TYPE_CHECKING:
     from edgar.agents.connection import Connector
@@ -58,7 +58,7 @@ class Cursor(Agent):
         if name == _DATABASE:
             from edgar.agents.cursor.revisions import chat_revisions
 
-            chats = chat_revisions(path) if file_revision(path) else {}
+            chats = chat_revisions(path)
             return [Source(self.name, key, key, path, chats[key], _EDITOR) for key in chats]
         if name == "store.db":
             revision, key = database_revision(path), os.path.basename(folder)

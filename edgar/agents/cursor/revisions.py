@@ -11,6 +11,7 @@ import sqlite3
 import zlib
 from collections import Counter
 
+from edgar.agents.finding import database_revision
 from edgar.agents.storage import read_only, tables_of
 from edgar.transcript.source import Revision
 
@@ -29,11 +30,15 @@ _NEWEST_ROWS = """
 SELECT key, rowid FROM (SELECT key, rowid, typeof(value) kind FROM cursorDiskKV
                         ORDER BY rowid DESC LIMIT ?)
 WHERE key GLOB 'bubbleId:*' AND kind IN ('text', 'blob')
+ORDER BY rowid DESC
 """
 
 
 def chat_revisions(path: str) -> dict[str, Revision]:
     """By chat id. The size is 0 for a chat that has no messages in rows of their own."""
+    whole = database_revision(path)
+    if whole is None:
+        return {}
     with read_only(path) as db:
         tables = tables_of(db)
         if "cursorDiskKV" not in tables:
@@ -48,13 +53,19 @@ def chat_revisions(path: str) -> dict[str, Revision]:
                 size = len(value)
                 data = value.read() if age < _RECENT_CHATS or key in growing else b""
             modified = max(_nanoseconds(updated.get(key)), _last_updated(data))
+            # A reply grows with no change to its chat's own time.
+            if key == next(iter(growing), None):
+                modified = whole.modified_ns
             detail = (row, size, growing[key], zlib.crc32(data))
             revisions[key] = Revision(modified, size if has_bubbles else 0, detail)
     return revisions
 
 
 def _growing(db: sqlite3.Connection) -> Counter[str]:
-    """For each chat that has some of the newest rows, a number that changes with them."""
+    """For each chat that has some of the newest rows, a number that changes with them.
+
+    The chat that was written last comes first.
+    """
     sums: Counter[str] = Counter()
     for key, row in db.execute(_NEWEST_ROWS, (_RECENT_ROWS,)):
         with _value(db, row) as value:
