@@ -12,7 +12,7 @@ from edgar.agents.description import Description
 from edgar.agents.hooks import Hooks
 from edgar.agents.place import Place, own_place
 from edgar.agents.storage import JSON_LINES
-from edgar.transcript.source import Source, Storage, file_revision
+from edgar.transcript.source import Revision, Source, Storage, file_revision
 
 if TYPE_CHECKING:
     from edgar.agents.connection import Connector
@@ -35,6 +35,8 @@ class Agent(ABC):
     suffixes: ClassVar[tuple[str, ...]] = (".jsonl",)
     #: How to open a file of its own that is one JSON document, if it writes any.
     document_storage: ClassVar[Storage | None] = None
+    #: How to open a subagent whose records lie in its caller's file. See `inner_subagents`.
+    inner_storage: ClassVar[Storage | None] = None
 
     _place: Place | None = None
 
@@ -78,6 +80,10 @@ class Agent(ABC):
 
     def titles(self, folder: Path) -> Mapping[str, str]:
         """The titles that it keeps apart from the transcripts, by session id."""
+        return {}
+
+    def inner_subagents(self, path: str) -> Mapping[str, Revision]:
+        """Those in a transcript, by id. It may read the whole file, since its answer is cached."""
         return {}
 
     def tell_apart(self, sources: list[Source]) -> list[Source]:

@@ -98,3 +98,13 @@ def text_in(settings: object, *keys: str) -> str:
     for key in keys:
         settings = settings.get(key) if isinstance(settings, dict) else None
     return settings if isinstance(settings, str) else ""
+
+
+def read_toml(path: Path) -> dict[str, Any]:
+    """Like `read_settings`, for settings in TOML."""
+    import tomllib
+
+    try:
+        return tomllib.loads(path.read_text("utf-8-sig")) if file_revision(str(path)) else {}
+    except (OSError, ValueError):
+        return {}

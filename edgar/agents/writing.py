@@ -13,11 +13,15 @@ from edgar.agents.handover import Handover
 from edgar.base.files import write_file
 from edgar.base.when import iso
 from edgar.transcript.codec import dumps
-from edgar.transcript.model import Json
+from edgar.transcript.model import Block, Json
 
 
 def window_or(setting: object, usual: int) -> int:
     return setting if type(setting) is int and setting > 0 else usual
+
+
+def data_url(picture: Block) -> str:
+    return f"data:{picture.media_type};base64,{picture.data}"
 
 
 class NewSession:

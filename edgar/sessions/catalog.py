@@ -127,6 +127,10 @@ class Catalog:
                     found += agent.sources(path)
                 except Exception as error:
                     self.problems.append(adapter_problem(agent.name, path, error))
+            if found and agent.inner_storage:
+                from edgar.sessions.inner import inner_sources
+
+                found += inner_sources(self.home, root, found, agent.inner_storage)
             titles = agent.titles(root.folder) if found else {}
             found = [s._replace(title=titles[s.id]) if s.id in titles else s for s in found]
             return [source if source.name.isascii() else _well_named(source) for source in found]

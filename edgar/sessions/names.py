@@ -23,30 +23,37 @@ def sessions_named(name: str, sessions: Iterable[Session], *, whole: bool) -> li
     return [
         session
         for session in sessions
-        if (start and session.id.lower().startswith(start))
-        or (
-            has_agent
-            and id_start
-            and session.agent == agent
-            and session.id.lower().startswith(id_start)
-        )
+        if (start and _starts(session.id, start))
+        or (has_agent and id_start and session.agent == agent and _starts(session.id, id_start))
     ]
+
+
+def _starts(session_id: str, start: str) -> bool:
+    """A subagent's id can be `CALLER/NAME`. Only a name with a slash can mean it."""
+    outer, slash, inner = session_id.lower().partition("/")
+    outer_start, given_slash, inner_start = start.partition("/")
+    return slash == given_slash and outer.startswith(outer_start) and inner.startswith(inner_start)
+
+
+def _shortest(session_id: str) -> int:
+    """A prefix such as `session_` tells no ids apart."""
+    prefix, _, rest = session_id.partition("_")
+    return max(_SHORTEST_ID, len(prefix) + 5) if rest and prefix.isalpha() else _SHORTEST_ID
 
 
 def short_names(sessions: Iterable[Session]) -> dict[SessionKey, str]:
     """For each session, the shortest name that is its alone, of 8 characters or more."""
     listed = list(sessions)
     holders = Counter(session.id for session in listed)
-    lengths = dict.fromkeys(holders, _SHORTEST_ID)
-    for pair in pairwise(sorted(holders, key=str.lower)):
+    lengths = {outer: _shortest(outer) for outer in (text.partition("/")[0] for text in holders)}
+    for pair in pairwise(sorted(lengths, key=str.lower)):
         if pair[0][:_SHORTEST_ID].lower() == pair[1][:_SHORTEST_ID].lower():
             shared = len(commonprefix([text.lower() for text in pair]))  # noqa: RUF071  Not paths.
             lengths.update({text: max(lengths[text], shared + 1) for text in pair})
     names = {}
     for session in listed:
-        length = lengths[session.id]
-        short = (
-            session.id[: length + 1] if session.id[:length].endswith("-") else session.id[:length]
-        )
+        outer, slash, inner = session.id.partition("/")
+        length = lengths[outer] + outer[: lengths[outer]].endswith("-")
+        short = f"{outer[:length]}{slash}{inner}"
         names[session.key] = short if holders[session.id] == 1 else f"{session.agent}:{short}"
     return names

@@ -6,10 +6,12 @@ only if it directly follows its twin, or if the time goes back to that of an ear
 
 from __future__ import annotations
 
-from typing import IO
+from functools import cached_property
+from typing import IO, TypeVar
 
 import msgspec
 
+from edgar.transcript.reader import Reader
 from edgar.transcript.scan import Span
 
 
@@ -60,3 +62,23 @@ class Repeats:
     def _line(self, span: Span) -> bytes:
         self._stream.seek(span.offset)
         return self._stream.read(span.length)
+
+
+class TrailNotes(msgspec.Struct):
+    trail: Trail = msgspec.field(default_factory=Trail)
+
+
+Notes = TypeVar("Notes", bound=TrailNotes)
+
+
+class LogReader(Reader[Notes]):
+    """For a format whose records count in the order of the file, and each have a time."""
+
+    @cached_property
+    def _repeats(self) -> Repeats:
+        return Repeats(self.stream, self.notes.trail)
+
+    def is_repeat(self, time: float) -> bool:
+        """Whether the record that is being fed was written before."""
+        order = f"{time:017.3f}" if time else ""
+        return self._repeats.is_repeat(order, self.offset, self.length)

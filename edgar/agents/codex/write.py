@@ -10,7 +10,7 @@ from pathlib import Path
 
 from edgar.agents.carried import wrap
 from edgar.agents.handover import Handover, Input, Response
-from edgar.agents.writing import NewSession, Writer, window_or
+from edgar.agents.writing import NewSession, Writer, data_url, window_or
 from edgar.base.errors import EdgarError
 from edgar.base.text import read_text
 from edgar.transcript.codec import dumps
@@ -90,7 +90,7 @@ def _input(step: Input) -> Iterator[Line]:
     if typed or step.opens_turn:
         text = "\n\n".join(typed)
         yield _message("user", [Block("typed", text), *images] if text else images)
-        yield _event("user_message", message=text, images=[_url(image) for image in images])
+        yield _event("user_message", message=text, images=[data_url(image) for image in images])
     elif images:
         yield _message("user", images)
     for block in step.injected:
@@ -136,9 +136,5 @@ def _message(role: str, blocks: list[Block]) -> Line:
 
 def _part(role: str, block: Block) -> Json:
     if block.kind == "image":
-        return {"type": "input_image", "image_url": _url(block)}
+        return {"type": "input_image", "image_url": data_url(block)}
     return {"type": "input_text" if role == "user" else "output_text", "text": wrap(block)}
-
-
-def _url(image: Block) -> str:
-    return f"data:{image.media_type};base64,{image.data}"

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -12,9 +12,10 @@ from edgar.agents.agent import Agent, is_uuid
 from edgar.agents.built_in import BUILT_IN
 from edgar.agents.copilot_cli.subagents import SUBAGENT_EVENTS, subagents_in
 from edgar.agents.finding import entries, find_in_head
-from edgar.transcript.source import Source
+from edgar.transcript.source import Revision, Source
 
 if TYPE_CHECKING:
+    from edgar.agents.writing import Writer
     from edgar.transcript.reader import Reader
 
 EVENTS = "events.jsonl"
@@ -27,6 +28,7 @@ _NAME = rb"(?m)^name: (.*(?:\n(?: .*|\r?$))*)"
 class CopilotCli(Agent):
     description = BUILT_IN["copilot-cli"]
     suffixes = (".jsonl", ".yaml")
+    inner_storage = SUBAGENT_EVENTS
     tells_servers_the_session = True
 
     def home(self) -> Path:
@@ -38,21 +40,20 @@ class CopilotCli(Agent):
     def paths(self, folder: Path) -> Iterator[str]:
         for entry in entries(folder):
             # Older versions wrote one file for each session, and no folder.
-            is_file = entry.name.endswith(".jsonl")
-            yield entry.path if is_file else os.path.join(entry.path, EVENTS)
+            if entry.name.endswith(".jsonl"):
+                yield entry.path
+            elif entry.name[0] != ".":
+                yield os.path.join(entry.path, EVENTS)
 
     def sources(self, path: str) -> list[Source]:
         folder, name = os.path.split(path)
-        if name == EVENTS:
-            found = self.file_source(path, os.path.basename(folder))
-            found = [source._replace(title=_title(folder)) for source in found]
-        else:
-            found = self.file_source(path, name.removesuffix(".jsonl"))
-        return found + [
-            Source(self.name, own, own, path, revision, SUBAGENT_EVENTS, caller=caller.id)
-            for caller in found
-            for own, revision in subagents_in(path).items()
-        ]
+        if name != EVENTS:
+            return self.file_source(path, name.removesuffix(".jsonl"))
+        found = self.file_source(path, os.path.basename(folder))
+        return [source._replace(title=_title(folder)) for source in found]
+
+    def inner_subagents(self, path: str) -> Mapping[str, Revision]:
+        return subagents_in(path)
 
     def tell_apart(self, sources: list[Source]) -> list[Source]:
         """A fork copies its parent's subagents. The ids of the copies start with the fork's."""
@@ -75,6 +76,14 @@ class CopilotCli(Agent):
         return (
             [self.program, f"--resume={session_id}"] if is_session and is_uuid(session_id) else None
         )
+
+    def prompt_arguments(self, prompt: str) -> list[str]:
+        return ["--interactive", prompt]
+
+    def writer(self) -> Writer:
+        from edgar.agents.copilot_cli.write import CopilotWriter
+
+        return CopilotWriter(self.home(), self.place.variables)
 
     def reader(self) -> type[Reader[Any]]:
         from edgar.agents.copilot_cli.read import CopilotReader

@@ -14,7 +14,8 @@ from edgar.base.when import read_time
 from edgar.transcript.file import file_name
 from edgar.transcript.flags import CUT_SHORT, TYPED
 from edgar.transcript.model import Json, Message, as_object, as_text
-from edgar.transcript.reader import Reader, Spill
+from edgar.transcript.reader import Spill
+from edgar.transcript.repeats import LogReader, TrailNotes
 from edgar.transcript.scan import Span
 from edgar.transcript.source import Source
 from edgar.transcript.usage import Usage, tokens
@@ -31,16 +32,14 @@ _USAGE_FIELDS = {
 }
 
 
-class CopilotNotes(msgspec.Struct):
+class CopilotNotes(TrailNotes):
     #: Where each stored picture lies, by its id.
-    assets: dict[str, Span] = {}
+    assets: dict[str, Span] = msgspec.field(default_factory=dict)
     #: The entries of the shell escapes that have no output yet, by call id.
-    escapes: dict[str, int] = {}
-    #: The ids of the events that hold a message. A line can be written twice.
-    seen: set[str] = set()
+    escapes: dict[str, int] = msgspec.field(default_factory=dict)
 
 
-class CopilotReader(Reader[CopilotNotes]):
+class CopilotReader(LogReader[CopilotNotes]):
     notes_type = CopilotNotes
 
     @classmethod
@@ -96,10 +95,8 @@ class CopilotReader(Reader[CopilotNotes]):
 
     def _feed_message(self, event: Json, data: Json) -> None:
         notes, call_id = self.notes, as_text(data.get("toolCallId"))
-        event_id = as_text(event.get("id"))
-        if event_id and event_id in notes.seen:
+        if self.is_repeat(read_time(event.get("timestamp"))):
             return
-        notes.seen.add(event_id)
         if call_id in notes.escapes:
             self.complete(notes.escapes.pop(call_id), [self.span])
             return

@@ -14,6 +14,7 @@ from edgar.agents.grok.layout import SUMMARY, UPDATES, is_subagent, own_folder
 from edgar.transcript.source import Source
 
 if TYPE_CHECKING:
+    from edgar.agents.writing import Writer
     from edgar.transcript.reader import Reader
 
 
@@ -57,6 +58,11 @@ class Grok(Agent):
     def resume_command(self, session_id: str, path: str) -> list[str] | None:
         # Anything else would be looked up among the titles.
         return [self.program, "--resume", session_id] if is_uuid(session_id) else None
+
+    def writer(self) -> Writer:
+        from edgar.agents.grok.write import GrokWriter
+
+        return GrokWriter(self.home(), self.place.variables)
 
     def reader(self) -> type[Reader[Any]]:
         from edgar.agents.grok.read import GrokReader

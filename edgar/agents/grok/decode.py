@@ -104,7 +104,9 @@ def _input_block(update: Json) -> Block:
     is_injected = marks.get("hideFromScrollback") or marks.get("displayAsCron")
     if is_injected or text.startswith("<system-reminder>"):
         return Block("context", text)
-    return request("command", text) if is_slash_command(text) else Block("typed", text)
+    # A prompt that edgar carried over names no model, and was no command where it was typed.
+    is_command = is_slash_command(text) and "modelId" in marks
+    return request("command", text) if is_command else Block("typed", text)
 
 
 def _result(update: Json, spill: Spill) -> list[Block]:

@@ -15,6 +15,7 @@ from edgar.agents.grok.decode import (
     decode,
     escaped_command,
     meta_of,
+    time_of,
     update_in,
 )
 from edgar.agents.grok.layout import SUMMARY, is_subagent, own_folder
@@ -23,7 +24,8 @@ from edgar.base.files import file_inside
 from edgar.transcript.file import path_parts
 from edgar.transcript.flags import COMMAND, CUT_SHORT, HIT_LIMIT, PROMPT, SILENT, TYPED
 from edgar.transcript.model import Block, Json, Message, as_object, as_text
-from edgar.transcript.reader import Reader, Spill, required, required_count
+from edgar.transcript.reader import Spill, required, required_count
+from edgar.transcript.repeats import LogReader, TrailNotes
 from edgar.transcript.scan import Span
 from edgar.transcript.source import Source
 from edgar.transcript.usage import Usage
@@ -32,9 +34,9 @@ _STOPS = {"cancelled": CUT_SHORT, "max_tokens": HIT_LIMIT, "max_turn_requests": 
 _NO_SUMMARY = "[The conversation was compacted here. Its summary is not at hand.]"
 
 
-class GrokNotes(msgspec.Struct):
+class GrokNotes(TrailNotes):
     #: The entry of each live prompt, by Grok's number for it. A rewind frees the numbers again.
-    prompts: dict[int, int] = {}
+    prompts: dict[int, int] = msgspec.field(default_factory=dict)
     #: What the last entry is a run of: the kind of its updates, with a prompt's number.
     run: str = ""
     #: The entry of the last shell escape, and the id of the call that runs it.
@@ -43,7 +45,7 @@ class GrokNotes(msgspec.Struct):
     is_subagent: bool = False
 
 
-class GrokReader(Reader[GrokNotes]):
+class GrokReader(LogReader[GrokNotes]):
     notes_type = GrokNotes
     branching = "any"
 
@@ -98,6 +100,8 @@ class GrokReader(Reader[GrokNotes]):
             return
         update = update_in(record)
         kind = required(update, "sessionUpdate", str)
+        if self.is_repeat(time_of(record)):
+            return
         if kind in (INPUT, REPLY, THOUGHT):
             self._feed_chunk(record, update, kind)
         elif kind in ("tool_call", "tool_call_update"):

@@ -10,15 +10,18 @@ from typing import TYPE_CHECKING, Any
 
 from edgar.agents.agent import Agent
 from edgar.agents.built_in import BUILT_IN
-from edgar.agents.finding import entries, read_settings, text_in
+from edgar.agents.finding import entries, find_in_head, read_settings, read_toml, text_in
+from edgar.base.errors import EdgarError
 from edgar.transcript.source import Source
 
 if TYPE_CHECKING:
+    from edgar.agents.writing import Writer
     from edgar.transcript.reader import Reader
 
 MAIN = "main"
 WIRE = "wire.jsonl"
 STATE = "state.json"
+_MOST_SEARCHED_BYTES = 2**26
 
 
 class Kimi(Agent):
@@ -58,13 +61,34 @@ class Kimi(Agent):
         return [path.parent if agent else path.parents[2]]
 
     def resume_command(self, session_id: str, path: str) -> list[str] | None:
-        plain = re.fullmatch(r"(?a)\w[\w-]*", session_id)
-        return [self.program, "--session", session_id] if plain else None
+        if not re.fullmatch(r"(?a)\w[\w-]*", session_id):
+            return None
+        command = [self.program, "--session", session_id]
+        model = text_in(read_toml(self.home() / "config.toml"), "default_model")
+        # A session that edgar wrote has no model yet, and only the screen gives it one unasked.
+        return [*command, f"--model={model}"] if model and not _has_model(path) else command
+
+    def prompt_arguments(self, prompt: str) -> list[str]:
+        # Its `--prompt` would leave the screen, and approve every tool call.
+        raise EdgarError(
+            f"{self.title} cannot be started with a prompt.",
+            "Resume the turn before, and paste the prompt there.",
+        )
+
+    def writer(self) -> Writer:
+        from edgar.agents.kimi.write import KimiWriter
+
+        return KimiWriter(self.home())
 
     def reader(self) -> type[Reader[Any]]:
         from edgar.agents.kimi.read import KimiReader
 
         return KimiReader
+
+
+def _has_model(path: str) -> bool:
+    pattern = rb'(?m)^\{"type": ?"(profile\.bind|config\.update)"'
+    return bool(find_in_head(path, pattern, _MOST_SEARCHED_BYTES))
 
 
 def _id_of(session_id: str, agent: str) -> str:

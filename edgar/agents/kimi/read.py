@@ -5,26 +5,25 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
-import msgspec
-
 from edgar.agents.kimi.decode import decode, origin_of
 from edgar.base.files import file_inside
 from edgar.base.when import read_time
 from edgar.transcript.flags import CUT_SHORT, HIT_LIMIT, RESET, SILENT, TYPED, UNDO
 from edgar.transcript.model import Json, Message, as_object, as_text
-from edgar.transcript.reader import Reader, Spill, required, required_count
+from edgar.transcript.reader import Spill, required, required_count
+from edgar.transcript.repeats import LogReader, TrailNotes
 from edgar.transcript.source import Source
 from edgar.transcript.usage import Usage, tokens
 
 _MESSAGE_EVENTS = ("content.part", "tool.call", "tool.result")
 
 
-class KimiNotes(msgspec.Struct):
+class KimiNotes(TrailNotes):
     #: The entry of a shell escape that has no output yet.
     escape: int | None = None
 
 
-class KimiReader(Reader[KimiNotes]):
+class KimiReader(LogReader[KimiNotes]):
     notes_type = KimiNotes
     time_field = "time"
 
@@ -47,6 +46,8 @@ class KimiReader(Reader[KimiNotes]):
 
     def feed(self, record: Json) -> None:
         kind = as_text(record.get("type"))
+        if kind.startswith("context.") and self.is_repeat(read_time(record.get("time"))):
+            return
         if kind == "context.append_loop_event":
             self._feed_loop_event(record, required(record, "event", dict))
         elif kind == "context.append_message":
