@@ -11,14 +11,14 @@ from edgar.transcript.edits import PATCH_START, Hunk, file_diffs, hunk_of
 from edgar.transcript.model import Json
 
 _FENCE = r"`{3,}|</?(?:source|code|pre|codeblock|sourcecode)>"
-_APPLIED = "Applied edit to "
+APPLIED = "Applied edit to "
 _PARTLY_APPLIED = r"(?m)^# The other \d+ SEARCH/REPLACE blocks? were applied"
 
 
 def edits_made(reply: str, notice: str) -> list[Json]:
     """The edits that this notice confirms, each as the arguments of an editing tool."""
-    if notice.startswith(_APPLIED):
-        return [_edit_of(notice.removeprefix(_APPLIED), reply)]
+    if notice.startswith(APPLIED):
+        return [_edit_of(notice.removeprefix(APPLIED), reply)]
     if not re.search(_PARTLY_APPLIED, notice):
         return []
     failed = replacements_in(notice)

@@ -11,7 +11,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from edgar.agents.aider import Section, read_text, sections_of
-from edgar.agents.aider.edits import edits_made
+from edgar.agents.aider.edits import APPLIED, edits_made
 from edgar.agents.aider.markdown import THINKING, pieces_of
 from edgar.agents.content import is_slash_command
 from edgar.agents.finding import find_in_head
@@ -66,8 +66,9 @@ def _records(section: Section, times: _Times, ended: str) -> list[Json]:
             if "notices" not in last:
                 last = {"type": "notices", "notices": [], "edits": [], "timestamp": time}
                 records.append(last)
-            last["notices"].append(text)
             last["edits"] += edits_made(reply, text)
+            if not text.startswith(APPLIED):  # The edit says so itself.
+                last["notices"].append(text)
         elif kind == "reply":
             reply = text
             records.append({"type": "reply", "text": text, "timestamp": time})

@@ -47,7 +47,7 @@ _SKILL = r'\[(?:IMPORTANT|SYSTEM): The user has invoked the "([^"\n]+)"'
 _SKILL_TASK = r"(?s)alongside the skill invocation: (.*?)(?:\n\n\[Runtime note:|\Z)"
 _NOTE_BEFORE = r"(?s)\[(?:Note: model was|System note:|The user (?:attached|sent) ).*?\]\n+"
 _ATTACHED = r"\n\n--- (?:Attached Context|Context Warnings) ---\n"
-_STEERED = r"(?s)\n\n\[OUT-OF-BAND USER MESSAGE[^\n]*\n(.*)\n\[/OUT-OF-BAND USER MESSAGE\]\Z"
+_SUMMARY_PREFACE = r"\A\[CONTEXT COMPACTION[^\n]*\n+(?=\S)"
 _SAVED = r"<persisted-output>\n.*\nFull output saved to: (.+)"
 
 
@@ -138,7 +138,7 @@ class HermesReader(Reader[HermesNotes]):
         role, time = required(record, "role", str), read_time(record.get("timestamp"))
         text, images = _content(record.get("content"))
         if role == "summary":
-            return [summary(text, time)]
+            return [summary(re.sub(_SUMMARY_PREFACE, "", text), time)]
         if role == "user":
             return [prompt([*_prompt_blocks(text), *images], time)]
         if role == "tool":
@@ -184,16 +184,14 @@ def _call(call: Call) -> Block:
 
 
 def _result(record: Json, text: str, spill: Spill) -> Block:
-    steered = re.search(_STEERED, text)
-    text = text[: steered.start()] if steered else text
     saved = re.match(_SAVED, text)
     text = whole_output(text, saved and saved[1], spill)
-    # Hermes appends warnings to the JSON, such as the one about a tool that keeps failing.
-    body, _, warning = text.partition("}\n\n")
-    fields = as_object(parsed(body + "}" if warning else text))
+    # Hermes appends notes to the JSON, such as one about a tool that keeps failing.
+    body, _, note = text.partition("}\n\n")
+    fields = as_object(parsed(body + "}" if note else text))
     failed = fields.get("error") or fields.get("success") is False
     if "output" in fields:
-        pieces = (fields["output"], fields.get("error"), warning)
+        pieces = (fields["output"], fields.get("error"), note)
         text = "\n".join(filter(None, map(as_text, pieces)))
     failed = failed or text.startswith(("Error executing tool", "[Tool execution "))
     result = tool_result(record.get("tool_call_id"), text, failed, fields.get("exit_code"))
@@ -202,7 +200,4 @@ def _result(record: Json, text: str, spill: Spill) -> Block:
         result.patch = unified_hunks(as_text(fields.get("diff")))
     if record.get("tool_name") == "clarify":
         result.answer = answer_text(fields.get("user_response"))
-    if steered:
-        # Any tool's output could end like this, so it is shown, but never counts as typed.
-        result.text += steered[0]
     return result

@@ -9,6 +9,7 @@ from typing import Any
 
 from edgar.agents.chat_completions import parsed
 from edgar.agents.content import answer_text, element, parts_of, shell_escape, whole_output
+from edgar.agents.vibe.records import SUMMARY_START
 from edgar.base.files import file_inside
 from edgar.base.when import read_time
 from edgar.transcript.copies import FileCopy
@@ -129,7 +130,7 @@ def _message(record: Json, time: float) -> Message:
     others = [_attached(part) for part in parts if part.get("type") != "text"]
     if role == "assistant":
         return Message(role, [Block("reply", text), *others], time)
-    if _is_copied(record) and text.startswith("</previous_user_messages>"):
+    if _is_copied(record) and text.startswith(SUMMARY_START):
         return summary(element(text, "compaction_summary") or text, time)
     source = record.get("source")
     if _is_copied(record) and role == "user" and not re.match(_INJECTED, text):

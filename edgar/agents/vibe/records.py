@@ -15,6 +15,7 @@ from edgar.transcript.jsonl import Records
 from edgar.transcript.model import Json, as_list, as_object, as_text
 from edgar.transcript.stream import open_stream
 
+SUMMARY_START = "</previous_user_messages>"
 _DAMAGED: Json = {"type": "damaged"}
 
 
@@ -95,6 +96,10 @@ def from_version_3(current: Path) -> Iterator[Json]:
         header["cwd"] = as_object(runtime.get("session_metadata")).get("cwd")
         is_subagent = as_object(runtime.get("identity")).get("kind") == "subagent"
         header["caller" if is_subagent else "parent"] = session.get("parentSessionId")
+        root = current.parents[1] / file_name(as_text(session.get("rootSessionId")))
+        model = as_object(runtime.get("session_metadata")).get("active_model")
+        inherited = read_settings(root / "meta.json").get("config")
+        meta = {"config": {"active_model": model} if model else inherited}
     yield header
     _add_summary(store)
     for entry in store.entries:
@@ -114,8 +119,8 @@ def _add_summary(store: _Store) -> None:
     length = as_object(compactions[-1].get("details")).get("summaryLength")
     for item in store.chunked("checkpoint"):
         parts = parts_of(as_object(item.get("message")).get("content"))
-        for part in parts if item.get("source") == "injection" else ():
-            text = element(as_text(part.get("text")), "compaction_summary")
+        for text in (as_text(part.get("text")) for part in parts):
+            text = element(text, "compaction_summary") if text.startswith(SUMMARY_START) else ""
             # While a turn runs, the context on disk can still hold the summary before.
             if text and length in (len(text), len(text.encode())):
                 compactions[-1]["summary"] = text
