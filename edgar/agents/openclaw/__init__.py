@@ -22,12 +22,16 @@ _TYPICAL_EVENT_BYTES = 1000
 #: A live transcript, or one that a reset put away. Other logs lie beside them.
 _TRANSCRIPT = r"([\w-]+)\.jsonl(?:\.reset\.[\w.-]+)?"
 
+# A rewind goes on in a copy of the session, which is known by its first entry.
 _SESSIONS = """
 SELECT w.session_id id, coalesce(w.transcript_updated_at, w.updated_at) updated,
        (SELECT max(seq) FROM transcript_events e WHERE e.session_id = w.session_id) last,
        coalesce(n.label, n.display_name, w.display_name) title,
        coalesce(w.spawned_by, n.spawned_by) caller_key, w.created_at,
-       n.fork_source_session_id parent
+       coalesce((SELECT old.session_id FROM transcript_events old, transcript_events new
+                 WHERE (old.session_id, old.seq) = (w.previous_session_id, 1)
+                   AND (new.session_id, new.seq) = (w.session_id, 1)
+                   AND old.event_json = new.event_json), n.fork_source_session_id) parent
 FROM session_windows w LEFT JOIN session_nodes n ON n.current_session_id = w.session_id
 """
 # A key outlives its sessions, so the caller is the one that had the key at the time.

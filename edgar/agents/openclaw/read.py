@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -16,6 +17,7 @@ from edgar.transcript.model import (
     Message,
     as_object,
     as_text,
+    request,
     summary,
     tool_call,
     tool_result,
@@ -24,6 +26,7 @@ from edgar.transcript.reader import Spill
 from edgar.transcript.source import Source
 
 _RESET = "[The conversation was reset. The model no longer sees what came before.]"
+_TASK = r"(?s)(\[Subagent Context\].*?)\n\n\[Subagent Task\]\s+(.*?)(?:\n\nBegin\. [^\n]*)?"
 _OWN_PROMPTS = ("[OpenClaw heartbeat poll]", "Read HEARTBEAT.md", "[cron:", "A new session was")
 
 
@@ -74,6 +77,9 @@ class OpenClawReader(PiReader):
 def _adjusted(message: Message, stored: Json) -> Message:
     if stored.get("role") == "user" and is_slash_command(message.said):
         return Message("user", [Block("command", message.said)], message.time)
+    if stored.get("role") == "user" and (task := re.fullmatch(_TASK, message.said)):
+        blocks = [request("context", task[2]), Block("context", task[1])]
+        return Message("user", blocks, message.time, opens_turn=True)
     if _is_from_the_gateway(stored):
         return Message("system", [Block("context", message.said)], message.time)
     details = as_object(stored.get("details"))
