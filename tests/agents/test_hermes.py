@@ -155,6 +155,12 @@ def test_changes_are_those_that_the_results_confirm(context, cli, session):
     assert json.loads(cli("blame", "cart.py:1", "--json").stdout)[0]["session"] == "mine"
 
 
+def test_an_interruption_is_no_reply(context, session):
+    session.row("user", "ask a").row("assistant", "Operation interrupted.")
+    assert texts(context, "mine") == ["ask a"]
+    assert open_session(context, "mine").session.state == "interrupted"
+
+
 def test_tokens_are_each_sessions_total(context, session):
     assert gather_stats(context).total == Counter(input=1900, cached=760, output=380)
 

@@ -81,6 +81,13 @@ def test_it_goes_on_from_a_summary_only_if_that_is_on_disk(context, folder):
     assert sent(context, SAMPLE)[:2] == ["The total was raised.", "After compaction: what next?"]
 
 
+def test_a_shell_escape_that_a_fork_was_given_is_no_prompt(context, folder):
+    text = "Manual `!` command result here.\n\nCommand: `false`\n\nExit code: 1\n\nNo output"
+    journal(folder.with_name(FORK), user(text, "harness", "imported-9"))
+    assert texts(context, FORK, "command") == ["!false\nNo output"]
+    assert open_session(context, FORK).session.turns == 5
+
+
 def test_changes_and_tokens(context, cli, folder):
     edit = {"file_path": "x.py", "content": [{"old_str": "a", "new_str": "b"}]}
     failed = effect("search_replace", edit, status="failed", error={"message": "Not found"})

@@ -145,9 +145,10 @@ class HermesReader(Reader[HermesNotes]):
             return [Message(role, [_result(record, text, spill), *images], time)]
         if role != "assistant":
             return [Message("system", [Block("context", text)], time)]
+        is_reply = not (record.get("retold") or text.startswith("Operation interrupted"))
         blocks = [
             Block("thinking", as_text(record.get("reasoning"))),
-            Block("context" if record.get("retold") else "reply", text),
+            Block("reply" if is_reply else "context", text),
             *map(_call, calls_in(record.get("tool_calls"))),
         ]
         return [Message(role, blocks, time)]

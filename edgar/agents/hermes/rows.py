@@ -7,6 +7,7 @@ marks a copy. It has its original's time, or else that of the moment when all we
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -163,9 +164,10 @@ def _one_write(row: Row, other: Row) -> bool:
 
 def copied_from(parent: list[Row], rows: list[Row], started: float) -> Iterator[Row]:
     """The rows at the start of a fork that it was given by its parent."""
-    alike, latest = {row.likeness for row in parent}, started
+    alike, latest = Counter(row.likeness for row in parent), started
     for row in rows:
-        if row.time > latest + _ONE_FORK or not (row.is_summary or row.likeness in alike):
+        if row.time > latest + _ONE_FORK or not (row.is_summary or alike[row.likeness] > 0):
             return
+        alike[row.likeness] -= 1
         latest = max(latest, row.time)
         yield row

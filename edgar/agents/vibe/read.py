@@ -35,6 +35,7 @@ from edgar.transcript.usage import Usage, tokens
 
 _ENTRIES = ("message", "reasoning", "effect", "checkpoint", "notice", "callback")
 _OPEN = ("pending", "running", "blocked")
+_ESCAPE = r"(?s)Manual `!` command result .*?Command: `(.*?)`\n\n.*?Exit code: (-?\d{1,9})\s*(.*)"
 _SAVED = r"<system>The tool output is large\.[^\n]* under ([^\n]+)\.\n"
 #: A fork is given the model's context, in which only their text marks what Vibe put there.
 _INJECTED = (
@@ -132,6 +133,8 @@ def _message(record: Json, time: float) -> Message:
         return Message(role, [Block("reply", text), *others], time)
     if _is_copied(record) and text.startswith(SUMMARY_START):
         return summary(element(text, "compaction_summary") or text, time)
+    if _is_copied(record) and (escape := re.match(_ESCAPE, text)):
+        return Message("user", [shell_escape(escape[1], escape[3], int(escape[2]))], time)
     source = record.get("source")
     if _is_copied(record) and role == "user" and not re.match(_INJECTED, text):
         source = "turn_start"
@@ -156,6 +159,7 @@ def _effect(record: Json, spill: Spill, time: float) -> list[Message]:
         output, command = as_object(state.get("output")), as_object(detail.get("input"))
         text = as_text(output.get("output") or state.get("outputText"))
         escape = shell_escape(command.get("command"), text, output.get("exit_code"))
+        escape.failed |= state.get("status") == "failed"
         return [Message("user", [escape], time)]
     call = Message("assistant", [_call(record.get("id"), detail)], time)
     if state.get("status") in _OPEN:
