@@ -97,6 +97,22 @@ def test_changes_and_tokens(context, cli, folder):
     assert gather_stats(context).total == Counter(input=800, cached=320, output=160)
 
 
+@pytest.mark.parametrize(
+    ("tool", "content"),
+    [
+        ("search_replace", [{"old_str": "= 1", "new_str": "= 2"}]),
+        ("write_file", "A = 0\nSUM = 2\n"),
+    ],
+)
+def test_an_edit_is_shown_in_whole_lines(context, folder, tool, content):
+    output = {"_meta": {tool: {"previous_content": "A = 0\r\nSUM = 1\r\n"}}}
+    edit = effect(tool, {"path": "x.py", "file_path": "x.py", "content": content}, output=output)
+    edit["state"]["status"] = "completed"
+    journal(folder, append(**edit))
+    patch = blocks(context, SAMPLE, "tool_result")[-1].patch
+    assert patch == [["@@ -1,2 +1,2 @@", " A = 0", "-SUM = 1", "+SUM = 2"]]
+
+
 def test_a_lost_chunk_is_damage_and_a_lost_manifest_is_named(context, cli, folder):
     journal(folder, user("still here"))
     next((folder / "chunks").iterdir()).unlink()

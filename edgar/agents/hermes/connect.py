@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from edgar.agents.connection import Connector
-from edgar.agents.settings import Setting, SettingsFile
+from edgar.agents.settings import Setting
 
 
 class HermesConnector(Connector):
@@ -14,7 +14,3 @@ class HermesConnector(Connector):
 
     def settings(self) -> list[Setting]:
         return [self.server(self.folder / "config.yaml", "mcp_servers")]
-
-    def own_memory_off(self) -> Setting | None:
-        off = Setting(self.folder / "config.yaml", ("memory", "memory_enabled"), False)
-        return None if SettingsFile(off.path).has(off) else off

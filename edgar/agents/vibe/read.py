@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from difflib import unified_diff
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +14,8 @@ from edgar.agents.vibe.records import SUMMARY_START
 from edgar.base.files import file_inside
 from edgar.base.when import read_time
 from edgar.transcript.copies import FileCopy
-from edgar.transcript.diff_text import replacements_in
+from edgar.transcript.diff_text import replacements_in, unified_hunks
+from edgar.transcript.edits import file_diffs
 from edgar.transcript.ending import names_a_limit
 from edgar.transcript.file import file_name
 from edgar.transcript.flags import CUT_SHORT, HIT_LIMIT, PROMPT
@@ -96,11 +98,11 @@ class VibeReader(Reader[Any]):
 
     @classmethod
     def file_copies(cls, record: Json, source: Source | None) -> Iterator[FileCopy]:
-        notes = as_object(as_object(as_object(record.get("state")).get("output")).get("_meta"))
-        before = as_object(notes.get("mistralai.vibe.sdk.search_replace")).get("previous_content")
-        if isinstance(before, str):
-            path = as_object(as_object(record.get("detail")).get("input")).get("file_path")
-            yield FileCopy(as_text(path), before, as_text(record.get("id")))
+        before = _text_before(as_object(record.get("state")))
+        if before is not None:
+            arguments = as_object(as_object(record.get("detail")).get("input"))
+            path = as_text(arguments.get("file_path") or arguments.get("path"))
+            yield FileCopy(path, before, as_text(record.get("id")))
 
     @classmethod
     def decode(cls, record: Json, spill: Spill, companions: Sequence[Json] = ()) -> list[Message]:
@@ -164,7 +166,28 @@ def _effect(record: Json, spill: Spill, time: float) -> list[Message]:
     call = Message("assistant", [_call(record.get("id"), detail)], time)
     if state.get("status") in _OPEN:
         return [call]
-    return [call, Message("tool", [_result(record.get("id"), state, spill)], time)]
+    result, before = _result(record.get("id"), state, spill), _text_before(state)
+    if before is not None and not result.failed:
+        result.patch = _patch(before, call.blocks[0])
+    return [call, Message("tool", [result], time)]
+
+
+def _text_before(state: Json) -> str | None:
+    """The whole file as an edit found it."""
+    notes = as_object(as_object(state.get("output")).get("_meta")).values()
+    texts = (as_object(note).get("previous_content") for note in notes)
+    return next((text for text in texts if isinstance(text, str)), None)
+
+
+def _patch(before: str, call: Block) -> list[list[str]]:
+    """An edit can name a part of a line. This gives the whole lines, with their numbers."""
+    before = after = before.replace("\r\n", "\n")
+    for diff in file_diffs(call.name, call.arguments):
+        for hunk in diff.hunks:
+            edited = after.replace(hunk.old, hunk.new, -1 if hunk.everywhere else 1)
+            after = hunk.new if diff.action == "write" else edited
+    lines = unified_diff(before.splitlines(), after.splitlines(), lineterm="")
+    return unified_hunks("\n".join(lines))
 
 
 def _call(call_id: object, detail: Json) -> Block:
