@@ -236,6 +236,12 @@ def test_a_session_reopens_as_it_is(context):
     ]
 
 
+def test_a_retry_is_refused_since_cline_would_drop_its_prompt(cli):
+    path = write([typed("one"), reply("One.")])
+    assert "no first prompt" in cli("retry", "1_a", "--prompt=two", "--print", code=1).stderr
+    assert list(path.parents[1].iterdir()) == [path.parent]
+
+
 def test_a_continuation_keeps_every_kind_and_can_be_taken_back(context, home):
     source = write_session(home, AWKWARD)
     new = prepare_resume(context, f"{source}@4", "cline", None, launching=False)

@@ -58,6 +58,7 @@ def test_each_entry_has_its_kind(context):
             say("text", "Look", images=["data:image/png;base64,iVBOR"]),
             say("reasoning", "Hm."),
             ask("command", "ls"),
+            ask("command_output", "a."),
             say("command_output", "a.py"),
             say("user_feedback", "Hurry"),
             ask("followup", {"question": "Which?"}),

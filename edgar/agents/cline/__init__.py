@@ -20,6 +20,7 @@ from edgar.agents.cline.stores import (
 )
 from edgar.agents.finding import find_in_head, walk
 from edgar.agents.storage import LoneFile
+from edgar.base.errors import EdgarError
 from edgar.transcript.source import Source
 
 if TYPE_CHECKING:
@@ -82,7 +83,10 @@ class Cline(Agent):
         return [self.program, "--id", session_id] if has_manifest and is_plain else None
 
     def prompt_arguments(self, prompt: str) -> list[str]:
-        return ["-i", prompt]
+        raise EdgarError(
+            "Cline takes no first prompt when it reopens a session.",
+            "Resume at the turn before and type the prompt there, or choose another agent.",
+        )
 
     def reader(self) -> type[Reader[Any]]:
         from edgar.agents.cline.read import ClineReader

@@ -71,16 +71,16 @@ class Call:
         self.report: Report | None = None
         self._approved = entry.get("type") == "say" or entry.get("isAnswered") is True
         self._patch = _unified_hunks(fields) if self.name == "edit_file" else []
-        self._output: list[str] = []
+        self.output: list[str] = []
 
     @property
     def has_run(self) -> bool:
-        return bool(self._output or self.answer or (self._approved and not self.failed))
+        return bool(self.output or self.answer or (self._approved and not self.failed))
 
     def add_output(self, kind: str, entry: Json, failed: bool) -> None:
         fields = fields_of(entry) if kind == "browser_action_result" else {}
         text = as_text(fields.get("logs") if fields else entry.get("text"))
-        self._output += [text] if text else []
+        self.output += [text] if text else []
         self.failed |= failed
 
     def request(self) -> Json:
@@ -92,7 +92,7 @@ class Call:
         else:
             # Words in place of an approval are a refusal.
             refused = self.got_feedback and not self.has_run
-            text, failed = "\n".join(self._output), self.failed or refused
+            text, failed = "\n".join(self.output), self.failed or refused
         return {
             "type": "tool_result",
             "tool_use_id": self.id,

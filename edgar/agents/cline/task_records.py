@@ -127,6 +127,9 @@ class _Task:
         elif kind == "image":
             yield self._message("assistant", {"type": "image", "url": ""})
         elif kind in (*_OUTPUTS, *_REFUSALS, "error") and self._calls:
+            # Roo Code shows a command's output in pieces, and then says all of it again.
+            if self._agent == "roo" and entry.get("say") == "command_output":
+                self._calls[-1].output.clear()
             self._calls[-1].add_output(kind, entry, failed=kind not in _OUTPUTS)
         elif kind in (*_OUTPUTS, *_REFUSALS, *_NOTICES, *_ERRORS):
             role = "assistant" if kind in _ERRORS else "user"
