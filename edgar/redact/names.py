@@ -133,7 +133,8 @@ def _is_long_and_random(name: str, value: str) -> bool:
         return False
     if not compiled(r"[\w+/=.~-]+").fullmatch(value):
         return False
-    return values.has_digit(value) and not value.isdigit() and values.looks_random(value)
+    is_number = value.replace(".", "", 1).isdigit()
+    return values.has_digit(value) and not is_number and values.looks_random(value)
 
 
 def _is_token(name: str, value: str) -> bool:
