@@ -9,6 +9,7 @@ from edgar.transcript.model import Block, Kind
 
 #: Stands for the reply or the tool output that never came.
 INTERRUPTED = "[Interrupted before it finished.]"
+WORKTREE_NOTE_START = "This conversation was forked into a new git worktree, "
 #: By a block's kind, and whether it is a request.
 _TAGS: dict[tuple[Kind, bool], str] = {
     ("attachment", False): "carried_attachment",

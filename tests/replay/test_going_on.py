@@ -63,6 +63,19 @@ def test_an_earlier_turn_of_the_fork_is_told_of_the_folder(home, cli, session):
     assert told not in Path(cli.json("resume", f"{session.id}@1", "--print")["path"]).read_text()
 
 
+@pytest.mark.parametrize("agent", ["claude", "codex", "pi"])
+def test_nobody_is_sent_to_a_worktree_in_which_they_do_not_go_on(home, cli, session, agent):
+    fork = Fork(session)
+    adopted = cli.json("adopt", cli.json("save", fork.id, "-o", "~/copy.jsonl")["path"])["id"]
+    for arguments in ([adopted], [fork.id, "--cwd", str(home / "shop")]):
+        resumed = cli.json("resume", *arguments, "--in", agent)
+        assert resumed["cwd"] == str(home / "shop")
+        assert "new git worktree" not in Path(resumed["path"]).read_text()
+    second = cli.json("fork", fork.id, "--worktree", "~/second")
+    told = Path(cli.json("resume", second["id"], "--in", agent)["path"]).read_text()
+    assert f"worktree, {second['worktree']}," in told and f"worktree, {fork.folder}," not in told
+
+
 def test_a_session_in_a_subfolder_resumes_in_that_subfolder(home, cli):
     save("api/app.py", "a\n")
     commit()

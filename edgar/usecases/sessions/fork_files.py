@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
+from edgar.agents.carried import WORKTREE_NOTE_START
 from edgar.base.context import Context
 from edgar.base.errors import EdgarError
 from edgar.base.project import find_project
@@ -144,7 +145,7 @@ def _filter_notes(folder: Path) -> list[str]:
 def note_for_agent(worktree: Worktree, checkout: Path) -> str:
     """The history names files by their old paths, and a model would go on using those."""
     lines = [
-        f"This conversation was forked into a new git worktree, {worktree.folder}, which holds "
+        f"{WORKTREE_NOTE_START}{worktree.folder}, which holds "
         "the project's files as they were at this point. Work there from now on.",
         f"The paths above lead to another working copy, such as {checkout}, which has moved on. "
         "Do not read or change that one: use the same path within the new worktree.",

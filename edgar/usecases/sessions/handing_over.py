@@ -7,6 +7,7 @@ from functools import partial
 from pathlib import Path
 
 from edgar.agents.agent import Agent
+from edgar.agents.carried import WORKTREE_NOTE_START
 from edgar.agents.fitting import Fitted, Fitter, Target
 from edgar.agents.handover import Handover
 from edgar.agents.writing import NewSession, Writer
@@ -16,6 +17,7 @@ from edgar.search.filters import Filter
 from edgar.sessions.marks import Continuation, Marks, changing_marks
 from edgar.sessions.session import UNINDEXED, Session
 from edgar.sessions.work import Part, Work
+from edgar.transcript.model import Block
 from edgar.transcript.source import session_key
 from edgar.usecases.sessions.browsing import Opened
 from edgar.usecases.sessions.library import library_of
@@ -77,6 +79,19 @@ def notice_for_the_model(context: Context, opened: Opened, folder: Path, cuts: l
         "outline_session lists its turns, and read_session reads from a `turn` or a `message`, "
         "with `whole_output` for uncut tool output. Otherwise look at the files or ask the user."
     )
+
+
+def drop_notes_of_other_worktrees(handover: Handover, folder: Path) -> None:
+    """A fork's note would send the model back to its worktree, also after a save and adoption."""
+    here = tuple(f"{WORKTREE_NOTE_START}{path}, " for path in (folder, *folder.parents))
+
+    def is_stale(block: Block) -> bool:
+        is_note = block.kind == "context" and block.text.startswith(WORKTREE_NOTE_START)
+        return is_note and not block.text.startswith(here)
+
+    for step in handover.steps:
+        step.blocks = [block for block in step.blocks if not is_stale(block)]
+    handover.steps = [step for step in handover.steps if step.blocks]
 
 
 def notice_of_folder(context: Context, session: Session, handover: Handover, folder: Path) -> str:

@@ -149,6 +149,7 @@ class Plan:
             handover.open_with(
                 handing_over.notice_for_the_model(self._context, self._opened, self._folder, cuts)
             )
+        handing_over.drop_notes_of_other_worktrees(handover, self._folder)
         if moved := handing_over.notice_of_folder(self._context, session, handover, self._folder):
             handover.open_with(moved)
         session_id = handing_over.writer_of(self.agent).new_id()
