@@ -6,6 +6,7 @@ from pathlib import Path
 
 import click
 
+from edgar.agents.registry import AGENTS, OWN
 from edgar.base.config import SETTINGS, Config
 from edgar.cli.main import root
 from edgar.tui.actions import ACTIONS
@@ -68,8 +69,24 @@ def configure():
     return before + table(["Setting", "Default", "Meaning"], rows) + rest[rest.index("\n\n") + 1 :]
 
 
+def supported():
+    """Only the table of agents in that page."""
+    before, start, rest = (DOCS / "supported.md").read_text("utf-8").partition("| Agent | Name |")
+    assert start
+    rows = []
+    for name in (name for name in AGENTS if name != OWN):
+        agent, shell = AGENTS[name], AGENTS[name].description.shell
+        values = [f"{variable}={value}" for variable, value in shell.tool_call_values.items()]
+        marks = [f"**`{mark}`**" for mark in (*shell.tool_call_variables, *values)]
+        marks += [f"`{mark}`" for mark in shell.variables if mark not in shell.tool_call_variables]
+        can = ["yes" if part else "" for part in (agent.writer(), agent.connector(None))]
+        rows.append([agent.title, f"`{name}`", *can, ", ".join(marks)])
+    headings = ["Agent", "Name", "Continues others", "Connects", "Shell marks"]
+    return before + table(headings, rows) + rest[rest.index("\n\n") + 1 :]
+
+
 def main():
-    for page in (commands, keys, configure):
+    for page in (commands, keys, configure, supported):
         path, text = DOCS / f"{page.__name__}.md", page()
         if "--check" not in sys.argv:
             path.write_text(text, "utf-8")

@@ -78,7 +78,9 @@ def try_out(agent: Agent) -> EdgarError | None:
     except Exception as error:
         log.fault(f"The plug-in {agent.name} failed", error)
         cause = f"The plug-in `{agent.name}` fails ({type(error).__name__}: {error})."
-        return EdgarError(cause, "Upgrade or uninstall it.")
+        return EdgarError(
+            cause, "The fault is in the plug-in, not in the file. Upgrade or uninstall it."
+        )
     return None
 
 

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cached_property
 from importlib import import_module
-from importlib.util import find_spec
 from typing import TypeVar
 
 from edgar.agents.agent import Agent
@@ -51,8 +50,6 @@ class Registry(Mapping[str, Agent]):
         if name not in BUILT_IN:
             return self.plugins.agents[name]
         package = "own" if name == OWN else name.replace("-", "_")
-        if not find_spec(f"edgar.agents.{package}"):
-            return _without_adapter(BUILT_IN[name])
         agent: Agent = import_module(f"edgar.agents.{package}").AGENT
         return agent
 
@@ -64,14 +61,6 @@ class Registry(Mapping[str, Agent]):
 
     def __len__(self) -> int:
         return len(BUILT_IN) + len(self.plugins.agents)
-
-
-def _without_adapter(described: Description) -> Agent:
-    """An agent whose sessions cannot be read yet. The gate knows its shell all the same."""
-    reader = type("Unread", (AGENTS[OWN].reader(),), {"recognises": lambda _: False})
-    members = {"description": described, "folders": lambda _: [], "reader": lambda _: reader}
-    agent: Agent = type("Unread", (Agent,), {**members, "paths": None, "sources": None})()
-    return agent
 
 
 AGENTS = Registry()

@@ -113,7 +113,8 @@ def _hit_lines(context: Context, hits: Iterable[Hit], highlighter: Highlighter) 
 
 
 def _heading(session: Session, name: str, width: int | None) -> str:
-    about = f"{session.agent} · {one_line(session.project_name, 18)} · {ago(session.updated)}"
+    parts = session.agent, one_line(session.project_name, 18), ago(session.updated)
+    about = " · ".join(filter(None, parts))
     room = max(12, width - len(name + about) - 2) if width else 60
     title = styled(one_line(session.title, room), bold=True)
     return f"{styled(name, fg='yellow')} {title} {styled(about, dim=True)}"

@@ -60,7 +60,9 @@ def filter_options(command: Callable[..., None]) -> Callable[..., None]:
     for option in reversed(
         [
             click.option("--project", metavar="DIR", help="Only this project, by folder or name."),
-            click.option("--agent", type=click.Choice(list(AGENTS)), help="Only this agent."),
+            click.option(
+                "--agent", metavar="AGENT", type=click.Choice(list(AGENTS)), help="Only this agent."
+            ),
             click.option("--session", metavar="ID", help="Only this session and its subagents."),
             click.option("--on", metavar="DAY", help="Active on: yesterday, friday, a date."),
             click.option("--since", metavar="WHEN", help="Active since: today, 3d, 2w, a date."),

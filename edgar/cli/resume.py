@@ -15,7 +15,13 @@ from edgar.cli.options import session_argument, with_sessions
 from edgar.cli.output import report, warn
 
 _OPTIONS = (
-    click.option("--in", "agent", type=click.Choice(programs()), help="The agent to continue in."),
+    click.option(
+        "--in",
+        "agent",
+        metavar="AGENT",
+        type=click.Choice(programs()),
+        help="The agent to continue in.",
+    ),
     click.option("--cwd", metavar="DIR", help="Continue in DIR instead of the session's folder."),
     click.option(
         "--fit",

@@ -18,7 +18,7 @@ _AGENT_HELP = "The agent that runs it, if it does not say."
 
 
 @click.command()
-@click.option("--agent", type=click.Choice(list(AGENTS)), help=_AGENT_HELP)
+@click.option("--agent", metavar="AGENT", type=click.Choice(list(AGENTS)), help=_AGENT_HELP)
 @with_context
 def mcp(context: Context, agent: str | None) -> None:
     """Serve this project's memory and sessions to an agent.
@@ -35,7 +35,7 @@ def mcp(context: Context, agent: str | None) -> None:
 
 
 @click.command()
-@click.option("--agent", type=click.Choice(list(HOOKS)), help=_AGENT_HELP)
+@click.option("--agent", metavar="AGENT", type=click.Choice(list(HOOKS)), help=_AGENT_HELP)
 @with_context
 def hook(context: Context, agent: str | None) -> None:
     """Give an agent its brief and facts, catch /remember, take checkpoints.

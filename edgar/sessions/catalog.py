@@ -43,7 +43,9 @@ def adapter_problem(agent: str, path: object, error: BaseException) -> EdgarErro
     log.fault(f"The {agent} adapter failed on {path}", error)
     if agent not in BUILT_IN:
         cause = f"The plug-in `{agent}` failed on {path} ({type(error).__name__})."
-        return EdgarError(cause, "This is its fault, not in the file. Upgrade or uninstall it.")
+        return EdgarError(
+            cause, "The fault is in the plug-in, not in the file. Upgrade or uninstall it."
+        )
     return EdgarError(
         f"edgar's {agent} adapter failed on {path} ({type(error).__name__}).", REPORT_FAULT
     )

@@ -127,7 +127,7 @@ def disconnect(context: Context, agent: str, *, dry_run: bool = False) -> Change
 def _connector(agent: str, edgar_home: Path | None = None) -> Connector:
     connector = agent_named(agent).connector(edgar_home)
     if connector is None:
-        raise UsageError(f"edgar cannot connect {AGENTS[agent].title}.", "Choose another agent.")
+        raise UsageError(f"edgar cannot connect {AGENTS[agent].title}.", "It takes no MCP server.")
     return connector
 
 

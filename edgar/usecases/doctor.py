@@ -134,11 +134,16 @@ def _sessions(context: Context) -> list[Finding]:
 def _roots(roots: list[Root], sessions: list[Session]) -> Iterator[Finding]:
     """A folder that is missing takes a line only if its agent has none at all."""
     for name in AGENTS:
-        own = [root for root in roots if root.agent.name == name]
+        own = [root for root in roots if root.agent.name == name and not _is_a_log(root)]
         there = [root for root in own if os.path.exists(root.folder)]
         yield from (_root(root, sessions) for root in there or own[:1])
         if not own:
             yield Finding("Where edgar looks", True, f"{name}: none of its folders was found")
+
+
+def _is_a_log(root: Root) -> bool:
+    """A database's write-ahead log is a root only so that it is watched."""
+    return root.folder.name.endswith("-wal")
 
 
 def _root(root: Root, sessions: list[Session]) -> Finding:

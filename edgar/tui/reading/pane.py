@@ -90,7 +90,9 @@ class TranscriptPane(Themed, can_focus=True):
             return pager
 
         self._title = one_line(session.title) or "(no title)"
-        self._about = one_line(f"{session.agent} · {session.project_name} · {short_id(session)}")
+        self._about = one_line(
+            " · ".join(filter(None, (session.agent, session.project_name, short_id(session))))
+        )
         async with self._lock:
             try:
                 self._pager = await asyncio.to_thread(open_pager)

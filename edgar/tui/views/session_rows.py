@@ -137,7 +137,7 @@ class RowPainter(NamedTuple):
     def _origin(self) -> str:
         session = self.row.session
         if self.listing.all_projects:
-            return f"{session.agent} · {session.project_name[:18]}"
+            return " · ".join(filter(None, (session.agent, session.project_name[:18])))
         return session.agent
 
     def _age(self) -> str:
