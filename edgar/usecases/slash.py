@@ -104,6 +104,8 @@ class Call(NamedTuple):
 
     def resolve(self, typed: str) -> str:
         """Read `ID[@TURN]`, or the number of a turn of the session in view."""
+        if flag := re.search(r"(?<!\S)--[a-z-]+", typed):
+            raise UsageError(f"`{flag[0]}` is not a flag here.", "Leave it out.")
         turn = typed.removeprefix("@")
         if turn.isdecimal() and len(turn) < 6 and self.in_view:
             return f"{self.session}@{turn}"
@@ -150,6 +152,17 @@ def _unquoted(path: str) -> str:
     """A terminal puts quotes around the path of a file that is dropped on it."""
     is_quoted = path[:1] in ("'", '"') and path[1:].endswith(path[0])
     return path[1:-1] if is_quoted else path
+
+
+def _split_at(typed: str, flag: str) -> tuple[str, str]:
+    """What stands before the flag, and its value, which is the rest of the line."""
+    found = re.search(rf"(?<!\S){flag}(?:=|\s|$)", typed)
+    if not found:
+        return typed, ""
+    value = typed[found.end() :].strip()
+    if not value:
+        raise UsageError(f"{flag} needs a value.", "Type it after the flag.")
+    return typed[: found.start()].strip(), value
 
 
 def _remember(call: Call) -> Reply:
@@ -229,8 +242,14 @@ def _import(call: Call) -> Reply:
 def _fork(call: Call) -> Reply:
     from edgar.usecases.sessions.forking import fork_session
 
-    name = call.resolve(call.argument) or call.session_and_turn
-    created = fork_session(call.context, name, worktree=call.option and _unquoted(call.option))
+    # The title may stand before or after `--worktree DIR`.
+    typed, title = _split_at(call.argument, "--title")
+    folder, late_title = _split_at(call.option or "", "--title")
+    name = call.resolve(typed) or call.session_and_turn
+    worktree = _unquoted(folder) if call.option else None
+    created = fork_session(
+        call.context, name, title=_unquoted(late_title or title), worktree=worktree
+    )
     return Reply(created.report, Open(created.id, is_new=True), [Remedy.UNDO_SESSION])
 
 
@@ -265,8 +284,10 @@ def _share(call: Call, typed: ShareArguments, write: Callable[..., Written]) -> 
 def _adopt(call: Call) -> Reply:
     from edgar.usecases.dialogues.adoption import adopt_files
     from edgar.usecases.sessions.adopting import files_to_adopt
+    from edgar.usecases.share_arguments import several_files
 
-    files = files_to_adopt(call.context, [_unquoted(call.argument)])
+    names = several_files(call.argument, call.context.cwd) or [_unquoted(call.argument)]
+    files = files_to_adopt(call.context, names)
     asker = call.front_end if call.front_end.is_interactive else None
     adoption = adopt_files(call.context, asker, files, skip_damaged=call.has_switch)
     text = "\n".join([adoption.message, *(failure.cause for failure in adoption.failures)])
@@ -399,7 +420,14 @@ _TABLE = (
     Command("outline", "Sum this session up, turn by turn", _outline, "ID"),
     Command("diff", "Compare this session with its parent, or with ID", _diff, "ID"),
     Command("changes", "Show this session's edits as diffs", _changes, "ID"),
-    Command("fork", "Branch this session, or ID@TURN", _fork, "TURN", option="--worktree"),
+    Command(
+        "fork",
+        "Branch this session, or ID@TURN",
+        _fork,
+        "TURN",
+        option="--worktree",
+        own_flags=("--title TEXT",),
+    ),
     Command(
         "resume",
         "Continue this session, or ID@TURN, in an agent",
@@ -486,10 +514,10 @@ def run_slash(context: Context, front_end: FrontEnd, line: str, in_view: str | N
     command, typed = found[0], "".join(rest)
     option = ""
     if command.option:
-        typed, _, option = (part.strip() for part in typed.partition(command.option))
+        typed, option = _split_at(typed, command.option)
     argument = typed.removeprefix(command.switch).removesuffix(command.switch).strip()
     if command.needs_argument and not argument:
         raise UsageError(f"/{command.name} needs an argument.", f"Type {command.usage}.")
     has_switch = argument != typed
-    call = Call(context, front_end, argument, has_switch, _unquoted(option) or None, in_view)
+    call = Call(context, front_end, argument, has_switch, option or None, in_view)
     return command.run(call)

@@ -40,6 +40,29 @@ def test_the_slash_command_takes_a_worktree(home, cli, session):
     assert (home / "a tree/cart.py").read_text() == BASE + "one = 1\n"
 
 
+@pytest.mark.parametrize(
+    "flags",
+    [
+        "--title 'my try' --worktree '../a tree'",
+        "--worktree '../a tree' --title 'my try'",
+        "--worktree=../a tree --title=my try",
+    ],
+)
+def test_the_slash_command_takes_a_title_too(home, cli, session, flags):
+    cli("shell", input=f"/fork {session.id}@1 {flags}\n")
+    assert cli.json("show", "last")["title"] == "my try"
+    assert (home / "a tree/cart.py").exists()
+
+
+@pytest.mark.parametrize(
+    ("flags", "cause"),
+    [("--worktree", "needs a value"), ("--title", "needs a value"), ("--json", "not a flag here")],
+)
+def test_the_slash_command_forks_nothing_after_a_wrong_flag(cli, session, flags, cause):
+    assert cause in cli("shell", input=f"/fork {session.id}@1 {flags}\n").stderr
+    assert len(cli.json("list")) == 1
+
+
 @pytest.mark.parametrize("agent", ["claude", "codex", "pi"])
 def test_resume_starts_in_the_worktree_and_tells_the_agent(home, cli, session, agent):
     fork = Fork(session, 1)

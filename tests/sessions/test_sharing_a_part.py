@@ -244,3 +244,22 @@ def test_a_name_that_promises_another_format_is_pointed_out(cli):
     assert "is Markdown to read" in cli("export", session, "-o", "a.jsonl").stdout
     for command, name in (("save", "b.jsonl"), ("save", "b.txt"), ("export", "b.htm")):
         assert "Despite" not in cli(command, session, "-o", name).stdout
+
+
+def test_slash_save_takes_the_command_lines_output_flag(cli):
+    session = Transcript().turns("one").id
+    lines = ["/save -o a b.jsonl", "/export --output=c.md --no-tools", "/save -o -", "/save -f"]
+    before = set(os.listdir())
+    done = cli("shell", input="\n".join([f"/open {session}", *lines, ""]))
+    assert set(os.listdir()) - before == {"a b.jsonl", "c.md"}
+    assert done.stderr.count("neither a flag here nor a file's name") == 2
+
+
+@pytest.mark.parametrize(
+    ("typed", "adopted"),
+    [("a b.jsonl", 1), ("'a b.jsonl'", 1), ("it's.jsonl", 1), ("'a b.jsonl' \"it's.jsonl\"", 2)],
+)
+def test_slash_adopt_takes_one_file_or_several(cli, context, typed, adopted):
+    for name in ("a b.jsonl", "it's.jsonl"):
+        save_session(context, Transcript().turns(name).id, name)
+    assert cli("shell", input=f"/adopt {typed}\n").stdout.count("Adopted 1 turn") == adopted
