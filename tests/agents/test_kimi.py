@@ -15,7 +15,7 @@ from edgar.base.errors import EdgarError
 from edgar.sessions.names import short_names
 from edgar.usecases.sessions.browsing import list_sessions, open_session
 from edgar.usecases.sessions.marking import keep_sessions
-from edgar.usecases.sessions.resuming import prepare_resume
+from edgar.usecases.sessions.resuming import Plan, prepare_resume
 from tests.agents.checks import blocks, changed, trash_paths
 from tests.resume.sources import PICTURE, turns, write_session
 from tests.transcripts import history, install_samples, line, texts
@@ -171,4 +171,4 @@ def test_a_written_session_gets_the_default_model_once(context, home):
         file.write(line({"type": "profile.bind", "modelAlias": "other"}))
     assert kimi.resume_command(resume.id, str(resume.path)) == resume.argv[:3]
     with pytest.raises(EdgarError, match="cannot be started with a prompt"):
-        kimi.prompt_arguments("Again")
+        Plan(context, f"{source}@1", "kimi", launching=False, retrying=True)

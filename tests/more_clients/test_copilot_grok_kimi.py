@@ -117,3 +117,20 @@ def test_its_own_work_is_read_and_goes_on_in_another_agent(lab, agent, client):
     resume = lab.edgar("resume", session["id"], "--in", other, "--print", "--json")
     sent = words_in(conversation(CLIENTS[other].ask(lab, "A new question", resume["argv"])))
     assert_in_order(sent, [prompts[0], "4321", prompts[1], "A new question"])
+
+
+def test_a_written_turn_can_be_rewound(lab, agent, client):
+    source = write_session(lab.home, [*AWKWARD, *turns("A quokka")])
+    screen = lab.screen(*EDGAR, "resume", source, "--in", agent)
+    if agent == "kimi":
+        screen.wait_for("Trust this folder")
+        screen.press_until("Enter", lambda: "The last reply." in screen.text)
+    screen.wait_for("Reply to A quokka")
+    written = next(s["id"] for s in lab.edgar("list", "--json") if s["agent"] == agent)
+    screen.say("/undo" if agent == "kimi" else "/rewind")
+    screen.press_until("Enter", lambda: blocks(lab, written) == AWKWARD_BLOCKS)
+    screen.close()
+    resume = lab.edgar("resume", written, "--print", "--json")
+    sent = words_in(conversation(client.ask(lab, "Instead", resume["argv"])))
+    assert_in_order(sent, [*AWKWARD_WORDS, "Instead"])
+    assert "Reply to A quokka" not in sent

@@ -13,7 +13,7 @@ from edgar.agents.finding import read_toml, text_in
 from edgar.agents.folder_writing import FolderWriter, json_lines, reply_text, steps_of
 from edgar.agents.grok.decode import INPUT, REPLY
 from edgar.agents.grok.layout import SUMMARY, UPDATES
-from edgar.agents.handover import Response
+from edgar.agents.handover import Input, Response
 from edgar.agents.instructions import down_to, files_in, text_of
 from edgar.agents.writing import NewSession, data_url, window_or
 from edgar.base.errors import EdgarError
@@ -105,18 +105,30 @@ class GrokWriter(FolderWriter):
             }
 
 
+def _numbered(session: NewSession) -> Iterator[tuple[Input | Response, int | None]]:
+    """Each step with its number as a prompt, by which Grok rewinds.
+
+    It counts whatever comes before the first number as a prompt too. So the first step has one.
+    """
+    numbers = count()
+    for position, step in enumerate(steps_of(session)):
+        is_prompt = isinstance(step, Input) and (step.opens_turn or not position)
+        yield step, next(numbers) if is_prompt else None
+
+
 def _updates(session: NewSession) -> Iterator[Json]:
-    prompts = count()
-    for step in steps_of(session):
-        if isinstance(step, Response):
-            yield from _shown_response(step)
-            continue
-        meta = {"promptIndex": next(prompts)} if step.opens_turn else {"interjection": True}
-        for block in step.spoken:
-            yield {"sessionUpdate": INPUT, "content": _content(block), "_meta": meta}
-        for block in step.injected:
-            hidden = {"hideFromScrollback": True}
-            yield {"sessionUpdate": INPUT, "content": _content(block), "_meta": hidden}
+    for step, number in _numbered(session):
+        yield from _shown_input(step, number) if isinstance(step, Input) else _shown_response(step)
+
+
+def _shown_input(step: Input, number: int | None) -> Iterator[Json]:
+    numbered: Json = {} if number is None else {"promptIndex": number}
+    for block in step.spoken:
+        meta = numbered if step.opens_turn else {**numbered, "interjection": True}
+        yield {"sessionUpdate": INPUT, "content": _content(block), "_meta": meta}
+    for block in step.injected:
+        meta = {**({} if step.spoken else numbered), "hideFromScrollback": True}
+        yield {"sessionUpdate": INPUT, "content": _content(block), "_meta": meta}
 
 
 def _shown_response(step: Response) -> Iterator[Json]:
@@ -141,25 +153,20 @@ def _content(block: Block) -> Json:
 
 
 def _chat(session: NewSession) -> Iterator[Json]:
-    prompts = count()
-    for step in steps_of(session):
-        if isinstance(step, Response):
-            yield from _sent_response(step)
-            continue
-        if step.spoken:
-            text = "\n\n".join(wrap(block) for block in step.spoken if block.kind != "image")
-            content = [{"type": "text", "text": f"<user_query>\n{text}\n</user_query>"}]
-            message: Json = {"type": "user", "content": content + _pictures(step.spoken)}
-            if step.opens_turn:
-                yield {**message, "prompt_index": next(prompts)}
-            else:
-                yield {**message, "synthetic_reason": "interjection"}
-        for block in step.injected:
-            yield {
-                "type": "user",
-                "content": [_content(block)],
-                "synthetic_reason": "system_reminder",
-            }
+    for step, number in _numbered(session):
+        first, *others = _sent_input(step) if isinstance(step, Input) else _sent_response(step)
+        yield first if number is None else {**first, "prompt_index": number}
+        yield from others
+
+
+def _sent_input(step: Input) -> Iterator[Json]:
+    if step.spoken:
+        text = "\n\n".join(wrap(block) for block in step.spoken if block.kind != "image")
+        content = [{"type": "text", "text": f"<user_query>\n{text}\n</user_query>"}]
+        message = {"type": "user", "content": content + _pictures(step.spoken)}
+        yield message if step.opens_turn else {**message, "synthetic_reason": "interjection"}
+    for block in step.injected:
+        yield {"type": "user", "content": [_content(block)], "synthetic_reason": "system_reminder"}
 
 
 def _sent_response(step: Response) -> Iterator[Json]:

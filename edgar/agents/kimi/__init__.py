@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 from edgar.agents.agent import Agent
 from edgar.agents.built_in import BUILT_IN
 from edgar.agents.finding import entries, find_in_head, read_settings, read_toml, text_in
-from edgar.base.errors import EdgarError
+from edgar.base.errors import EdgarError, Remedy
 from edgar.transcript.source import Source
 
 if TYPE_CHECKING:
@@ -70,10 +70,8 @@ class Kimi(Agent):
 
     def prompt_arguments(self, prompt: str) -> list[str]:
         # Its `--prompt` would leave the screen, and approve every tool call.
-        raise EdgarError(
-            f"{self.title} cannot be started with a prompt.",
-            "Resume the turn before, and paste the prompt there.",
-        )
+        cause = f"{self.title} cannot be started with a prompt, so it cannot retry a turn."
+        raise EdgarError(cause, Remedy.CHOOSE_AGENT)
 
     def writer(self) -> Writer:
         from edgar.agents.kimi.write import KimiWriter

@@ -83,6 +83,8 @@ class Plan:
             raise _only_reopens(self.agent, targets)
         if launching:
             require_installed(self.agent)
+        if retrying:
+            self.agent.prompt_arguments("")  # An agent that takes no first prompt refuses here.
         self._own_command = own if self.agent.name == session.agent else None
 
     @cached_property
