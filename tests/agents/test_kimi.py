@@ -172,3 +172,9 @@ def test_a_written_session_gets_the_default_model_once(context, home):
     assert kimi.resume_command(resume.id, str(resume.path)) == resume.argv[:3]
     with pytest.raises(EdgarError, match="cannot be started with a prompt"):
         Plan(context, f"{source}@1", "kimi", launching=False, retrying=True)
+
+
+def test_without_its_state_the_folder_comes_from_the_log(context):
+    wire = Wire().add("config.update", cwd="/shop").turn("Go")
+    (wire.folder / "state.json").write_text("{")
+    assert open_session(context, wire.id)[0].cwd == "/shop"

@@ -44,10 +44,9 @@ class CopilotReader(LogReader[CopilotNotes]):
 
     @classmethod
     def recognises(cls, record: Json) -> bool:
-        data = as_object(record.get("data"))
-        # VS Code writes events of the same form.
-        is_own = "sessionId" in data and "vscodeVersion" not in data
-        return record.get("type") == "session.start" and is_own
+        return record.get("type") == "session.start" and "sessionId" in as_object(
+            record.get("data")
+        )
 
     @classmethod
     def decode(cls, record: Json, spill: Spill, companions: Sequence[Json] = ()) -> list[Message]:

@@ -65,6 +65,8 @@ class KimiReader(LogReader[KimiNotes]):
             self.scan.model = as_text(record.get("model")) or self.scan.model
         elif kind == "profile.bind":
             self.note_folder(as_object(record.get("environmentDisclosure")).get("cwd"))
+        elif kind == "config.update":
+            self.note_folder(record.get("cwd"))
         elif kind == "metadata":
             self.scan.head_end = self.scan.head_end or self.offset + self.length
             self.scan.scripted = bool(self.source.caller)
