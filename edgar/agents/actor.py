@@ -45,6 +45,8 @@ def current_actor() -> Actor:
                 reason = f"it ran{how} in an agent's shell ({variable} is set)"
                 session = os.environ.get(marks.session_variable, "")[:200] or None
                 return Actor(False, agent, session, reason)
+    if not terminal and (above := _agent_above()):
+        return Actor(False, above, None, "it ran without a terminal in an agent's shell")
     return _PERSON
 
 
@@ -61,7 +63,8 @@ def caught_by_hook(agent: Agent, session: str | None, *, interactive: bool) -> I
     marks = {name for s in _shells().values() for name in (*s.variables, *s.tool_call_variables)}
     marks.difference_update(agent.hooks.inherited_marks if agent.hooks else ())
     actor = _PERSON
-    if os.environ.get(_ANY_AGENT, "").endswith("_agent") or any(map(os.environ.get, marks)):
+    is_marked = os.environ.get(_ANY_AGENT, "").endswith("_agent") or any(map(os.environ.get, marks))
+    if is_marked or _agent_above():
         actor = Actor(False, agent.name, session, "it came from inside an agent's shell")
     elif not interactive:
         actor = Actor(
@@ -74,6 +77,20 @@ def caught_by_hook(agent: Agent, session: str | None, *, interactive: bool) -> I
 def _shells() -> dict[str, ShellMarks]:
     # An agent that is built on another sets that one's marks too, and is described after it.
     return {description.name: description.shell for description in reversed(AGENTS.descriptions)}
+
+
+def _agent_above() -> str | None:
+    """The agent without a variable of its own in whose shell this runs."""
+    # It gives its shell a dumb terminal. Its hooks, and a person's editor, keep the real one.
+    if os.environ.get("TERM") != "dumb":
+        return None
+    from edgar.agents.ancestors import ancestor_names
+
+    names = ancestor_names()
+    for agent, marks in _shells().items():
+        if marks.process and marks.process in names:
+            return agent
+    return None
 
 
 @contextmanager

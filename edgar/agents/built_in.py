@@ -85,7 +85,7 @@ _DESCRIPTIONS = (
         "kimi",
         "Kimi Code",
         "kimi",
-        ShellMarks(),
+        ShellMarks(process="kimi-code"),
         {"KIMI_CODE_HOME": ".kimi-code"},
         ("~/.kimi-code",),
     ),

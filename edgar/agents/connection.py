@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import os
 import shlex
 import sys
@@ -9,11 +10,12 @@ from abc import ABC, abstractmethod
 from pathlib import Path
 from typing import Any, ClassVar
 
+from edgar.agents.hooks import AFTER_CALL, PROMPT, START, TURN_END
 from edgar.agents.settings import Setting
 
 SERVER_NAME = "edgar"
 HOOK_SECONDS = 15
-_HOOK_MARK = "-m edgar hook"
+HOOK_MARK = "-m edgar hook"
 #: Runs its arguments in the background, so that the agent waits only for the shell. They go on
 #: when the agent's terminal is closed, or the agent is suspended.
 _IN_BACKGROUND = 'event=$(cat); trap "" HUP TSTP; { printf %s "$event" | "$@"; } >/dev/null 2>&1 &'
@@ -22,6 +24,10 @@ _IN_BACKGROUND = 'event=$(cat); trap "" HUP TSTP; { printf %s "$event" | "$@"; }
 class Connector(ABC):
     #: What the person still has to do, or should know, once it is connected.
     steps: ClassVar[tuple[str, ...]] = ()
+    #: How long it waits for a hook, in its own unit.
+    hook_timeout: ClassVar[int] = HOOK_SECONDS
+    #: Whether it runs hooks with PowerShell on Windows.
+    uses_powershell: ClassVar[bool] = False
 
     def __init__(self, agent: str, folder: Path, edgar_home: Path | None) -> None:
         self._agent = agent
@@ -58,24 +64,37 @@ class Connector(ABC):
 
     def hooks(self, path: Path, tools: str) -> list[Setting]:
         """`tools` is a pattern for the names of the tools that can read or edit a file."""
-        group = _hook_group(self.command("hook"))
         # After a call, not before: there, no answer or failure can approve or block it.
-        groups = {
-            "SessionStart": group,
-            "UserPromptSubmit": group,
-            "PostToolUse": {"matcher": tools, **group},
-        }
-        return [Setting(path, ("hooks", name), groups[name], _HOOK_MARK) for name in groups]
+        return [self.hook(path, START), self.hook(path, PROMPT), self.hook(path, AFTER_CALL, tools)]
 
-    def stop_hook(self, path: Path) -> Setting:
-        """Windows has no `sh`, so there the agent waits for it."""
-        shell = [] if os.name == "nt" else ["/bin/sh", "-c", _IN_BACKGROUND, "sh"]
-        group = _hook_group([*shell, *self.command("hook")])
-        return Setting(path, ("hooks", "Stop"), group, _HOOK_MARK)
+    def hook(self, path: Path, event: str, matcher: str = "") -> Setting:
+        return self._hook_group(path, event, self.hook_line(), matcher)
 
+    def stop_hook(self, path: Path, event: str = TURN_END) -> Setting:
+        return self._hook_group(path, event, self.hook_line(in_background=True), "")
 
-def _hook_group(words: list[str]) -> dict[str, Any]:
-    line = shlex.join(words)
-    if os.name == "nt":
+    def hook_line(self, *, in_background: bool = False) -> str:
+        """The hook as a shell command. Windows has no `sh`, so there the agent always waits."""
+        words = self.command("hook")
+        if os.name != "nt":
+            return shlex.join(
+                ["/bin/sh", "-c", _IN_BACKGROUND, "sh", *words] if in_background else words
+            )
         line = " ".join(f'"{word}"' if " " in word else word for word in words)
-    return {"hooks": [{"type": "command", "command": line, "timeout": HOOK_SECONDS}]}
+        return f"& {line}" if self.uses_powershell else line
+
+    def slash_command(self, path: Path, text: str) -> list[Setting]:
+        """Nothing if the person has a command there. The text has to mention "edgar's hook"."""
+        is_ours = path.is_file() and b"edgar's hook" in path.read_bytes()
+        return [Setting(path, (), text)] if is_ours or not os.path.lexists(path) else []
+
+    def plugin(self, path: Path, template: Path) -> Setting:
+        """A JavaScript file. The template can call the functions of `call_hook.js`."""
+        shared = Path(__file__).with_name("call_hook.js").read_text("utf-8")
+        text = f"{shared}\n{template.read_text('utf-8')}".replace("EDGAR_AGENT", self._agent)
+        return Setting(path, (), text.replace("EDGAR_COMMAND", json.dumps(self.command("hook"))))
+
+    def _hook_group(self, path: Path, event: str, line: str, matcher: str) -> Setting:
+        group: dict[str, Any] = {"matcher": matcher} if matcher else {}
+        group["hooks"] = [{"type": "command", "command": line, "timeout": self.hook_timeout}]
+        return Setting(path, ("hooks", event), group, HOOK_MARK)

@@ -7,7 +7,7 @@ from edgar.agents.place import Place
 
 
 class ShellMarks(NamedTuple):
-    """The variables by which the shell that an agent gives its model is known."""
+    """The marks by which the shell that an agent gives its model is known."""
 
     #: These count where there is no terminal: a person may have one inside the agent.
     variables: tuple[str, ...] = ()
@@ -17,6 +17,8 @@ class ShellMarks(NamedTuple):
     session_variable: str = ""
     #: These count in a terminal too, but only with this value.
     tool_call_values: Mapping[str, str] = {}
+    #: For an agent that sets no variable of its own: the name of its process.
+    process: str = ""
 
 
 class Description(NamedTuple):

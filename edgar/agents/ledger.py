@@ -61,7 +61,8 @@ class Ledger:
                 what = f"`{'.'.join(setting.keys)}` in " if setting.keys else ""
                 left.append(f"{what}{setting.path} was edited since, so it stays. Remove it there.")
             items = self.entries[str(setting.path)]["made"]
-            items[:] = [item for item in items if tuple(item["keys"]) != setting.keys]
+            gone = (list(setting.keys), setting.among)
+            items[:] = [item for item in items if (item["keys"], item["among"]) != gone]
         return left
 
     def _record(self, purpose: str, made: Made) -> None:
@@ -76,4 +77,6 @@ class Ledger:
 def remains(file: SettingsFile, setting: Setting) -> bool:
     """Whether the setting is still there, perhaps edited."""
     found = file.get(setting.keys) if setting.keys else file.text
-    return bool(found) and setting.among in str(found)
+    if setting.among and isinstance(found, list):
+        return any(map(setting.resembles, found))
+    return bool(found) and setting.resembles(found)

@@ -24,8 +24,12 @@ class Setting(NamedTuple):
     #: The way to it in JSON, TOML or YAML. Without keys, `value` is the whole text of the file.
     keys: tuple[str, ...]
     value: Any
-    #: If set, `value` is one item of a list, and takes the place of one with this in its text.
+    #: If set, `value` is one item of a list, and takes the place of one that it `resembles`.
     among: str = ""
+
+    def resembles(self, item: object) -> bool:
+        """Whether each line of `among` stands in the item's text."""
+        return all(mark in str(item) for mark in self.among.splitlines())
 
 
 class Made(NamedTuple):
@@ -72,7 +76,7 @@ class SettingsFile:
         depth = self._depth(setting)
         if setting.among:
             items = self.get(keys, [])
-            rivals = [number for number, item in enumerate(items) if setting.among in str(item)]
+            rivals = [number for number, item in enumerate(items) if setting.resembles(item)]
             keys = (*keys, rivals[0] if rivals else len(items))
         old = self.get(keys, _ABSENT)
         while len(keys) > depth + 1:

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 _MOST_CHARACTERS = 4_000
 _MOST_FILES = 100
-_PATH_FIELDS = ("file_path", "notebook_path", "path")
+_PATH_FIELDS = ("file_path", "notebook_path", "path", "filePath", "target_file")
 _PATCH_HEADINGS = ("*** Add File: ", "*** Update File: ", "*** Delete File: ", "*** Move to: ")
 _SEPARATORS = "\"'`<>|;&=,“”‘’「」、，。：？！"
 

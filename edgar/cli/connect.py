@@ -55,7 +55,7 @@ def connect(
     def one(name: str) -> None:
         title = AGENTS[name].title
         if checkpoints and not connecting.can_take_checkpoints(name):
-            dialogue.say(f"{title} gets no hooks, so it takes no checkpoints.")
+            dialogue.say(f"{title} gets no hook at a turn's end, so it takes no checkpoints.")
         act = partial(connecting.connect, checkpoints=checkpoints)
         agreed = dialogue.offer(act, name, f"Connect {title}?", f"Connected {title}.")
         if agreed is None:

@@ -13,6 +13,7 @@ from edgar.base.folders import make_private, open_private
 from edgar.base.home import Home
 
 _BRIEF = "brief"
+_AWAITED = "awaited"
 _KEPT_SECONDS = 30 * 86400
 _TIDIED_ONCE_IN = 32
 
@@ -37,6 +38,17 @@ class Given:
         if self._checksum % _TIDIED_ONCE_IN == 0:
             self._remove_old_notes()
 
+    def await_brief(self, *, resumed: bool) -> None:
+        self._write("a" if resumed else "w", _line(_AWAITED, []))
+
+    def awaits_brief(self) -> bool:
+        givers = [giver for giver, _ in self._gifts()]
+        return _AWAITED in givers or _BRIEF not in givers
+
+    def briefed(self) -> list[int]:
+        """The facts of the last brief, in its order."""
+        return next((ids for giver, ids in self._gifts() if giver == _BRIEF), [])
+
     def claim(self, ids: list[int]) -> list[int]:
         """Note them, and return those that the hook of no parallel tool call noted first."""
         giver = os.urandom(4).hex()
@@ -46,13 +58,18 @@ class Given:
 
     def _first_givers(self) -> dict[int, str]:
         givers: dict[int, str] = {}
+        for giver, ids in self._gifts():
+            for id in ids:
+                givers.setdefault(id, giver)
+        return givers
+
+    def _gifts(self) -> list[tuple[str, list[int]]]:
+        gifts = []
         with suppress(OSError), open(self._path, "rb") as file:  # A new session has no note.
             for line in file:
-                giver, *ids = line.decode("latin-1").split(" ")
-                for id in ids:
-                    if id.strip().isdecimal():
-                        givers.setdefault(int(id), giver)
-        return givers
+                giver, *words = line.decode("latin-1").rstrip().split(" ")
+                gifts.append((giver, [int(word) for word in words if word.isdecimal()]))
+        return gifts
 
     def _write(self, mode: str, text: str) -> None:
         try:

@@ -7,10 +7,10 @@ import os
 import re
 import time
 
-from edgar.agents.hooks import HOOKS, sender_of
+from edgar.agents.hooks import AFTER_CALL, COMPACTED, HOOKS, PROMPT, START, TURN_END, sender_of
 from edgar.base import log
 from edgar.base.home import Home
-from edgar.usecases.hook_start import Caller, begin_session, note_running
+from edgar.usecases.hook_start import Caller, begin_session, note_running, owe_brief, owed_brief
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -18,27 +18,34 @@ if TYPE_CHECKING:
 
     Json = dict[str, Any]
 
+_REPLY_FIELDS = ("last_assistant_message", "lastAssistantMessage", "prompt_response")
+
 
 def answer(data: bytes, home: str | None, agent: str | None) -> str:
     """The JSON to print, or nothing."""
     try:
         fields = json.loads(data.decode(errors="replace").removeprefix("\ufeff"))
-        name = fields["hook_event_name"]
-    except (ValueError, LookupError, TypeError, RecursionError):
+        sender = sender_of(fields, agent)
+        if sender is None:
+            return ""
+        name = HOOKS[sender].event_names.get(fields["hook_event_name"], fields["hook_event_name"])
+    except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
         from edgar.base.errors import EdgarError
 
         raise EdgarError(
             "That is not a hook's event.", "`edgar connect` sets the hook up."
         ) from None
-    event = _Event(fields, Home(home), agent if agent in HOOKS else sender_of(fields))
+    event = _Event(fields, Home(home), sender)
     reply = None
-    if name == "SessionStart":
+    if name == START:
         reply = _start(event)
-    elif name == "UserPromptSubmit":
+    elif name == PROMPT:
         reply = _remember(event) or _facts(event, name)
-    elif name in ("PostToolUse", "PreToolUse"):
+    elif name in (AFTER_CALL, "PreToolUse"):
         reply = _facts(event, name)
-    elif name == "Stop":
+    elif name == COMPACTED and event.hooks.brief_event != START:
+        owe_brief(event.caller(), resumed=False)
+    elif name == TURN_END:
         _checkpoint(event)
     return json.dumps(reply) + "\n" if reply else ""
 
@@ -68,36 +75,46 @@ class _Event:
         session, subagent = self.text("session_id"), self.text("agent_id")
         return Caller(self.home, self.agent, self.folder(), session, subagent)
 
+    def adding(self, text: str) -> Json:
+        return self.hooks.adding(self.text("hook_event_name"), text)
+
 
 def _start(event: _Event) -> Json | None:
     client = str(event.fields.get("pid") or os.environ.get(event.hooks.process_variable))
-    resumed = event.text("source") == "resume"
+    resumed = event.text("source") in ("resume", "load")
     try:
         caller = event.caller()
         if client.isdecimal():
             note_running(caller, int(client))
+        if event.hooks.brief_event != START:
+            owe_brief(caller, resumed=resumed)
+            return None
         text = begin_session(caller, resumed=resumed, transcript=event.text("transcript_path"))
     except Exception as error:
         from edgar.base.errors import explain
 
         return {"systemMessage": f"edgar gave no brief. {explain(error)}"}
-    return _added_context("SessionStart", text) if text else None
+    return event.adding(text) if text else None
 
 
 def _facts(event: _Event, name: str) -> Json | None:
     """A failure goes only to the log: it would come up again at every prompt and call."""
     from edgar.usecases.hook_facts import facts_for_call, facts_for_prompt
 
+    if name == PROMPT and not event.hooks.hears_prompt_answers:
+        return None
     arguments, text = event.fields.get("tool_input"), ""
     try:
         cwd = event.text("cwd") or event.folder()
-        if name == "UserPromptSubmit":
-            text = facts_for_prompt(event.caller(), event.text("prompt"), cwd)
+        if name == event.hooks.brief_event:
+            text = owed_brief(event.caller())
+        if name == PROMPT:
+            text += facts_for_prompt(event.caller(), event.hooks.prompt_in(event.fields), cwd)
         elif isinstance(arguments, dict):
-            text = facts_for_call(event.caller(), arguments, cwd)
+            text += facts_for_call(event.caller(), arguments, cwd, len(text.encode()))
     except Exception as error:
         log.fault(f"Cannot add facts at {name}", error)
-    return _added_context(name, text) if text else None
+    return event.adding(text) if text else None
 
 
 def _checkpoint(event: _Event) -> None:
@@ -109,14 +126,15 @@ def _checkpoint(event: _Event) -> None:
         from edgar.usecases.hook_checkpoint import end_turn
 
         session = session_key(event.agent, event.text("session_id"))
-        end = TurnEnd(now, session, event.text("last_assistant_message"))
+        reply = next(filter(None, map(event.text, _REPLY_FIELDS)), "")
+        end = TurnEnd(now, session, reply)
         end_turn(event.home, end, event.folder(), event.text("cwd"))
     except Exception as error:
         log.fault("Cannot take a checkpoint", error)
 
 
 def _remember(event: _Event) -> Json | None:
-    prompt = event.text("prompt").lstrip()
+    prompt = event.hooks.prompt_in(event.fields).lstrip()
     # Compiling the pattern would slow every other prompt.
     opener = re.match(event.hooks.remember, prompt) if "remember" in prompt[:20] else None
     if opener is None:
@@ -129,14 +147,12 @@ def _remember(event: _Event) -> Json | None:
     try:
         context = Context(event.home.chosen, event.folder())
         text = prompt[opener.end() :].strip()
-        said = remember_prompt(context, AGENTS[event.agent], event.fields, text)
+        said = remember_prompt(
+            context, AGENTS[event.agent], {**event.fields, "prompt": prompt}, text
+        )
     except Exception as error:
         said = f"Not remembered. {explain(error)}"
     if event.hooks.can_block:
-        return {"decision": "block", "reason": said}
+        return event.hooks.blocking(said)
     note = f"edgar has dealt with this request. Call no tool; pass its answer on:\n{said}"
-    return {"systemMessage": said, **_added_context("UserPromptSubmit", note)}
-
-
-def _added_context(event_name: str, text: str) -> Json:
-    return {"hookSpecificOutput": {"hookEventName": event_name, "additionalContext": text}}
+    return {"systemMessage": said, **event.adding(note)}

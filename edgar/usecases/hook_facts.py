@@ -32,15 +32,17 @@ def facts_for_prompt(caller: Caller, prompt: str, cwd: str) -> str:
     return _give(caller, found, place.loaded, "this request", MOST_FOR_A_PROMPT)
 
 
-def facts_for_call(caller: Caller, arguments: Mapping[str, object], cwd: str) -> str:
-    """The facts for the files that a tool has read or edited."""
+def facts_for_call(
+    caller: Caller, arguments: Mapping[str, object], cwd: str, taken: int = 0
+) -> str:
+    """The facts for the files that a tool has read or edited. A brief has `taken` some bytes."""
     files = files_of_call(arguments, cwd)
     if not files or not os.path.exists(database_file(caller.home)):
         return ""
     with open_to_read(caller.home, wait=_WAIT_SECONDS) as db:
         place = caller.locator.place(db)
         found = _for_files(notes(place.view(db), "path_facts"), place.checkout, cwd, files)
-    return _give(caller, found, place.loaded, "the files of this call")
+    return _give(caller, found, place.loaded, "the files of this call", taken=taken)
 
 
 def _for_files(facts: Iterable[Note], checkout: str, cwd: str, files: list[str]) -> list[Note]:
@@ -51,7 +53,12 @@ def _for_files(facts: Iterable[Note], checkout: str, cwd: str, files: list[str])
 
 
 def _give(
-    caller: Caller, found: list[Note], loaded: list[int], subject: str, most: int | None = None
+    caller: Caller,
+    found: list[Note],
+    loaded: list[int],
+    subject: str,
+    most: int | None = None,
+    taken: int = 0,
 ) -> str:
     """What does not fit stays ungiven, so it comes at the next occasion."""
     if not found:
@@ -59,7 +66,7 @@ def _give(
     given = caller.given()
     known = given.ids().union(loaded)
     lines: dict[int, str] = {}
-    room = _MOST_BYTES
+    room = _MOST_BYTES - taken
     for note in found:
         line = _line(note)
         if note.id not in known and len(line.encode()) <= room and len(lines) != most:

@@ -9,7 +9,7 @@ from edgar.agents.hooks import HOOKS
 from edgar.base import log
 from edgar.base.folders import make_private, open_private
 from edgar.base.home import Home
-from edgar.memory.brief import compose, count_uses
+from edgar.memory.brief import Brief, compose, count_uses
 from edgar.memory.database import open_to_read
 from edgar.memory.given import Given
 from edgar.usecases.hook_place import Locator
@@ -42,12 +42,7 @@ class Caller:
 
 def begin_session(caller: Caller, *, resumed: bool = False, transcript: str = "") -> str:
     """Return the brief, or nothing if the transcript of a resumed session still has it."""
-    with open_to_read(caller.home, wait=_WAIT_SECONDS) as db:
-        place = caller.locator.place(db, starting=True)
-        max_bytes = HOOKS[caller.agent].brief_bytes
-        brief = compose(place.view(db), place.budget, max_bytes, set(place.loaded))
-    if brief.included:
-        count_uses(caller.home, brief.included, caller.locator.new_project)
+    brief = _brief_for(caller)
     caller.given().start(brief.included, resumed=resumed)
     if resumed and brief.text and HOOKS[caller.agent].repeats_brief:
         from edgar.agents.held_brief import is_last_brief
@@ -55,6 +50,31 @@ def begin_session(caller: Caller, *, resumed: bool = False, transcript: str = ""
         if is_last_brief(transcript, brief.text):
             return ""
     return brief.text
+
+
+def owe_brief(caller: Caller, *, resumed: bool) -> None:
+    """For an agent that takes no text at a start or a compaction. `owed_brief` gives it later."""
+    caller.given().await_brief(resumed=resumed)
+
+
+def owed_brief(caller: Caller) -> str:
+    """The brief, once for each start. A resumed session that holds the same one gets none."""
+    given = caller.given()
+    if not given.awaits_brief():
+        return ""
+    brief, held = _brief_for(caller), given.briefed()
+    given.start(brief.included, resumed=True)
+    return "" if brief.included == held else brief.text
+
+
+def _brief_for(caller: Caller) -> Brief:
+    with open_to_read(caller.home, wait=_WAIT_SECONDS) as db:
+        place = caller.locator.place(db, starting=True)
+        max_bytes = HOOKS[caller.agent].brief_bytes
+        brief = compose(place.view(db), place.budget, max_bytes, set(place.loaded))
+    if brief.included:
+        count_uses(caller.home, brief.included, caller.locator.new_project)
+    return brief
 
 
 def note_running(caller: Caller, client: int) -> None:

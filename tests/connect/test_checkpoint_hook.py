@@ -9,12 +9,18 @@ import pytest
 from edgar.base.context import Context
 from edgar.checkpoints.records import Records
 from edgar.checkpoints.store import store_of
-from edgar.usecases.connecting import connect, disconnect, is_outdated, takes_checkpoints
+from edgar.usecases.connecting import (
+    can_take_checkpoints,
+    connect,
+    disconnect,
+    is_outdated,
+    takes_checkpoints,
+)
 from edgar.usecases.doctor import examine
 from tests.checkpoints.shop import Live, Shop
-from tests.connect.test_connecting import THEIRS, settings, snapshot, write
+from tests.connect.test_connecting import CONNECTABLE, THEIRS, settings, snapshot, write
 
-HOOKED = ("claude", "codex", "pi")
+HOOKED = [agent for agent in CONNECTABLE if can_take_checkpoints(agent)]
 
 
 @pytest.mark.parametrize("files", [{}, THEIRS], ids=["fresh", "used"])
@@ -56,7 +62,7 @@ def test_the_command_and_doctor_say_who_takes_them(context, cli):
         return next(f.message for f in examine(context) if f.topic == "Checkpoints")
 
     assert state().startswith("Off.")
-    assert "takes no checkpoints" in cli("connect", "gemini", "--checkpoints", "--yes").stdout
+    assert "takes no checkpoints" in cli("connect", "opencode", "--checkpoints", "--yes").stdout
     assert "up to 1,000 MB" in cli("connect", "codex", "--checkpoints", "--yes").stdout
     assert state() == "On for codex."
 

@@ -27,6 +27,8 @@ THEIRS = {
     ".codex/hooks.json": "",
     ".pi/agent/mcp.json": '\ufeff{\r\n  "mcpServers": { }\r\n}\r\n',
     ".pi/agent/extensions/edgar.ts": "// Mine\n",
+    ".kimi-code/config.toml": '# Mine\nx = 1\n\n[[hooks]]\nevent = "Stop"\ncommand = "bell"\n\n'
+    "# Models\n[models.a]\nb = 1\n",
     ".gemini/settings.json": '{\n  // Dark\n  "theme": "x" // really\n}\n',
     ".config/opencode/opencode.jsonc": '{\n  /* a, b */ "url": "http://x//y",\n  "mcp": {},\n}\n',
 }

@@ -109,7 +109,7 @@ LOADED = {
     "claude": ".claude/CLAUDE.md .claude/mine.md shop/CLAUDE.md shop/.claude/rules/api.md "
     "shop/docs/a.md shop/docs/b.md shop/web/AGENTS.md",
     "codex": ".codex/AGENTS.md shop/AGENTS.md",
-    "pi": "shop/AGENTS.md",
+    **dict.fromkeys(["pi", "copilot-cli", "cline", "qwen", "kimi"], "shop/AGENTS.md"),
     "gemini": "shop/GEMINI.md shop/docs/a.md shop/docs/b.md",
     "opencode": ".claude/CLAUDE.md shop/AGENTS.md shop/api/AGENTS.md shop/web/AGENTS.md",
 }

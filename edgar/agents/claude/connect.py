@@ -37,13 +37,8 @@ class ClaudeConnector(Connector):
         wanted += self.hooks(
             folder / "settings.json", "Read|Edit|MultiEdit|Write|NotebookEdit|Bash"
         )
-        command = folder / "commands" / "remember.md"
         # The person's own command of that name lets the hook see the text just as well.
-        if not os.path.lexists(command) or (
-            command.is_file() and b"edgar's hook" in command.read_bytes()
-        ):
-            wanted.append(Setting(command, (), _COMMAND))
-        return wanted
+        return wanted + self.slash_command(folder / "commands" / "remember.md", _COMMAND)
 
     def checkpoint_hook(self) -> Setting:
         return self.stop_hook(self.folder / "settings.json")

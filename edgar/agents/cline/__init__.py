@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -19,11 +19,14 @@ from edgar.agents.cline.stores import (
     with_side_files,
 )
 from edgar.agents.finding import find_in_head, walk
+from edgar.agents.hooks import HOOKS
 from edgar.agents.storage import LoneFile
 from edgar.base.errors import EdgarError
 from edgar.transcript.source import Source
 
 if TYPE_CHECKING:
+    from edgar.agents.connection import Connector
+    from edgar.agents.own_memory import OwnMemory
     from edgar.agents.writing import Writer
     from edgar.transcript.reader import Reader
 
@@ -33,6 +36,7 @@ _SESSION_ID = rb'"sessionId"\s*:\s*"([^"]+)"'
 
 class Cline(Agent):
     description = BUILT_IN["cline"]
+    hooks = HOOKS[description.name]
     suffixes = (".json",)
     document_storage = LoneFile("edgar.agents.cline.records:from_lone_file")
 
@@ -87,6 +91,26 @@ class Cline(Agent):
             "Cline takes no first prompt when it reopens a session.",
             "Resume at the turn before and type the prompt there, or choose another agent.",
         )
+
+    def connector(self, edgar_home: Path | None) -> Connector:
+        from edgar.agents.cline.connect import ClineConnector
+
+        return ClineConnector(
+            self.name, self.folder_from("CLINE_DIR"), edgar_home, self.data_folder()
+        )
+
+    def _rules(self) -> list[Path]:
+        return sorted(self.folder_from("CLINE_DIR").glob("rules/*.md"))
+
+    def loaded_files(self, folder: Path, checkout: Path) -> Container[str]:
+        from edgar.agents.instructions import real_paths
+
+        return real_paths([*self._rules(), checkout / "AGENTS.md"])
+
+    def own_memory(self, checkout: Path) -> OwnMemory:
+        from edgar.agents.own_memory import OwnMemory
+
+        return OwnMemory(global_instructions=self._rules())
 
     def reader(self) -> type[Reader[Any]]:
         from edgar.agents.cline.read import ClineReader

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -12,9 +12,12 @@ from edgar.agents.agent import Agent, is_uuid
 from edgar.agents.built_in import BUILT_IN
 from edgar.agents.copilot_cli.subagents import SUBAGENT_EVENTS, subagents_in
 from edgar.agents.finding import entries, find_in_head
+from edgar.agents.hooks import HOOKS
 from edgar.transcript.source import Revision, Source
 
 if TYPE_CHECKING:
+    from edgar.agents.connection import Connector
+    from edgar.agents.own_memory import OwnMemory
     from edgar.agents.writing import Writer
     from edgar.transcript.reader import Reader
 
@@ -27,6 +30,7 @@ _NAME = rb"(?m)^name: (.*(?:\n(?: .*|\r?$))*)"
 
 class CopilotCli(Agent):
     description = BUILT_IN["copilot-cli"]
+    hooks = HOOKS[description.name]
     suffixes = (".jsonl", ".yaml")
     inner_storage = SUBAGENT_EVENTS
     tells_servers_the_session = True
@@ -84,6 +88,21 @@ class CopilotCli(Agent):
         from edgar.agents.copilot_cli.write import CopilotWriter
 
         return CopilotWriter(self.home(), self.place.variables)
+
+    def connector(self, edgar_home: Path | None) -> Connector:
+        from edgar.agents.copilot_cli.connect import CopilotConnector
+
+        return CopilotConnector(self.name, self.home(), edgar_home)
+
+    def loaded_files(self, folder: Path, checkout: Path) -> Container[str]:
+        from edgar.agents.instructions import real_paths
+
+        return real_paths([self.home() / "copilot-instructions.md", checkout / "AGENTS.md"])
+
+    def own_memory(self, checkout: Path) -> OwnMemory:
+        from edgar.agents.own_memory import OwnMemory
+
+        return OwnMemory(global_instructions=[self.home() / "copilot-instructions.md"])
 
     def reader(self) -> type[Reader[Any]]:
         from edgar.agents.copilot_cli.read import CopilotReader

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 from edgar.agents.agent import Agent
 from edgar.agents.built_in import BUILT_IN
 from edgar.agents.finding import entries, find_in_head, read_settings, split_conversations, walk
+from edgar.agents.hooks import HOOKS
 from edgar.agents.storage import JSON_LINES, JsonDocument
 from edgar.transcript.source import Source, file_revision
 
@@ -28,6 +29,7 @@ _DAYS_BY_UNIT = {"h": 1 / 24, "d": 1, "w": 7, "m": 30}
 class Gemini(Agent):
     description = BUILT_IN["gemini"]
     version = 2
+    hooks = HOOKS[description.name]
     suffixes = (".jsonl", ".json")
     document_storage = _DOCUMENT
 

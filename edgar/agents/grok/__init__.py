@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -11,15 +11,19 @@ from edgar.agents.agent import Agent, is_uuid
 from edgar.agents.built_in import BUILT_IN
 from edgar.agents.finding import entries, read_settings, text_in
 from edgar.agents.grok.layout import SUMMARY, UPDATES, is_subagent, own_folder
+from edgar.agents.hooks import HOOKS
 from edgar.transcript.source import Source
 
 if TYPE_CHECKING:
+    from edgar.agents.connection import Connector
+    from edgar.agents.own_memory import OwnMemory
     from edgar.agents.writing import Writer
     from edgar.transcript.reader import Reader
 
 
 class Grok(Agent):
     description = BUILT_IN["grok"]
+    hooks = HOOKS[description.name]
     suffixes = (".jsonl", ".json")
     tells_servers_the_session = True
 
@@ -63,6 +67,22 @@ class Grok(Agent):
         from edgar.agents.grok.write import GrokWriter
 
         return GrokWriter(self.home(), self.place.variables)
+
+    def connector(self, edgar_home: Path | None) -> Connector:
+        from edgar.agents.grok.connect import GrokConnector
+
+        return GrokConnector(self.name, self.home(), edgar_home)
+
+    def loaded_files(self, folder: Path, checkout: Path) -> Container[str]:
+        from edgar.agents.instructions import real_paths
+
+        # It reads a project's file only if the folder is trusted, so that one does not count.
+        return real_paths([self.home() / "AGENTS.md"])
+
+    def own_memory(self, checkout: Path) -> OwnMemory:
+        from edgar.agents.own_memory import OwnMemory
+
+        return OwnMemory(global_instructions=[self.home() / "AGENTS.md"])
 
     def reader(self) -> type[Reader[Any]]:
         from edgar.agents.grok.read import GrokReader

@@ -4,17 +4,20 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from edgar.agents.agent import Agent
 from edgar.agents.built_in import BUILT_IN
 from edgar.agents.finding import entries, find_in_head, read_settings, read_toml, text_in
+from edgar.agents.hooks import HOOKS
 from edgar.base.errors import EdgarError, Remedy
 from edgar.transcript.source import Source
 
 if TYPE_CHECKING:
+    from edgar.agents.connection import Connector
+    from edgar.agents.own_memory import OwnMemory
     from edgar.agents.writing import Writer
     from edgar.transcript.reader import Reader
 
@@ -26,6 +29,7 @@ _MOST_SEARCHED_BYTES = 2**26
 
 class Kimi(Agent):
     description = BUILT_IN["kimi"]
+    hooks = HOOKS[description.name]
     suffixes = (".jsonl", ".json")
 
     def home(self) -> Path:
@@ -77,6 +81,21 @@ class Kimi(Agent):
         from edgar.agents.kimi.write import KimiWriter
 
         return KimiWriter(self.home())
+
+    def connector(self, edgar_home: Path | None) -> Connector:
+        from edgar.agents.kimi.connect import KimiConnector
+
+        return KimiConnector(self.name, self.home(), edgar_home)
+
+    def loaded_files(self, folder: Path, checkout: Path) -> Container[str]:
+        from edgar.agents.instructions import real_paths
+
+        return real_paths([self.home() / "AGENTS.md", checkout / "AGENTS.md"])
+
+    def own_memory(self, checkout: Path) -> OwnMemory:
+        from edgar.agents.own_memory import OwnMemory
+
+        return OwnMemory(global_instructions=[self.home() / "AGENTS.md"])
 
     def reader(self) -> type[Reader[Any]]:
         from edgar.agents.kimi.read import KimiReader

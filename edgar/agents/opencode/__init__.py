@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, ClassVar
 from edgar.agents.agent import Agent
 from edgar.agents.built_in import BUILT_IN
 from edgar.agents.finding import entries, walk
+from edgar.agents.hooks import HOOKS
 from edgar.agents.storage import FolderOfFiles, JsonDocument, SqliteRows, read_only
 from edgar.transcript.source import Revision, Source, Storage
 
@@ -50,6 +51,7 @@ _TABLES = {
 class OpenCode(Agent):
     description = BUILT_IN["opencode"]
     version = 3
+    hooks = HOOKS[description.name]
     suffixes = (".db", ".db-wal", ".json")
     document_storage: ClassVar[Storage | None] = JsonDocument(f"{_RECORDS}:from_export")
     #: Names another database, by its path or by its name in the usual folder.

@@ -3,16 +3,19 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from edgar.agents.agent import Agent, is_uuid
 from edgar.agents.built_in import BUILT_IN
 from edgar.agents.finding import entries, read_settings, walk
+from edgar.agents.hooks import HOOKS
 from edgar.transcript.source import Source
 
 if TYPE_CHECKING:
+    from edgar.agents.connection import Connector
+    from edgar.agents.own_memory import OwnMemory
     from edgar.agents.writing import Writer
     from edgar.transcript.reader import Reader
 
@@ -20,6 +23,7 @@ if TYPE_CHECKING:
 class Qwen(Agent):
     description = BUILT_IN["qwen"]
     version = 2
+    hooks = HOOKS[description.name]
 
     def home(self) -> Path:
         """The folder of its settings."""
@@ -75,6 +79,21 @@ class Qwen(Agent):
         from edgar.agents.qwen.write import QwenWriter
 
         return QwenWriter(self.home(), self.runtime_folder())
+
+    def connector(self, edgar_home: Path | None) -> Connector:
+        from edgar.agents.qwen.connect import QwenConnector
+
+        return QwenConnector(self.name, self.home(), edgar_home, self.runtime_folder())
+
+    def loaded_files(self, folder: Path, checkout: Path) -> Container[str]:
+        from edgar.agents.instructions import real_paths
+
+        return real_paths([self.home() / "QWEN.md", checkout / "AGENTS.md"])
+
+    def own_memory(self, checkout: Path) -> OwnMemory:
+        from edgar.agents.own_memory import OwnMemory
+
+        return OwnMemory(global_instructions=[self.home() / "QWEN.md"])
 
     def reader(self) -> type[Reader[Any]]:
         from edgar.agents.qwen.read import QwenReader
