@@ -57,3 +57,11 @@ def test_a_picture_stays_with_its_own_result(context):
     calls = [{"id": id, "name": "read_file", "result": results} for id in "ab"]
     chat = Transcript("gemini").prompt("Go").add(id="m", type="gemini", toolCalls=calls)
     assert texts(context, chat.id, "tool_result", "image") == ["a", "b", "[image: image/png]"]
+
+
+@pytest.mark.parametrize("agent", ["gemini", "opencode", "kilo"])
+def test_a_client_that_would_lose_the_prompt_or_the_history_retries_nothing(home, cli, agent):
+    source = write_session(home, turns("one", "two"))
+    refusal = cli("retry", source, "--in", agent, "--prompt", "Again", "--print", code=1)
+    assert "cannot retry a turn" in refusal.stderr
+    assert [session["id"] for session in cli.json("list")] == [source]

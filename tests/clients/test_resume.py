@@ -73,7 +73,7 @@ def test_nine_directions(lab, source, target):
 
 
 @pytest.mark.parametrize("source", ["gemini", "opencode"])
-def test_from_agents_that_are_only_read(lab, source):
+def test_from_gemini_and_opencode(lab, source):
     session = record(lab, source, FIRST, "Second question")
     for target in WRITABLE:
         assert_goes_on(lab, session, target)

@@ -62,16 +62,10 @@ def test_the_model_gets_an_awkward_history_and_edgar_reads_on(lab, target):
     assert listed == {source: None, resume["id"]: source}
 
 
-def test_the_screen_shows_the_history_and_a_retry_is_sent(lab, target):
-    source = write_session(lab.home, [*AWKWARD, *turns("To be retried")])
-    command = ("retry", f"{source}@5", "--in", target, "--prompt", "A better question")
-    screen = lab.screen(*EDGAR, *command)
-    request = screen.until(lambda: lab.turn_with("A better question"))
+def test_the_screen_shows_the_history(lab, target):
+    screen = lab.screen(*EDGAR, "resume", write_session(lab.home, AWKWARD), "--in", target)
     said = ["What is in this picture?", "Let me look.", "Typed while it ran", "A red dot."]
-    screen.wait_in_order(*said, "Never mind", "The last reply.", "A better question", "Mock reply")
-    sent = words_in(conversation(request))
-    assert_in_order(sent, [*AWKWARD_WORDS, "A better question"])
-    assert "To be retried" not in sent
+    screen.wait_in_order(*said, "Run the slow thing", "Never mind", "The last reply.")
 
 
 def test_beside_the_clients_own_session_in_an_odd_folder(lab, target):

@@ -12,6 +12,7 @@ from edgar.agents.built_in import BUILT_IN
 from edgar.agents.finding import entries, find_in_head, read_settings, split_conversations, walk
 from edgar.agents.hooks import HOOKS
 from edgar.agents.storage import JSON_LINES, JsonDocument
+from edgar.base.errors import EdgarError, Remedy
 from edgar.transcript.source import Source, file_revision
 
 if TYPE_CHECKING:
@@ -85,7 +86,8 @@ class Gemini(Agent):
         return [self.program, "--resume", session_id] if plain else None
 
     def prompt_arguments(self, prompt: str) -> list[str]:
-        return ["--prompt-interactive", prompt]
+        cause = "Gemini CLI sends a first prompt without the history, so it cannot retry a turn."
+        raise EdgarError(cause, Remedy.CHOOSE_AGENT)
 
     def writer(self) -> Writer:
         from edgar.agents.gemini.write import GeminiWriter

@@ -13,6 +13,7 @@ from edgar.agents.built_in import BUILT_IN
 from edgar.agents.finding import entries, walk
 from edgar.agents.hooks import HOOKS
 from edgar.agents.storage import FolderOfFiles, JsonDocument, SqliteRows, read_only
+from edgar.base.errors import EdgarError, Remedy
 from edgar.transcript.source import Revision, Source, Storage
 
 if TYPE_CHECKING:
@@ -107,7 +108,8 @@ class OpenCode(Agent):
         return [self.program, "--session", session_id] if plain else None
 
     def prompt_arguments(self, prompt: str) -> list[str]:
-        return ["--prompt", prompt]
+        cause = f"{self.title} ignores `--prompt` in an earlier session, so it cannot retry a turn."
+        raise EdgarError(cause, Remedy.CHOOSE_AGENT)
 
     def writer(self) -> Writer:
         from edgar.agents.opencode.write import OpenCodeWriter
