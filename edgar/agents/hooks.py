@@ -108,7 +108,6 @@ HOOKS = {
     ),
     "opencode": Hooks(inherited_marks=("OPENCODE",), instruction_variables=("OPENCODE_DISABLE_",)),
     "copilot-cli": _CopilotHooks(
-        brief_bytes=9_800,
         remember=_EITHER_OPENER,
         inherited_marks=("COPILOT_CLI",),
         project_variable="COPILOT_PROJECT_DIR",

@@ -158,3 +158,51 @@ def test_grok_gets_nothing_twice_from_claude_codes_hooks(lab):
     last = ask(lab, client.ask, "RUN: cat cart.py")[-1]
     assert last.count(KEPT) == last.count(FOR_FILE) == 1
     assert lab.edgar("memory", "show", "1", "--json")["uses"] == 1
+
+
+@pytest.mark.parametrize("agent", CLIENTS)
+def test_a_large_brief_is_cut_only_by_edgar(lab, agent):
+    client = connect(lab, agent)
+    identity = " ".join(f"Zeile {number} über größe." for number in range(900))
+    lab.edgar("memory", "add", identity, "--kind", "identity")
+    brief = lab.edgar("memory", "brief", "--agent", agent).strip()
+    assert identity[:8000] in brief
+    assert ask(lab, client.ask, shell(agent, "true"))[-1].count(brief) == 1
+
+
+def compact(lab, agent):
+    if agent == "grok":  # It refuses a summary as short as the mock's usual reply.
+        ask(lab, CLIENTS[agent].again, f"/compact SAY: {json.dumps('Numbers were listed. ' * 40)}")
+        return
+    (session,) = lab.edgar("list", "--json")
+    screen = lab.screen(*lab.edgar("resume", session["id"], "--json")["argv"])
+    if agent == "kimi":
+        screen.wait_for("Trust this folder")
+        screen.press_until("Enter", lambda: "Mock reply" in screen.text)
+    screen.wait_for("Mock reply")
+    screen.say("/compact")
+    screen.wait_for(r"(?i)compact(ed|ion complete)|compaction · .* · \d")
+    screen.close()
+
+
+@pytest.mark.parametrize("agent", ["kimi", "grok", "copilot-cli", "opencode"])
+def test_the_brief_outlasts_a_compaction(lab, agent):
+    client = connect(lab, agent)
+    lab.edgar("memory", "add", KEPT)
+    assert "\n1999\n" in ask(lab, client.ask, shell(agent, "seq 2000"))[-1]
+    compact(lab, agent)
+    last = ask(lab, client.again, shell(agent, "true"))[-1]
+    assert "\n1999\n" not in last and last.count(KEPT) == 1
+
+
+def test_gemini_gets_the_brief_again_after_compress(lab):
+    client = connect(lab, "gemini")
+    lab.edgar("memory", "add", KEPT)
+    screen = lab.screen("gemini")
+    screen.wait_for(client.ready)
+    for prompt in ("First words", "Second words", "/compress", "Last words"):
+        screen.say(prompt)
+        screen.wait_for("(?i)compress(ed|ion)" if prompt[0] == "/" else f"(?s){prompt}.*Mock reply")
+    newest = lab.turn_with("Last words")["contents"]
+    turns = [words_in(content) for content in newest]
+    assert KEPT in turns[-1] and not any(KEPT in turn for turn in turns if "Second words" in turn)
