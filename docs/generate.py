@@ -79,6 +79,7 @@ def supported():
         values = [f"{variable}={value}" for variable, value in shell.tool_call_values.items()]
         marks = [f"**`{mark}`**" for mark in (*shell.tool_call_variables, *values)]
         marks += [f"`{mark}`" for mark in shell.variables if mark not in shell.tool_call_variables]
+        marks += [f"The process `{shell.process}`"] if shell.process else []
         can = ["yes" if part else "" for part in (agent.writer(), agent.connector(None))]
         rows.append([agent.title, f"`{name}`", *can, ", ".join(marks)])
     headings = ["Agent", "Name", "Continues others", "Connects", "Shell marks"]
