@@ -36,6 +36,12 @@ def walk(folder: str | Path, depth: int) -> Iterator[os.DirEntry[str]]:
             yield from walk(entry.path, depth - 1)
 
 
+def existing_ends(folder: Path, path: Path) -> list[Path]:
+    """For the path `a/b`: those of `folder/a/b` and `folder/b` that exist."""
+    ends = (folder.joinpath(*path.parts[start:]) for start in range(len(path.parts)))
+    return [end for end in ends if os.path.exists(end)]
+
+
 def is_folder(entry: os.DirEntry[str]) -> bool:
     try:
         return entry.is_dir()
@@ -59,7 +65,7 @@ def find_in_head(path: str, pattern: bytes, size: int) -> str:
             found = re.search(pattern, file.read(size))
     except OSError:  # Reading the session will report it.
         return ""
-    return found[1].decode(errors="replace") if found else ""
+    return found[1].decode("utf-8-sig", "replace") if found else ""
 
 
 def split_conversations(sources: list[Source], first_message_id: bytes) -> list[Source]:

@@ -6,11 +6,12 @@ The disk cannot tell what a folder was once it is gone, so `projects.json` is da
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from edgar.base import log
 from edgar.base.errors import EdgarError, as_edgar_error
 from edgar.base.home import Home
+from edgar.base.other_homes import OtherHomes
 from edgar.base.paths import file_stamp, is_local, path_key, plain_path, real_path
 from edgar.base.project import Project, StoredProject, same_project
 from edgar.base.project_moves import Moves
@@ -25,8 +26,9 @@ _DAMAGE_REMEDY = "edgar sets it aside and starts anew. Relink any project that h
 
 
 class KnownProjects:
-    def __init__(self, home: Home) -> None:
+    def __init__(self, home: Home, other_homes: Sequence[str] = ()) -> None:
         self.home = home
+        self.other_homes = OtherHomes(other_homes)
         self.path = home.projects_file
         #: Why the file could not be read, if it could not.
         self.problem: EdgarError | None = None
@@ -36,7 +38,8 @@ class KnownProjects:
         """Look at these folders and save. Each has the remote URL that was recorded, or ""."""
 
         def add_all(records: Records) -> None:
-            for folder, url in folders.items():
+            for recorded, url in folders.items():
+                folder = self.other_homes.local_folder(recorded)
                 if is_local(plain_path(folder)):
                     records.add_folder(folder, url)
             records.check_clones()
@@ -65,6 +68,7 @@ class KnownProjects:
         Pass a session's time as `when`: an unrelated repository may have taken the folder since.
         A project that was displaced so, and is nowhere else, has its remote in place of a root.
         """
+        folder = self.other_homes.local_folder(folder)
         membership = self._membership(folder, when)
         if membership is None:
             return plain_path(folder)
@@ -81,6 +85,7 @@ class KnownProjects:
 
         A subfolder that no longer exists gives the project's root.
         """
+        folder = self.other_homes.local_folder(folder)
         membership = self._membership(folder, when)
         if membership is None:
             return None
@@ -99,9 +104,10 @@ class KnownProjects:
 
     def recorded_checkout(self, folder: str, when: float | None = None) -> str:
         """Return the checkout that a recorded folder lay in, as it was spelled then."""
-        membership = self._membership(folder, when)
+        membership = self._membership(self.other_homes.local_folder(folder), when)
         inside = os.sep + membership.subfolder if membership and membership.subfolder else ""
-        return folder.removesuffix(inside)
+        is_inside = folder.replace("\\", "/").endswith(inside.replace("\\", "/"))
+        return folder[: len(folder) - len(inside)] if is_inside else folder
 
     def _possible_subfolders(self, membership: Membership) -> list[str]:
         """Longest first. Of a folder that was never seen, any end of the path may be inside."""

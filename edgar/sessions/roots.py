@@ -9,10 +9,12 @@ from typing import NamedTuple
 
 from edgar.agents.agent import Agent
 from edgar.agents.description import Description
+from edgar.agents.finding import existing_ends
 from edgar.agents.place import Place, own_place
 from edgar.agents.registry import AGENTS, OWN
 from edgar.base.config import Config
 from edgar.base.errors import EdgarError
+from edgar.base.other_homes import configured_folder
 
 
 class Root(NamedTuple):
@@ -55,20 +57,20 @@ class Places:
             agent = AGENTS[description.name].at(home)
             yield from (Root(agent, folder, True) for folder in agent.folders())
         for named in self._named_for(description.name):
-            # People name the profile, as in the agent's own variable, or the folder of sessions.
+            # People name the profile, as in the agent's own variable, or any folder on the way
+            # to the sessions.
             variable = next(iter(description.folder_variables), "")
             agent = AGENTS[description.name].at(Place(named, {variable: named}))
             inside = [folder for folder in agent.folders() if folder.exists()]
-            yield from (Root(agent, folder, True) for folder in inside or [Path(named)])
+            folders = inside or _usual_folders_below(agent, Path(named)) or [Path(named)]
+            yield from (Root(agent, folder, True) for folder in folders)
 
     def _named_for(self, agent: str) -> list[str]:
         named = self._config.roots.get(agent, [])
         return [self._folder(each) for each in ([named] if isinstance(named, str) else named)]
 
     def _folder(self, written: str) -> str:
-        """A relative path starts in the home folder, so it means the same wherever edgar runs."""
-        expanded = os.path.expanduser(os.path.expandvars(written))
-        return os.path.normpath(os.path.join(self._own.home, expanded))
+        return configured_folder(written, self._own.home)
 
     def problems(self) -> Iterator[EdgarError]:
         """For `doctor` alone: a drive that is not mounted is no reason to warn at each command."""
@@ -80,6 +82,15 @@ class Places:
         for folder in (*(home.home for home in self._homes), *named):
             if not os.path.exists(folder):
                 yield EdgarError(f"{folder} is in the config, but missing.", "Mount or remove it.")
+
+
+def _usual_folders_below(agent: Agent, named: Path) -> list[Path]:
+    """Those that exist, if `named` stands for one of the folders above them."""
+    usual = agent.at(Place(str(named), {})).folders()
+    tails = [folder.relative_to(named) for folder in usual if folder.is_relative_to(named)]
+    if any(tail.name == named.name for tail in tails):
+        return []
+    return [folder for tail in tails for folder in existing_ends(named, tail)]
 
 
 def projects_with_sessions(candidates: Iterable[str | Path]) -> list[str]:

@@ -58,9 +58,12 @@ class Cline(Agent):
         return [self.sessions_folder(), *tasks]
 
     def paths(self, folder: Path) -> Iterator[str]:
-        if folder != self.sessions_folder():
-            return task_paths(folder)
-        return (entry.path for entry in walk(folder, 1) if entry.name.endswith(MESSAGES))
+        """A folder under `[roots]` may be of either kind."""
+        holds_sessions = folder == self.sessions_folder()
+        if not holds_sessions:
+            yield from task_paths(folder, _EXTENSION)
+        if holds_sessions or folder.name != "tasks":
+            yield from (entry.path for entry in walk(folder, 1) if entry.name.endswith(MESSAGES))
 
     def sources(self, path: str) -> list[Source]:
         if not path.endswith(MESSAGES):

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from edgar.agents.agent import Agent
-from edgar.agents.finding import entries
+from edgar.agents.finding import entries, existing_ends
 from edgar.agents.storage import FolderOfFiles
 from edgar.transcript.source import Source, Storage, file_revision
 
@@ -23,8 +23,11 @@ SESSION_FILES = FolderOfFiles(f"{_RECORDS}:from_session", f"{_RECORDS}:session_p
 TASK_FILES = FolderOfFiles(f"{TASK_RECORDS}:from_cline_task", f"{TASK_RECORDS}:task_folder")
 
 
-def task_paths(folder: Path) -> Iterator[str]:
-    return (os.path.join(entry.path, SCREEN) for entry in entries(folder))
+def task_paths(folder: Path, extension: str) -> Iterator[str]:
+    """A folder under `[roots]` may lie above that of the tasks, as far up as the editor's."""
+    below = existing_ends(folder, Path("User", "globalStorage", extension, "tasks"))
+    for tasks in below or [folder]:
+        yield from (os.path.join(entry.path, SCREEN) for entry in entries(tasks))
 
 
 def task_sources(agent: Agent, path: str, storage: Storage) -> list[Source]:

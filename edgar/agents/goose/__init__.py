@@ -53,8 +53,10 @@ class Goose(Agent):
         return [self.folder_from("XDG_DATA_HOME") / "goose" / "sessions", *windows]
 
     def paths(self, folder: Path) -> Iterator[str]:
+        if folder.is_file():
+            yield str(folder)
         listed = entries(folder)
-        return (e.path for e in listed if e.name == _DATABASE or e.name.endswith(".jsonl"))
+        yield from (e.path for e in listed if e.name == _DATABASE or e.name.endswith(".jsonl"))
 
     def sources(self, path: str) -> list[Source]:
         if path.endswith(".jsonl"):

@@ -32,7 +32,7 @@ class Roo(Agent):
         return [folder / "tasks" for folder in self._extension_folders()]
 
     def paths(self, folder: Path) -> Iterator[str]:
-        return task_paths(folder)
+        return task_paths(folder, _EXTENSION)
 
     def sources(self, path: str) -> list[Source]:
         return task_sources(self, path, _FILES)

@@ -130,7 +130,7 @@ def relink(context: Context, old_folder: str | os.PathLike[str]) -> Outcome:
                 f"No fact or session belongs to {old}.", f"Known folders that are gone: {gone}."
             )
         moved = _move_here(operation, found)
-        known = KnownProjects(context.home)
+        known = KnownProjects(context.home, context.config.homes)
         own_roots = known.roots_of(context.project)
         sessions = sum(known.root_of(folder) not in own_roots for folder in session_folders)
         known.relink(old, context.project)

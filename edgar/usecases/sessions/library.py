@@ -97,7 +97,7 @@ class Library:
     def projects(self) -> KnownProjects:
         revision = self._revision_of("projects.json")
         if self._projects is None or self._projects[0] != revision:
-            self._projects = revision, KnownProjects(self.context.home)
+            self._projects = revision, KnownProjects(self.context.home, self.context.config.homes)
         return self._projects[1]
 
     def new_catalog(self) -> Catalog:
@@ -182,7 +182,9 @@ class Library:
         file = open_foreign(path, trusted=True)
         session = describe(self.catalog.new_chain().history(file))
         session.id, session.adopted = file.scan.id or session.id, True
-        session.project = KnownProjects(self.context.home).root_of(session.cwd)
+        session.project = KnownProjects(self.context.home, self.context.config.homes).root_of(
+            session.cwd
+        )
         return session
 
     def history(self, session: Session) -> History:
