@@ -154,6 +154,15 @@ def test_an_older_file_with_a_subagent_and_only_totals(context):
     assert trash_paths(context, events.id) == [flat]
 
 
+def test_replies_count_until_a_run_ends_with_its_totals(context):
+    events = Events().turn("Go").add("assistant.message", content="One", outputTokens=20)
+    assert gather_stats(context).total == Counter(output=20)
+    used = {"inputTokens": 100, "outputTokens": 20}
+    events.add("session.shutdown", modelMetrics={"m": {"usage": used}})
+    events.add("assistant.message", content="Two", model="m", outputTokens=7)
+    assert gather_stats(context).total == Counter(input=100, output=27)
+
+
 def test_a_file_is_searched_for_subagents_only_when_it_changes(context, monkeypatch):
     events, searched = Events().turn("Go").subagent("sub", "Count"), []
     search = CopilotCli.inner_subagents

@@ -114,8 +114,12 @@ class CopilotReader(LogReader[CopilotNotes]):
 
     @classmethod
     def usage(cls, records: Iterable[Json]) -> Iterator[Usage]:
-        """Older versions have only totals. Each run ends with those of the whole session so far."""
+        """Older versions end each run with the totals of the whole session so far.
+
+        Of a run that has not ended that way, only each reply's output is known.
+        """
         totals: dict[str, Usage] = {}
+        since_totals: list[Usage] = []
         has_records = False
         for event in records:
             kind, data = as_text(event.get("type")), as_object(event.get("data"))
@@ -124,12 +128,16 @@ class CopilotReader(LogReader[CopilotNotes]):
                 counts = as_object(data.get(_USAGE_FIELDS[kind]))
                 if not subagent_of(event):
                     yield _usage(event, as_text(counts.get("model")), counts)
+            elif kind == "assistant.message" and not subagent_of(event):
+                since_totals.append(_usage(event, as_text(data.get("model")), data))
             elif kind == "session.shutdown":
                 for model, metrics in as_object(data.get("modelMetrics")).items():
+                    since_totals.clear()
                     total = _usage(event, model, as_object(as_object(metrics).get("usage")))
                     totals[model] = total._replace(is_sum=True)
         if not has_records:
             yield from totals.values()
+            yield from since_totals
 
 
 def _usage(event: Json, model: str, counts: Json) -> Usage:
