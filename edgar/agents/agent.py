@@ -33,8 +33,12 @@ class Agent(ABC):
     tells_servers_the_session: ClassVar[bool] = False
     #: The endings of the files whose change can mean that a session has changed.
     suffixes: ClassVar[tuple[str, ...]] = (".jsonl",)
+    #: What messages call the file that holds several of its sessions, if it has one.
+    shared_store: ClassVar[str] = "database"
     #: How to open a file of its own that is one JSON document, if it writes any.
     document_storage: ClassVar[Storage | None] = None
+    #: Whether that also opens an SQLite database that holds one session.
+    has_session_databases: ClassVar[bool] = False
     #: How to open a subagent whose records lie in its caller's file. See `inner_subagents`.
     inner_storage: ClassVar[Storage | None] = None
 

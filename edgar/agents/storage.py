@@ -17,6 +17,9 @@ from typing import IO, Any
 from edgar.base.errors import EdgarError
 from edgar.transcript.source import Source, Storage
 
+#: A commit holds the lock for milliseconds, and every search waits for each locked database.
+_LOCK_WAIT_SECONDS = 2
+
 
 class JsonLines(Storage):
     """One file for each transcript, to which lines are appended."""
@@ -102,13 +105,19 @@ def read_only(path: str) -> Iterator[sqlite3.Connection]:
     in_use = any(os.path.exists(real + suffix) for suffix in ("-wal", "-journal"))
     address = f"{Path(real).as_uri()}?mode=ro{'' if in_use else '&immutable=1'}"
     try:
-        with closing(sqlite3.connect(address, uri=True, timeout=5, isolation_level=None)) as db:
+        with closing(
+            sqlite3.connect(address, uri=True, timeout=_LOCK_WAIT_SECONDS, isolation_level=None)
+        ) as db:
             db.text_factory = lambda data: data.decode("utf-8", "replace")
             db.execute("BEGIN")
             yield db
     except sqlite3.Error as error:
-        if getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_ERROR:
+        code = getattr(error, "sqlite_errorcode", None)
+        if code == sqlite3.SQLITE_ERROR:
             raise  # The query does not fit the database, which is the adapter's fault.
+        if code == sqlite3.SQLITE_BUSY:
+            cause = f"{path} is locked, so its sessions cannot be read now."
+            raise EdgarError(cause, "Try again when its agent has finished writing.") from None
         raise EdgarError(f"{path} cannot be read ({error}).", "Check it with its agent.") from None
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import hashlib
+from collections.abc import Iterable
 from functools import partial
 from itertools import islice
 from pathlib import Path
@@ -17,6 +18,7 @@ from edgar.transcript.model import Json
 from edgar.transcript.source import Source, file_revision
 
 _RECORDS_TRIED = 200
+_SQLITE_START = b"SQLite format 3\0"
 _GIVE_A_SESSION = "Give a file that edgar saved, or an agent's own transcript."
 
 
@@ -40,7 +42,10 @@ def _recognises(record: Json, agent: Agent) -> bool:
 def _identified(source: Source) -> Source:
     """Return the source with its agent, and with the storage that fits it."""
     with source.open() as stream:
-        if b"}\r{" in stream.read(2**16):
+        head = stream.read(2**16)
+        if head.startswith(_SQLITE_START):
+            return _identified_database(source)
+        if b"}\r{" in head:
             raise EdgarError(f"{source.path} ends lines with CR alone.", "Save it with LF or CRLF.")
         records = Records(stream)
         for _, _, record in islice(records, _RECORDS_TRIED):
@@ -49,15 +54,31 @@ def _identified(source: Source) -> Source:
             for name, knows in AGENTS.ask_each(partial(_recognises, record)).items():
                 if knows:
                     return source._replace(agent=name)
-    for name, agent in AGENTS.items():
-        if agent.document_storage:
-            document = source._replace(agent=name, storage=agent.document_storage)
-            with document.open() as stream:
-                if any(agent.reader().recognises(r) for _, _, r in islice(Records(stream), 1)):
-                    return document
+    if document := _as_document(source, AGENTS.values()):
+        return document
     if records.over_limit:
         raise EdgarError(f"{source.path} has a line over {LINE_LIMIT}.", "Remove that line.")
     raise EdgarError(
         f"{source.path} is not a session: no line of it is a record that edgar knows.",
         _GIVE_A_SESSION,
     )
+
+
+def _identified_database(source: Source) -> Source:
+    """Rows of JSON can look like lines in a database's bytes, so it is never read as lines."""
+    if document := _as_document(source, (a for a in AGENTS.values() if a.has_session_databases)):
+        return document
+    raise EdgarError(
+        f"{source.path} is a database, not one session.",
+        "To list an agent's sessions from it, name its folder under [roots] in config.toml.",
+    )
+
+
+def _as_document(source: Source, agents: Iterable[Agent]) -> Source | None:
+    for agent in agents:
+        if agent.document_storage:
+            document = source._replace(agent=agent.name, storage=agent.document_storage)
+            with document.open() as stream:
+                if any(agent.reader().recognises(r) for _, _, r in islice(Records(stream), 1)):
+                    return document
+    return None

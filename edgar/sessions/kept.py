@@ -43,6 +43,7 @@ class KeptNote(NamedTuple):
     title: str
     cwd: str
     caller: str
+    parent: str
     #: It is hidden, and only there for the forks that need it.
     retained: bool
 
@@ -67,11 +68,12 @@ class Kept:
     def note(self, key: TranscriptKey) -> KeptNote:
         path = self.folder(key) / "kept.json"
         stored = read_versioned(path, FORMAT_VERSION, "Delete it to see the session again.")
-        path_then, title, cwd, caller = (
-            str(stored.get(n, "")) for n in ("path", "title", "cwd", "caller")
+        path_then, title, cwd, caller, parent = (
+            str(stored.get(n, "")) for n in ("path", "title", "cwd", "caller", "parent")
         )
         session_id = str(stored.get("id", id_of(key)))
-        return KeptNote(session_id, path_then, title, cwd, caller, bool(stored.get("retained")))
+        retained = bool(stored.get("retained"))
+        return KeptNote(session_id, path_then, title, cwd, caller, parent, retained)
 
     def copies(self, key: TranscriptKey) -> list[Source]:
         """The newest first."""
@@ -82,7 +84,8 @@ class Kept:
             revision = file_revision(path)
             if revision:
                 source = Source(agent_of(key), note.id, id_of(key), path, revision, JSON_LINES)
-                copies.append(source._replace(title=note.title, cwd=note.cwd, caller=note.caller))
+                source = source._replace(title=note.title, cwd=note.cwd)
+                copies.append(source._replace(caller=note.caller, parent=note.parent))
         return copies
 
     def holds(self, source: Source) -> bool:
@@ -102,7 +105,13 @@ class Kept:
         with locked(self._lock):
             folder = make_folder(self.folder(source.key))
             note = KeptNote(
-                source.id, source.path, source.title, source.cwd, source.caller, foreign
+                source.id,
+                source.path,
+                source.title,
+                source.cwd,
+                source.caller,
+                source.parent,
+                foreign,
             )
             if self.note(source.key) != note:
                 self._write_note(source.key, note)

@@ -83,7 +83,9 @@ def _own_paths(source: Source) -> list[Path]:
     agent = AGENTS[source.agent]
     paths = agent.own_paths(source)
     if paths is None:
-        cause = f"{source.id} is in {agent.title}'s database, which edgar never changes."
+        cause = (
+            f"{source.id} is in {agent.title}'s {agent.shared_store}, which edgar never changes."
+        )
         raise EdgarError(cause, agent.how_to_delete(source.id))
     return paths
 

@@ -1,6 +1,7 @@
 """What the real clients wrote reads as it should."""
 
 import json
+import shutil
 import sqlite3
 from collections import Counter
 from contextlib import closing
@@ -8,6 +9,7 @@ from pathlib import Path
 
 import pytest
 
+from edgar.base.errors import EdgarError
 from edgar.render.session_json import session_json
 from edgar.search.stored import unknown_types
 from edgar.transcript.history import sent_to_model
@@ -15,6 +17,7 @@ from edgar.usecases.sessions.adopting import adopt_file
 from edgar.usecases.sessions.browsing import list_sessions, open_session, rewound_messages
 from edgar.usecases.sessions.forking import fork_session
 from edgar.usecases.sessions.library import library_of
+from edgar.usecases.sessions.marking import keep_sessions
 from edgar.usecases.sessions.sharing import save_session
 from edgar.usecases.sessions.stats import gather_stats
 from tests.transcripts import SAMPLES, conversation, history, install_samples, snippets, texts
@@ -191,3 +194,47 @@ def test_a_session_in_one_json_document_is_adopted(context, home):
         json.dumps({"sessionId": "s", "projectHash": "h", "messages": messages}, indent=2)
     )
     assert texts(context, adopt_file(context, str(chat)).id) == ["hello"]
+
+
+@pytest.mark.parametrize("client", ["openclaw", "kilo", "hermes", "goose"])
+def test_a_database_of_many_sessions_is_not_adopted_as_one(context, home, client):
+    install_samples(client)
+    database = home / expected(client)["sessions"][0]["files"][0].removesuffix(".sql")
+    with pytest.raises(EdgarError, match="is a database, not one session"):
+        adopt_file(context, str(database))
+
+
+def test_a_byte_order_mark_is_no_part_of_a_project(context, home):
+    install_samples("gemini")
+    (marker,) = home.glob(".gemini/tmp/*/.project_root")
+    marker.write_text("/home/dev/shop\r\n", "utf-8-sig", newline="")
+    assert [session.cwd for session in list_sessions(context)] == ["/home/dev/shop"]
+
+
+@pytest.mark.parametrize("client", ["grok", "kimi"])
+def test_a_kept_fork_still_names_its_parent(context, home, client):
+    install_samples(client)
+    (fork,) = (session for session in expected(client)["sessions"] if "forked_from" in session)
+    keep_sessions(context, [fork["id"]])
+    shutil.rmtree(home / Path(fork["files"][0]).parts[0])
+    assert open_session(context, fork["id"])[0].parent_id == fork["forked_from"]
+
+
+def test_a_raw_session_of_vibe_is_adopted(context, home):
+    install_samples("vibe")
+    wanted = expected("vibe")["sessions"][0]
+    adopted = adopt_file(context, str(home / wanted["files"][0]))
+    assert texts(context, adopted.id, "typed") == wanted["prompts"]
+    older = home / "messages.jsonl"
+    older.write_text('{"role": "user", "content": "Hi"}\n{"role": "assistant", "content": "Yes"}\n')
+    assert texts(context, adopt_file(context, str(older)).id) == ["Hi", "Yes"]
+
+
+def test_a_locked_database_is_named_and_read_later(context, home):
+    install_samples("kilo")
+    with closing(sqlite3.connect(home / ".local/share/kilo/kilo.db", isolation_level=None)) as db:
+        db.execute("BEGIN EXCLUSIVE")
+        db.execute("DELETE FROM part")
+        assert not list_sessions(context)
+        assert "kilo.db is locked" in library_of(context).problems[0].cause
+    assert len(list_sessions(context)) == 2

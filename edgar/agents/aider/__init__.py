@@ -58,6 +58,7 @@ _ONE_SESSION = _OneSession(f"{_RECORDS}:from_section")
 class Aider(Agent):
     description = BUILT_IN["aider"]
     suffixes = (".md",)
+    shared_store = "history file"
     # Like Aider, it takes all the sessions of a file for one.
     document_storage = LoneFile(f"{_RECORDS}:from_file")
 

@@ -30,6 +30,7 @@ class Cursor(Agent):
     description = BUILT_IN["cursor"]
     suffixes = (".jsonl", ".txt", ".db", ".db-wal", ".vscdb", ".vscdb-wal")
     document_storage = LoneFile("edgar.agents.cursor.records:from_any_file")
+    has_session_databases = True
 
     def folders(self) -> list[Path]:
         """The database and its log are named, so that the rest of their folder is not watched."""

@@ -83,7 +83,7 @@ class Hermes(Agent):
     def _active_home(self) -> Path:
         """That of the profile which `hermes profile use` has chosen."""
         chosen = self.home() / "active_profile"
-        name = chosen.read_text("utf-8", "replace").strip() if chosen.is_file() else "default"
+        name = chosen.read_text("utf-8-sig", "replace").strip() if chosen.is_file() else "default"
         is_profile = name != "default" and re.fullmatch(_PLAIN_NAME, name)
         return self.home() / "profiles" / name if is_profile else self.home()
 

@@ -73,7 +73,8 @@ class OpenCodeWriter(Writer):
                 self._run(["import", str(export)], session.cwd, confirmation=session.id)
             except BaseException:
                 # The import is no transaction, so it can leave a part of the session behind.
-                self.remove(session.id, self._database)
+                if self._agent.is_installed():
+                    self.remove(session.id, self._database)
                 raise
 
     def remove(self, session_id: str, path: Path) -> bool:

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 from edgar.agents.agent import Agent
 from edgar.agents.built_in import BUILT_IN
 from edgar.agents.finding import entries, find_in_head
-from edgar.agents.storage import FolderOfFiles
+from edgar.agents.storage import FolderOfFiles, LoneFile
 from edgar.base import log
 from edgar.transcript.source import Revision, Source, file_revision
 
@@ -28,6 +28,7 @@ _SESSION_ID = rb'"session_id"\s*:\s*"([^"]+)"'
 class Vibe(Agent):
     description = BUILT_IN["vibe"]
     suffixes = (".json", ".jsonl")
+    document_storage = LoneFile(f"{_RECORDS}:from_given_file")
 
     def home(self) -> Path:
         return self.folder_from("VIBE_HOME")

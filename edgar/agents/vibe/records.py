@@ -87,6 +87,14 @@ def _lines(path: Path) -> Iterator[Json]:
     yield from (_DAMAGED for _ in records.damaged)
 
 
+def from_given_file(path: Path) -> Iterator[Json]:
+    """A session's main file has no mark of Vibe's inside, so it is known by its name."""
+    if path.name == "CURRENT" and path.with_name("generations").is_dir():
+        yield from from_version_3(path)
+    elif path.name == "messages.jsonl" and "role" in next(_lines(path), {}):
+        yield from from_version_2(path)
+
+
 def from_version_3(current: Path) -> Iterator[Json]:
     store, meta = _Store(current), read_settings(current.with_name("meta.json"))
     session = as_object(store.snapshot.get("session"))
