@@ -122,3 +122,12 @@ async def test_a_retry_that_cannot_start_says_so_before_the_edit(browse, home, a
         await browser.press("E")
         await browser.shows("The session's folder")
         assert "Retry turn" not in browser.screen
+
+
+async def test_the_picker_says_which_agents_are_not_installed(browse, agents):
+    Transcript().turns("one")
+    async with browse() as browser:
+        await browser.press("R")
+        await browser.shows("Grok Build")
+        assert re.search(r"Grok Build +not installed", browser.screen)
+        assert not re.search(r"Codex +not installed", browser.screen)

@@ -37,7 +37,7 @@ class ResumeActions:
         # Without a turn in its name, a session can go back to its agent as it is.
         name = name_of(session, None if turn == session.turns else turn)
         agents = await to_thread(resume_targets, self._context, name)
-        choices = [Choice(agent, AGENTS[agent].title) for agent in agents]
+        choices = await to_thread(lambda: list(map(_choice_of, agents)))
         agent = await self._window.ask(Picker(f"Continue from turn {turn} in", choices))
         if agent:
             await self.resume(Resume(name, agent))
@@ -100,3 +100,8 @@ def _choice(size: Size) -> Choice:
     tokens = f"{max(1, round(size.tokens / 1000)):,}k tokens"
     after = tokens if size.fits else f"too long, {tokens}"
     return Choice(size, meaning[size.fit.kind], str(size.fit), after)
+
+
+def _choice_of(name: str) -> Choice:
+    agent = AGENTS[name]
+    return Choice(name, agent.title, after="" if agent.is_installed() else "not installed")
