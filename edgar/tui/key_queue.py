@@ -7,6 +7,8 @@ from collections.abc import Awaitable, Callable, Coroutine
 from contextvars import ContextVar
 from typing import Any
 
+from edgar.base import log
+
 Job = Callable[[], Coroutine[Any, Any, None]]
 
 #: The task of the job that the running code works for. A thread that a job starts inherits it.
@@ -95,7 +97,13 @@ class BackgroundJob:
     async def _run(self) -> None:
         while self._requested:
             self._requested = False
-            await self._job()
+            try:
+                await self._job()
+            except Exception as error:
+                if not self._requested:
+                    raise
+                # What it worked on has changed, which may be why it failed. The next run tells.
+                log.fault("A job failed, and runs again", error)
 
     async def done(self) -> None:
         if self._task:

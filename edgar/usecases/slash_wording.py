@@ -5,6 +5,8 @@ from edgar.base.errors import Remedy, Wording
 SLASH_WORDING: Wording = {
     Remedy.CHOOSE_FOLDER: "Name another, with `/resume --cwd DIR` or `/retry --cwd DIR`.",
     Remedy.CHOOSE_FILE_NAME: "Give another file name.",
+    Remedy.WRITE_TO_STREAM: "Give the name of a file.",
+    Remedy.READ_FROM_STREAM: "Put it in a file, and adopt that.",
     Remedy.REPLACE_FILE: "Name another file, or replace it: `/save --force`, `/export --force`.",
     Remedy.SKIP_DAMAGED: "Get another copy, or take the rest with `/adopt FILE --skip-damaged`.",
     Remedy.RESUME_DRAFT: "`/edit --resume` opens them again.",

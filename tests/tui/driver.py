@@ -1,6 +1,8 @@
 """Driving the browser as a person does: by keys, and by what is on the screen."""
 
 import asyncio
+import faulthandler
+import sys
 import time
 
 import pytest
@@ -11,6 +13,15 @@ from edgar.usecases.dialogues.keystrokes import RELEASE_GAP
 
 #: Marks a test as one that fails when these actions do nothing. `no_ops.py` checks that it does.
 covers = pytest.mark.covers
+
+
+def waits_of(task):
+    """What a task is waiting in, from the outside in."""
+    names, coroutine = [], task.get_coro()
+    while getattr(coroutine, "cr_frame", None):
+        names.append(f"{coroutine.cr_code.co_qualname}:{coroutine.cr_frame.f_lineno}")
+        coroutine = coroutine.cr_await
+    return " > ".join(names)
 
 
 class Driver:
@@ -26,7 +37,11 @@ class Driver:
             name = "space" if key == " " else key
             self.app.post_message(events.Key(name, " " if name == "space" else None))
         await drain(self.app)
-        await asyncio.wait_for(self.app.key_queue.idle(), 60)
+        idle = asyncio.ensure_future(self.app.key_queue.idle())
+        await asyncio.wait([idle], timeout=self.patience_seconds)
+        if not idle.done():
+            faulthandler.dump_traceback(sys.__stderr__)
+            pytest.fail("\n".join([self.screen, *map(waits_of, asyncio.all_tasks())]))
 
     async def answer(self, *keys):
         """Press each key by itself, after a look at the screen. A slow machine waits longer."""

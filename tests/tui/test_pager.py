@@ -32,7 +32,7 @@ def test_random_steps_keep_the_cursor_in_view(context, client):
         work, keys = work_in(context, session, history), ForkKeys("b", "B")
         others = [
             Items(context, session, history, keys, hide_tools=True),
-            Overview(work, [], ""),
+            Overview(work, [], {}, ""),
             Changes(work, by_turn=choose.random() < 0.5),
         ]
         opened += [Items(context, session, history, keys), choose.choice(others)]

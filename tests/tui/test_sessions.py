@@ -16,7 +16,7 @@ HOSTILE = "[/tmp/x] list[str] [/ <script> \x1b[?1049h\x1b]0;title\x07end"
 
 async def test_with_no_sessions_it_says_where_it_looked(browse):
     async with browse(size=(160, 45)) as browser:
-        await browser.shows("edgar demo", "projects", "sessions", "claude", "Review (0)")
+        await browser.shows("edgar demo", "edgar doctor", "Claude Code", "Roo Code", "Review (0)")
         await browser.press("f")
         await browser.shows("No session is listed")
 
@@ -175,6 +175,8 @@ async def test_save_and_adopt_by_slash_command(browse, context):
         await browser.enter("/save out.jsonl")
         await browser.shows("Images are not inspected")
         await browser.press(*"/ado", "tab", *"out.jsonl", "enter")
+        await browser.shows("Make a second copy?")
+        await browser.press("y")
         await browser.shows("Adopted 1 turn")
     assert len(list_sessions(context)) == 2
 

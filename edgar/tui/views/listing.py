@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from itertools import pairwise
 
+from edgar.agents.registry import AGENTS
 from edgar.base.context import Context
 from edgar.base.text import count
 from edgar.render.cards import Span
@@ -118,8 +119,7 @@ class Lister:
         return [("\nNothing found.\n\n", "heading"), ("\n".join(hints), "muted")]
 
     def _first_run_help(self) -> list[Span]:
-        roots = library_of(self._context).catalog.roots
-        titles = ", ".join(dict.fromkeys(root.agent.title for root in roots))
+        titles = ", ".join(description.title for description in AGENTS.descriptions)
         return [
             ("\nNo sessions yet.", "heading"),
             (" Quit and run ", ""),

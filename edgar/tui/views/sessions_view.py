@@ -20,7 +20,7 @@ from edgar.sessions.session import Session
 from edgar.tui.actions import LIST, TRANSCRIPT, Action, Area
 from edgar.tui.key_queue import BackgroundJob
 from edgar.tui.reading.pane import TranscriptPane
-from edgar.tui.views.listing import MOST_HITS, Lister
+from edgar.tui.views.listing import MOST_HITS, Lister, Listing
 from edgar.tui.views.session_rows import Row, RowKey, RowPainter
 from edgar.tui.views.view import View
 from edgar.tui.widgets import Rows
@@ -107,7 +107,7 @@ class SessionsView(View):
         if name:
             await self._open_indexed(name, None)
         else:
-            await self._show("")
+            await self._show(self.listing, "")
 
     async def settled(self) -> None:
         await self.reload.done()
@@ -115,13 +115,14 @@ class SessionsView(View):
 
     async def load(self) -> None:
         text = self.search_text
-        self.listing = await to_thread(self.lister.fetch, text, self.window.is_typing)
-        await self._show(text)
+        await self._show(await to_thread(self.lister.fetch, text, self.window.is_typing), text)
 
-    async def _show(self, text: str) -> None:
-        rows = self.listing.rows
+    async def _show(self, listing: Listing, text: str) -> None:
+        rows = listing.rows
         if not rows:
-            await self._explain_empty_list(text)
+            await self._explain_empty_list(listing, text)
+        # Rows are painted from the listing, so both must change with no wait between.
+        self.listing = listing
         self.set_class(not rows, "empty")
         index = self._index_of_current(rows) if text == self._listed_text else 0
         self._listed_text = text
@@ -139,9 +140,9 @@ class SessionsView(View):
         key = current.key
         return next((index for index, row in enumerate(rows) if row.key == key), self.rows.index)
 
-    async def _explain_empty_list(self, text: str) -> None:
+    async def _explain_empty_list(self, listing: Listing, text: str) -> None:
         if self.window.index_is_ready:
-            why = await to_thread(self.lister.why_empty, self.listing, text, self.window.keymap)
+            why = await to_thread(self.lister.why_empty, listing, text, self.window.keymap)
         else:
             why = [("\nLooking for sessions…", "muted")]
         self.rows.empty = self.painter.text(*why)
