@@ -20,8 +20,8 @@ from edgar.sessions.session import Session
 from edgar.tui.actions import LIST, TRANSCRIPT, Action, Area
 from edgar.tui.key_queue import BackgroundJob
 from edgar.tui.reading.pane import TranscriptPane
-from edgar.tui.views.listing import MOST_HITS, Lister, Listing
-from edgar.tui.views.session_rows import Row, RowKey, RowPainter
+from edgar.tui.views.listing import MOST_HITS, Lister
+from edgar.tui.views.session_rows import Listing, Row, RowKey, RowPainter
 from edgar.tui.views.view import View
 from edgar.tui.widgets import Rows
 from edgar.tui.window import Window
