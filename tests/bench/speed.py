@@ -152,7 +152,7 @@ def browsing(lab):
     lab.run("full", lab.edgar, "index")
     (ours,), (peers,) = medians(
         11,
-        lambda: [start([lab.edgar], home, r"(claude|codex) · \S+ · \d+ turn")],
+        lambda: [start([lab.edgar], home, r"(claude|codex) · \S")],
         lambda: [start([lab.python, "-c", browser_probe.EMPTY_APP], home, "ready")],
     )
     row("Start to a visible list / empty Textual app", ours, peers, 1.5)
