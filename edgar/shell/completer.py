@@ -12,9 +12,9 @@ from edgar.base import log
 from edgar.base.context import Context
 from edgar.base.errors import EdgarError
 from edgar.base.text import one_line
-from edgar.usecases import slash
 from edgar.usecases.sessions import browsing
 from edgar.usecases.sessions.navigation import name_of
+from edgar.usecases.slash import table as slash
 
 _MOST_SESSIONS = 50
 

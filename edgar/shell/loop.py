@@ -20,10 +20,11 @@ from edgar.search.hits import by_session
 from edgar.shell.completer import SlashCompleter
 from edgar.shell.prompts import Prompts
 from edgar.shell.wording import WORDING
-from edgar.usecases import slash
 from edgar.usecases.memory.remembering import context_of
 from edgar.usecases.sessions import browsing
 from edgar.usecases.sessions.navigation import name_of, this_project
+from edgar.usecases.slash import calls, on_memory
+from edgar.usecases.slash import table as slash
 
 _SESSIONS_SHOWN = 15
 _HITS_SHOWN = 7
@@ -96,30 +97,30 @@ class Shell:
         elif line:
             self._search(line)
 
-    def _take_step(self, step: slash.Step | None) -> None:
+    def _take_step(self, step: calls.Step | None) -> None:
         match step:
-            case slash.Open(name, is_new=True):
+            case calls.Open(name, is_new=True):
                 self._current = name
-            case slash.Open(name):
+            case calls.Open(name):
                 self._open(name)
-            case slash.Summarise():
+            case calls.Summarise():
                 self._summarise(step)
-            case slash.Compare():
+            case calls.Compare():
                 self._compare(step)
-            case slash.Show(view):
+            case calls.Show(view):
                 self._show(view)
-            case slash.Search(text):
+            case calls.Search(text):
                 self._search(text)
-            case slash.Resume():
+            case calls.Resume():
                 self._resume(step)
-            case slash.Trash(name):
+            case calls.Trash(name):
                 self._trash(name)
-            case slash.Blame(target):
+            case calls.Blame(target):
                 self._blame(target)
-            case slash.Quit():
+            case calls.Quit():
                 self._running = False
 
-    def _show(self, view: slash.ViewName) -> None:
+    def _show(self, view: calls.ViewName) -> None:
         views = {
             "sessions": self._sessions,
             "memory": self._memory,
@@ -137,7 +138,7 @@ class Shell:
         for line in transcript_lines(browsing.messages_for_reader(history), full=False):
             print(line.text)
 
-    def _compare(self, step: slash.Compare) -> None:
+    def _compare(self, step: calls.Compare) -> None:
         from edgar.render.comparison import one_after_the_other
         from edgar.render.work import plain
         from edgar.usecases.sessions.outlining import compare_sessions
@@ -145,7 +146,7 @@ class Shell:
         comparison = compare_sessions(self._context, step.first, step.second)
         self._say("\n".join(map(plain, one_after_the_other(comparison))))
 
-    def _summarise(self, step: slash.Summarise) -> None:
+    def _summarise(self, step: calls.Summarise) -> None:
         from edgar.render import work as words
         from edgar.usecases.sessions.outlining import work_of
 
@@ -200,7 +201,7 @@ class Shell:
         from edgar.usecases.memory.finding import list_facts
 
         self._say(
-            slash.fact_lines(list_facts(self._context)) or "No facts yet. Try /remember TEXT."
+            on_memory.fact_lines(list_facts(self._context)) or "No facts yet. Try /remember TEXT."
         )
 
     def _review(self) -> None:
@@ -215,7 +216,7 @@ class Shell:
         for line in report_lines(gather_stats(self._context), 78):
             print("".join(text for text, _ in line))
 
-    def _resume(self, step: slash.Resume) -> None:
+    def _resume(self, step: calls.Resume) -> None:
         from edgar.usecases.sessions.launching import launch
         from edgar.usecases.sessions.resuming import prepare_resume
 

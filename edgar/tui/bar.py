@@ -12,7 +12,7 @@ from textual.widgets import Input, Static
 
 from edgar.base.text import one_line, printable
 from edgar.tui.widgets import Rows, Themed
-from edgar.usecases import slash
+from edgar.usecases.slash import table as slash
 
 _MOST_COMPLETIONS = 8
 #: The input has one line, so these stand for what a pasted fact must keep.

@@ -14,9 +14,10 @@ from edgar.tui.views.resume_actions import ResumeActions
 from edgar.tui.views.session_actions import SessionActions
 from edgar.tui.views.switcher import ViewSwitcher
 from edgar.tui.window import Window
-from edgar.usecases import slash
 from edgar.usecases.dialogues.front_end import FrontEnd
 from edgar.usecases.memory.remembering import context_of
+from edgar.usecases.slash import calls
+from edgar.usecases.slash import table as slash
 
 
 class GlobalActions:
@@ -121,7 +122,7 @@ class GlobalActions:
         if slash.is_on_memory(line):
             context = self._window.memory_context = await self._context_for_memory()
 
-        def run(_: Context, front_end: FrontEnd) -> slash.Reply:
+        def run(_: Context, front_end: FrontEnd) -> calls.Reply:
             return slash.run_slash(context, front_end, line, in_view)
 
         reply = await run_dialogue(self._window, run)
@@ -135,32 +136,32 @@ class GlobalActions:
             return await to_thread(context_of, view.context, sessions.current)
         return view.context
 
-    async def _take_step(self, step: slash.Step | None) -> None:
+    async def _take_step(self, step: calls.Step | None) -> None:
         match step:
-            case slash.Open(name):
+            case calls.Open(name):
                 await self._window.open_session(name)
-            case slash.Summarise(name, what):
+            case calls.Summarise(name, what):
                 await self._window.open_session(name)
                 pane = self._views.sessions.transcript
                 await pane.turn_to("overview" if what == "outline" else "changes by file")
-            case slash.Compare(first, second):
+            case calls.Compare(first, second):
                 from edgar.tui.compare_screen import show_comparison
 
                 await show_comparison(self._window, first, second)
-            case slash.Show(view):
+            case calls.Show(view):
                 await self._views.show(view)
-            case slash.Search(text):
+            case calls.Search(text):
                 await self._views.show("sessions")
                 self._window.start_typing(text)
-            case slash.Resume():
+            case calls.Resume():
                 await ResumeActions(self._views.sessions).resume(step)
-            case slash.Trash(name):
+            case calls.Trash(name):
                 await SessionActions(self._views.sessions).trash([name])
-            case slash.Blame(target):
+            case calls.Blame(target):
                 from edgar.tui.blame_screen import show_blame
 
                 await show_blame(self._window, target)
-            case slash.Quit():
+            case calls.Quit():
                 self._window.exit()
             case None if self._views.current_name != "stats":
                 await self._views.current.reload.now()

@@ -8,7 +8,7 @@ from edgar.render.cards import BLANK_ROW, CardRow, row
 from edgar.tui.actions import ACTIONS, BAR, Action, Area
 from edgar.tui.dialogs import Choice
 from edgar.tui.keymap import Keymap, short_name
-from edgar.usecases import slash
+from edgar.usecases.slash import table as slash
 
 _SEARCH_FORMS = {
     '"a phrase" -word': "Exactly that; without that",

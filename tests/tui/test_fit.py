@@ -13,8 +13,8 @@ from edgar.tui.actions import ACTIONS, BAR, MEMORY, REVIEW, STATS, TRANSCRIPT
 from edgar.tui.app import Browser
 from edgar.tui.keymap import Keymap
 from edgar.tui.wording import wording_for
-from edgar.usecases import slash
 from edgar.usecases.memory.adding import add, propose
+from edgar.usecases.slash import table as slash
 from tests.transcripts import Transcript
 from tests.tui.driver import covers
 

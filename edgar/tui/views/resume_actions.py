@@ -14,7 +14,7 @@ from edgar.tui.dialogs import Choice, Notice, Picker
 from edgar.tui.dialogue_runner import ask_for_new_text
 from edgar.tui.views.sessions_view import SessionsView
 from edgar.usecases.sessions.navigation import name_of
-from edgar.usecases.slash import Resume
+from edgar.usecases.slash.calls import Resume
 
 if TYPE_CHECKING:
     from edgar.usecases.sessions.resuming import Plan, Size

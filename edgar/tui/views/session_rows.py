@@ -82,10 +82,13 @@ class RowPainter(NamedTuple):
     def _one_line(self) -> Strip:
         """Under a day's heading, the age gives way to the branch and the size of the change."""
         session, in_all = self.row.session, self.listing.all_projects
+        cells = 17 if in_all else 21
+        room = cells - 1 - max(6, len(session.agent))
+        branch = short_branch(session, room) if room > 3 else ""
         columns = [
             *([padded(one_line(session.project_name), 8)] if in_all else []),
-            f"{session.agent:6}",
-            padded(short_branch(session, 10 if in_all else 14), 10 if in_all else 14),
+            # A long name takes its room from the branch, so that the columns stay in line.
+            padded(f"{session.agent:6} {branch}".rstrip(), cells),
             f"{change_size(session):>11}",
         ]
         if not self.listing.rows[0].heading:
