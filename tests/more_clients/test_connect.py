@@ -2,7 +2,6 @@
 
 import json
 import shlex
-import time
 from importlib import import_module
 from typing import NamedTuple
 
@@ -33,7 +32,7 @@ CLIENTS = {
     "opencode": Client("opencode run", "opencode run -c", "opencode", "1 MCP"),
     "kilo": Client("kilo run --auto", "kilo run --auto -c", "kilo", "Ask anything"),
     "qwen": Client("qwen --yolo -p", "qwen --yolo -c -p", "qwen", "Type your mess", "remember:"),
-    "cline": Client("cline --act --auto-approve true", "", "cline -i", "What can I do|Ask anyth"),
+    "cline": Client("cline --act --auto-approve true", "", "cline -i", "any other key to close"),
     "kimi": Client("kimi -p", "kimi -c -p", "kimi", "Trust this folder"),
     "copilot-cli": Client(
         "copilot --allow-all -p",
@@ -120,8 +119,13 @@ def test_remember_is_a_persons_only_on_the_interactive_screen(lab, agent):
     screen = lab.screen(*client.screen.split())
     screen.wait_for(client.ready)
     if agent == "cline":  # It opens with a notice.
-        time.sleep(3)
-        screen.press("Escape")
+        screen.press_until("Escape", lambda: client.ready not in screen.text)
+    elif agent == "kilo":  # It takes keys before it has loaded its commands.
+        screen.press_until("/", lambda: "/exit" in screen.text or "/agents" in screen.text)
+        screen.press("C-u")
+        screen.press("-l", "/remem")
+        screen.wait_for("Remember a fact in edgar")
+        screen.press("C-u")
     elif agent == "kimi":
         screen.press_until("Enter", lambda: "context: " in screen.text)
     screen.say(f"{client.opener} {KEPT}")

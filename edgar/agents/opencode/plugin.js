@@ -40,7 +40,10 @@ export const Edgar = async ({ client, directory }) => {
       const typed = parts.find((part) => part.type === "text" && !part.synthetic);
       if (!typed) return;
       await brief(sessionID);
-      const text = added(await ask("UserPromptSubmit", sessionID, { prompt: typed.text }));
+      const answer = await ask("UserPromptSubmit", sessionID, { prompt: typed.text });
+      // A `/remember` that is sent before the screen has loaded its commands comes as a message.
+      await tell(answer.reason ?? answer.systemMessage);
+      const text = added(answer);
       // Parts are kept in the order of their ids.
       const id = `${parts.at(-1).id}e`;
       if (text) parts.push({ id, sessionID, messageID: typed.messageID, type: "text", text, synthetic: true });
