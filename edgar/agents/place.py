@@ -24,6 +24,10 @@ class Place:
         named = self.variables.get(variable)
         return os.path.abspath(os.path.expanduser(named) if named else f"{self.home}/{usual}")
 
+    def expanded(self, path: str) -> str:
+        """A path from an agent's settings, in which `~` is this home."""
+        return self.home + path[1:] if path == "~" or path.startswith(("~/", "~\\")) else path
+
     @cached_property
     def application_folders(self) -> list[str]:
         """Those of `~/.config`, `~/Library/Application Support` and `%APPDATA%` that exist."""

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from importlib.metadata import EntryPoint
 
 GROUP = "edgar.agents"
+PLUGIN_FAULT = "The fault is in the plug-in, not in the file. Upgrade or uninstall it."
 
 
 class Plugins(NamedTuple):
@@ -78,9 +79,7 @@ def try_out(agent: Agent) -> EdgarError | None:
     except Exception as error:
         log.fault(f"The plug-in {agent.name} failed", error)
         cause = f"The plug-in `{agent.name}` fails ({type(error).__name__}: {error})."
-        return EdgarError(
-            cause, "The fault is in the plug-in, not in the file. Upgrade or uninstall it."
-        )
+        return EdgarError(cause, PLUGIN_FAULT)
     return None
 
 

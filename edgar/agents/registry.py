@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from functools import cached_property
+from functools import cache, cached_property
 from importlib import import_module
 from typing import TypeVar
 
@@ -18,6 +18,13 @@ from edgar.base.text import one_line
 __all__ = ["AGENTS", "OWN", "agent_named", "program_named", "programs"]
 
 Answer = TypeVar("Answer")
+
+
+@cache  # A search asks once for each session.
+def _built_in(name: str) -> Agent:
+    package = "own" if name == OWN else name.replace("-", "_")
+    agent: Agent = import_module(f"edgar.agents.{package}").AGENT
+    return agent
 
 
 class Registry(Mapping[str, Agent]):
@@ -47,11 +54,7 @@ class Registry(Mapping[str, Agent]):
         return answers
 
     def __getitem__(self, name: str) -> Agent:
-        if name not in BUILT_IN:
-            return self.plugins.agents[name]
-        package = "own" if name == OWN else name.replace("-", "_")
-        agent: Agent = import_module(f"edgar.agents.{package}").AGENT
-        return agent
+        return _built_in(name) if name in BUILT_IN else self.plugins.agents[name]
 
     def __contains__(self, name: object) -> bool:
         return name in BUILT_IN or name in self.plugins.agents

@@ -20,6 +20,8 @@ from edgar.transcript.source import Source, Storage
 #: A commit holds the lock for milliseconds, and every search waits for each locked database.
 _LOCK_WAIT_SECONDS = 2
 
+SQLITE_START = b"SQLite format 3\0"
+
 
 class JsonLines(Storage):
     """One file for each transcript, to which lines are appended."""

@@ -12,7 +12,7 @@ import click
 from edgar.base.context import Context
 from edgar.base.errors import EdgarError, UsageError, with_hints
 from edgar.base.text import count
-from edgar.cli.common import json_option
+from edgar.cli.common import is_at_terminal, json_option
 from edgar.cli.options import with_sessions
 from edgar.cli.output import print_json, report, say, warn
 from edgar.cli.wording import WORDING
@@ -39,8 +39,7 @@ def adopt(context: Context, files: tuple[str, ...], skip_damaged: bool, as_json:
             raise UsageError("`-` reads one session from a pipe.", "Use `… | edgar adopt -`.")
         adoption, is_one_file = _adopt_input(context, skip_damaged), True
     else:
-        at_terminal = sys.stdin.isatty() and sys.stdout.isatty() and not as_json
-        asker = Prompts(WORDING, sys.stdout) if at_terminal else None
+        asker = Prompts(WORDING, sys.stdout) if is_at_terminal(as_json=as_json) else None
         paths = files_to_adopt(context, files)
         adoption = adopt_files(context, asker, paths, skip_damaged=skip_damaged)
         is_one_file = len(files) == 1 and not Path(files[0]).expanduser().is_dir()

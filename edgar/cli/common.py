@@ -20,6 +20,25 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print one JS
 yes_option = click.option("--yes", "-y", is_flag=True, help="Answer yes instead of asking.")
 
 
+Command = Callable[..., None]
+
+
+def option_group(*options: Callable[[Command], Command]) -> Callable[[Command], Command]:
+    """One decorator for options that several commands share."""
+
+    def add_to(command: Command) -> Command:
+        for option in reversed(options):
+            command = option(command)
+        return command
+
+    return add_to
+
+
+def is_at_terminal(*, as_json: bool = False) -> bool:
+    """Whether a person is there to be asked."""
+    return sys.stdin.isatty() and sys.stdout.isatty() and not as_json
+
+
 def choose_home(click_context: click.Context, _: click.Parameter, folder: str | None) -> None:
     if folder:
         click_context.meta["edgar.home"] = folder

@@ -2,13 +2,11 @@
 
 from __future__ import annotations
 
-import sys
-
 import click
 
 from edgar.base.context import Context
 from edgar.base.errors import EdgarError
-from edgar.cli.common import with_context
+from edgar.cli.common import is_at_terminal, with_context
 from edgar.cli.options import complete_session
 
 
@@ -49,7 +47,7 @@ def shell(context: Context) -> None:
 
 
 def _require_terminal() -> None:
-    if not (sys.stdin.isatty() and sys.stdout.isatty()):
+    if not is_at_terminal():
         raise EdgarError(
             "The browser needs a terminal.", "In a pipe, use `edgar list` or `edgar show`."
         )

@@ -15,7 +15,7 @@ from edgar.agents.registry import AGENTS
 from edgar.base import log
 from edgar.base.context import Context
 from edgar.base.text import one_line
-from edgar.cli.common import with_context
+from edgar.cli.common import option_group, with_context
 from edgar.cli.output import warn
 from edgar.cli.wording import WORDING
 from edgar.search.filters import STATES, Filter
@@ -56,28 +56,21 @@ sessions_argument = click.argument(
 )
 
 
-def filter_options(command: Callable[..., None]) -> Callable[..., None]:
-    for option in reversed(
-        [
-            click.option("--project", metavar="DIR", help="Only this project, by folder or name."),
-            click.option(
-                "--agent", metavar="AGENT", type=click.Choice(list(AGENTS)), help="Only this agent."
-            ),
-            click.option("--session", metavar="ID", help="Only this session and its subagents."),
-            click.option("--on", metavar="DAY", help="Active on: yesterday, friday, a date."),
-            click.option("--since", metavar="WHEN", help="Active since: today, 3d, 2w, a date."),
-            click.option(
-                "--until", metavar="WHEN", help="Begun by then, or by the end of that day."
-            ),
-            click.option("--branch", metavar="NAME", help="Only on this git branch."),
-            click.option("--file", metavar="PATH", help="Only sessions that edited this path."),
-            click.option("--tag", metavar="TAG", help="Only with this tag."),
-            click.option("--is", type=click.Choice(list(STATES)), help="Only of this kind."),
-            click.option("--unfinished", is_flag=True, help="The same as --is unfinished."),
-        ]
-    ):
-        command = option(command)
-    return command
+filter_options = option_group(
+    click.option("--project", metavar="DIR", help="Only this project, by folder or name."),
+    click.option(
+        "--agent", metavar="AGENT", type=click.Choice(list(AGENTS)), help="Only this agent."
+    ),
+    click.option("--session", metavar="ID", help="Only this session and its subagents."),
+    click.option("--on", metavar="DAY", help="Active on: yesterday, friday, a date."),
+    click.option("--since", metavar="WHEN", help="Active since: today, 3d, 2w, a date."),
+    click.option("--until", metavar="WHEN", help="Begun by then, or by the end of that day."),
+    click.option("--branch", metavar="NAME", help="Only on this git branch."),
+    click.option("--file", metavar="PATH", help="Only sessions that edited this path."),
+    click.option("--tag", metavar="TAG", help="Only with this tag."),
+    click.option("--is", type=click.Choice(list(STATES)), help="Only of this kind."),
+    click.option("--unfinished", is_flag=True, help="The same as --is unfinished."),
+)
 
 
 def filters_of(chosen: dict[str, Any]) -> list[Filter]:

@@ -10,11 +10,11 @@ import click
 
 from edgar.agents.registry import programs
 from edgar.base.context import Context
-from edgar.cli.common import json_option
+from edgar.cli.common import is_at_terminal, json_option, option_group
 from edgar.cli.options import session_argument, with_sessions
 from edgar.cli.output import report, warn
 
-_OPTIONS = (
+_resume_options = option_group(
     click.option(
         "--in",
         "agent",
@@ -32,12 +32,6 @@ _OPTIONS = (
     click.option("--print", "only_print", is_flag=True, help="Print the command; do not start it."),
     json_option,
 )
-
-
-def _resume_options(command: Callable[..., None]) -> Callable[..., None]:
-    for option in reversed(_OPTIONS):
-        command = option(command)
-    return command
 
 
 @click.command()
@@ -68,13 +62,9 @@ def retry(context: Context, session: str, prompt: str | None, **options: Any) ->
     def reword(old: str) -> str | None:
         if prompt is not None:
             return prompt
-        return _edited(old) if _is_at_terminal(options["as_json"]) else old
+        return _edited(old) if is_at_terminal(as_json=options["as_json"]) else old
 
     _start(context, session, reword=reword, **options)
-
-
-def _is_at_terminal(as_json: bool) -> bool:
-    return sys.stdin.isatty() and sys.stdout.isatty() and not as_json
 
 
 def _start(
@@ -91,7 +81,7 @@ def _start(
     from edgar.usecases.sessions.launching import launch
     from edgar.usecases.sessions.resuming import prepare_resume
 
-    launching, reuse = not (only_print or as_json), _is_at_terminal(as_json)
+    launching, reuse = not (only_print or as_json), is_at_terminal(as_json=as_json)
     prepared = prepare_resume(
         context, session, agent, cwd, launching=launching, fit=fit, reword=reword, reuse=reuse
     )

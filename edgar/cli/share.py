@@ -11,12 +11,12 @@ import click
 
 from edgar.base.context import Context
 from edgar.base.errors import UsageError
-from edgar.cli.common import json_option
+from edgar.cli.common import json_option, option_group
 from edgar.cli.options import session_argument, with_sessions
 from edgar.cli.output import report, warn
 from edgar.usecases.sessions import sharing
 
-_OPTIONS = (
+_share_options = option_group(
     click.option("--output", "-o", metavar="FILE", help="Where to write it; - is standard output."),
     click.option("--force", is_flag=True, help="Replace FILE if it exists."),
     click.option("--turns", metavar="A-B", help="Only these turns, such as 3, 2-5 or 4-."),
@@ -30,12 +30,6 @@ _OPTIONS = (
     click.option("--preview", is_flag=True, help="List what would be redacted; write nothing."),
     json_option,
 )
-
-
-def _share_options(command: Callable[..., None]) -> Callable[..., None]:
-    for option in reversed(_OPTIONS):
-        command = option(command)
-    return command
 
 
 @click.command()

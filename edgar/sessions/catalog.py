@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 
 from edgar.agents.built_in import BUILT_IN
 from edgar.agents.description import Description
+from edgar.agents.plugins import PLUGIN_FAULT
 from edgar.agents.registry import AGENTS
 from edgar.base import log
 from edgar.base.context import Context
@@ -43,9 +44,7 @@ def adapter_problem(agent: str, path: object, error: BaseException) -> EdgarErro
     log.fault(f"The {agent} adapter failed on {path}", error)
     if agent not in BUILT_IN:
         cause = f"The plug-in `{agent}` failed on {path} ({type(error).__name__})."
-        return EdgarError(
-            cause, "The fault is in the plug-in, not in the file. Upgrade or uninstall it."
-        )
+        return EdgarError(cause, PLUGIN_FAULT)
     return EdgarError(
         f"edgar's {agent} adapter failed on {path} ({type(error).__name__}).", REPORT_FAULT
     )

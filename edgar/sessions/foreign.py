@@ -10,7 +10,7 @@ from pathlib import Path
 
 from edgar.agents.agent import Agent
 from edgar.agents.registry import AGENTS
-from edgar.agents.storage import JSON_LINES
+from edgar.agents.storage import JSON_LINES, SQLITE_START
 from edgar.base.errors import EdgarError
 from edgar.transcript.file import TranscriptFile
 from edgar.transcript.jsonl import LINE_LIMIT, Records
@@ -18,7 +18,6 @@ from edgar.transcript.model import Json
 from edgar.transcript.source import Source, file_revision
 
 _RECORDS_TRIED = 200
-_SQLITE_START = b"SQLite format 3\0"
 _GIVE_A_SESSION = "Give a file that edgar saved, or an agent's own transcript."
 
 
@@ -43,7 +42,7 @@ def _identified(source: Source) -> Source:
     """Return the source with its agent, and with the storage that fits it."""
     with source.open() as stream:
         head = stream.read(2**16)
-        if head.startswith(_SQLITE_START):
+        if head.startswith(SQLITE_START):
             return _identified_database(source)
         if b"}\r{" in head:
             raise EdgarError(f"{source.path} ends lines with CR alone.", "Save it with LF or CRLF.")
@@ -51,8 +50,8 @@ def _identified(source: Source) -> Source:
         for _, _, record in islice(records, _RECORDS_TRIED):
             if "messages" in record:
                 break
-            for name, knows in AGENTS.ask_each(partial(_recognises, record)).items():
-                if knows:
+            for name in AGENTS:  # One by one, so that no later reader is imported in vain.
+                if AGENTS.ask_each(partial(_recognises, record), [name]).get(name):
                     return source._replace(agent=name)
     if document := _as_document(source, AGENTS.values()):
         return document

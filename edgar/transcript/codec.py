@@ -27,6 +27,14 @@ def loads(data: bytes | memoryview) -> Any:
         return lenient_loads(bytes(data))
 
 
+def json_or_none(stored: object) -> object:
+    """The JSON in a file's bytes or in a database's column. None if it is not JSON."""
+    try:
+        return loads(stored if isinstance(stored, bytes) else str(stored).encode())
+    except ValueError:
+        return None
+
+
 def lenient_loads(data: bytes) -> Any:
     """Accept a BOM, bad UTF-8, lone surrogates, raw control characters and NaN."""
     import json

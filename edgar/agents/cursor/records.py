@@ -23,7 +23,7 @@ from edgar.agents.steps import (
     session_records,
     unreadable,
 )
-from edgar.agents.storage import read_only, tables_of
+from edgar.agents.storage import SQLITE_START, read_only, tables_of
 from edgar.base.when import read_time
 from edgar.transcript.model import Block, Json, Message, as_object, as_text, tool_result
 from edgar.transcript.stream import MAX_LINE_BYTES, open_stream
@@ -41,7 +41,7 @@ class CursorReader(StepReader):
 
 def from_any_file(path: Path) -> Iterator[Json]:
     with path.open("rb") as file:
-        is_database = file.read(16) == b"SQLite format 3\0"
+        is_database = file.read(len(SQLITE_START)) == SQLITE_START
     return from_store(path) if is_database else from_transcript(path)
 
 

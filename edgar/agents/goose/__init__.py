@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 from edgar.agents.agent import Agent
 from edgar.agents.built_in import BUILT_IN
 from edgar.agents.finding import entries
-from edgar.agents.storage import LoneFile, SqliteRows, read_only
+from edgar.agents.storage import LoneFile, SqliteRows, read_only, tables_of
 from edgar.transcript.source import Revision, Source
 
 if TYPE_CHECKING:
@@ -65,7 +65,7 @@ class Goose(Agent):
             return []
         with read_only(path) as db:
             columns = {column[1] for column in db.execute("PRAGMA table_info(sessions)")}
-            if not columns and not db.execute("SELECT 1 FROM sqlite_master").fetchone():
+            if not columns and not tables_of(db):
                 return []
             query = _SESSIONS.format(name="name" if "name" in columns else "description")
             return [self._row_source(path, row) for row in db.execute(query)]

@@ -13,10 +13,10 @@ from pathlib import Path
 from edgar.agents.content import parts_of
 from edgar.agents.finding import find_in_head, read_settings
 from edgar.agents.goose import ID_SEPARATOR
-from edgar.agents.storage import rows_as_objects
+from edgar.agents.storage import rows_as_objects, tables_of
 from edgar.base.errors import EdgarError, Remedy
 from edgar.base.when import read_time
-from edgar.transcript.codec import loads
+from edgar.transcript.codec import json_or_none
 from edgar.transcript.model import Json, as_list, as_object, as_text
 
 _SESSION = "SELECT *, strftime('%s', created_at) + 0 started FROM sessions WHERE id = ?"
@@ -28,20 +28,20 @@ def from_database(db: sqlite3.Connection, session_id: str) -> Iterator[Json]:
     sessions = rows_as_objects(db, _SESSION, own_id)
     if not sessions:
         raise EdgarError(f"Goose no longer has the session {own_id}.", Remedy.CHOOSE_LISTED_SESSION)
-    session = {**sessions[0], "model_config": _parse(sessions[0].get("model_config_json"))}
+    session = {**sessions[0], "model_config": json_or_none(sessions[0].get("model_config_json"))}
     rows = rows_as_objects(db, "SELECT * FROM messages WHERE session_id = ? ORDER BY id", own_id)
     messages = [
         {
             "role": row.get("role"),
             "created": row.get("created_timestamp"),
-            "content": _parse(row.get("content_json")),
-            "metadata": _parse(row.get("metadata_json")),
+            "content": json_or_none(row.get("content_json")),
+            "metadata": json_or_none(row.get("metadata_json")),
         }
         for row in rows
     ]
     messages.sort(key=lambda message: int(read_time(message["created"])))
     ledger = []
-    if db.execute("SELECT 1 FROM sqlite_master WHERE name = 'usage_ledger'").fetchone():
+    if "usage_ledger" in tables_of(db):
         ledger = rows_as_objects(db, "SELECT * FROM usage_ledger WHERE session_id = ?", own_id)
     return _records(session, messages, ledger)
 
@@ -104,10 +104,3 @@ def _is_hidden(message: Json) -> bool:
 def _text_of(message: Json) -> str:
     parts = parts_of(message.get("content"))
     return "\n".join(as_text(part.get("text")) for part in parts if part.get("type") == "text")
-
-
-def _parse(data: object) -> object:
-    try:
-        return loads(data if isinstance(data, bytes) else str(data).encode())
-    except ValueError:
-        return None

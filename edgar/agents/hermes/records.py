@@ -13,7 +13,7 @@ from itertools import groupby
 from edgar.agents.chat_completions import parsed
 from edgar.agents.content import parts_of
 from edgar.agents.hermes.rows import Row, copied_from, read_rows, without_copies
-from edgar.agents.storage import rows_as_objects
+from edgar.agents.storage import rows_as_objects, tables_of
 from edgar.base.errors import EdgarError, Remedy
 from edgar.base.when import read_time
 from edgar.transcript.model import Json, as_object
@@ -62,7 +62,7 @@ def _folder(db: sqlite3.Connection, session: Json) -> object:
 
 def _usage_by_model(db: sqlite3.Connection, session_id: str) -> list[Json]:
     """Rows with a `task` are for side requests, which the session's own total leaves out too."""
-    if not db.execute("SELECT 1 FROM sqlite_master WHERE name = 'session_model_usage'").fetchone():
+    if "session_model_usage" not in tables_of(db):
         return []
     rows = rows_as_objects(db, "SELECT * FROM session_model_usage WHERE session_id = ?", session_id)
     return [row for row in rows if not row.get("task")]

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 from edgar.agents.agent import Agent
 from edgar.agents.built_in import BUILT_IN
 from edgar.agents.finding import entries, read_settings
-from edgar.agents.storage import SqliteRows, read_only, rows_as_objects
+from edgar.agents.storage import SqliteRows, read_only, rows_as_objects, tables_of
 from edgar.transcript.source import Revision, Source
 
 if TYPE_CHECKING:
@@ -69,8 +69,7 @@ class OpenClaw(Agent):
             return self.file_source(path, Path(path).name.partition(".")[0])
         with read_only(path) as db:
             # Before sessions moved here, the database held only other state.
-            tables = db.execute("SELECT 1 FROM sqlite_master WHERE name = 'transcript_events'")
-            rows = rows_as_objects(db, _SESSIONS) if tables.fetchone() else []
+            rows = rows_as_objects(db, _SESSIONS) if "transcript_events" in tables_of(db) else []
             for row in rows:
                 if row["caller_key"]:
                     found = db.execute(_CALLER, (row["caller_key"], row["created_at"])).fetchone()

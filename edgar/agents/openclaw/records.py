@@ -8,7 +8,7 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-from edgar.agents.storage import rows_as_objects
+from edgar.agents.storage import rows_as_objects, tables_of
 from edgar.base.errors import EdgarError
 from edgar.base.files import file_inside
 from edgar.transcript.codec import loads
@@ -34,7 +34,7 @@ def from_database(db: sqlite3.Connection, session_id: str) -> Iterator[object]:
 
 def _cold_rows(db: sqlite3.Connection, session_id: str) -> Iterator[Json]:
     """Where cold storage is on, an idle session's rows move into one compressed file or value."""
-    if not db.execute("SELECT 1 FROM sqlite_master WHERE name = ?", (_COLD,)).fetchone():
+    if _COLD not in tables_of(db):
         return
     for archive in rows_as_objects(db, f"SELECT * FROM {_COLD} WHERE session_id = ?", session_id):
         database = Path(db.execute("PRAGMA database_list").fetchone()[2])

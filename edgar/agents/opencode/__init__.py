@@ -12,7 +12,7 @@ from edgar.agents.agent import Agent
 from edgar.agents.built_in import BUILT_IN
 from edgar.agents.finding import entries, walk
 from edgar.agents.hooks import HOOKS
-from edgar.agents.storage import FolderOfFiles, JsonDocument, SqliteRows, read_only
+from edgar.agents.storage import FolderOfFiles, JsonDocument, SqliteRows, read_only, tables_of
 from edgar.base.errors import EdgarError, Remedy
 from edgar.transcript.source import Revision, Source, Storage
 
@@ -75,7 +75,7 @@ class OpenCode(Agent):
         if path.endswith(".json"):
             return self.file_source(path, Path(path).stem, storage=_FILES)
         with read_only(path) as db:
-            present = {name for (name,) in db.execute("SELECT name FROM sqlite_master")}
+            present = tables_of(db)
             found = [
                 self._row_source(path, storage, row)
                 for storage, tables in _TABLES.items()

@@ -12,9 +12,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from edgar.agents.content import parts_of
-from edgar.agents.storage import rows_as_objects
+from edgar.agents.storage import rows_as_objects, tables_of
 from edgar.base.errors import EdgarError, Remedy
-from edgar.transcript.codec import loads
+from edgar.transcript.codec import json_or_none
 from edgar.transcript.model import Json, as_list, as_object, as_text
 
 _MESSAGE_FIELDS = ("role", "modelID", "providerID", "tokens", "error")
@@ -39,11 +39,11 @@ def from_export(export: Json) -> Iterator[Json]:
 def from_files(session_file: Path) -> Iterator[Json]:
     storage = session_file.parents[2]
     messages = [
-        _Stored(_parse(file.read_bytes()), _parts_in(storage / "part" / file.stem))
+        _Stored(json_or_none(file.read_bytes()), _parts_in(storage / "part" / file.stem))
         for file in _json_files(storage / "message" / session_file.stem)
     ]
     messages.sort(key=lambda message: _created(message.info))
-    session = as_object(_parse(session_file.read_bytes()))
+    session = as_object(json_or_none(session_file.read_bytes()))
     return _records({**session, "id": session_file.stem}, messages)
 
 
@@ -61,11 +61,11 @@ def from_version_1(db: sqlite3.Connection, session_id: str) -> Iterator[Json]:
     parts = defaultdict(list)
     query = "SELECT message_id, data FROM part WHERE session_id = ? ORDER BY id"
     for message_id, data in db.execute(query, (session_id,)):
-        parts[message_id].append(_parse(data))
+        parts[message_id].append(json_or_none(data))
     messages = []
     query = "SELECT id, data FROM message WHERE session_id = ? ORDER BY time_created, id"
     for message_id, data in db.execute(query, (session_id,)):
-        info = _parse(data)
+        info = json_or_none(data)
         info = {**info, "id": message_id} if isinstance(info, dict) else None
         messages.append(_Stored(info, parts[message_id]))
     return _records(_session(db, "session", session_id), messages)
@@ -73,14 +73,14 @@ def from_version_1(db: sqlite3.Connection, session_id: str) -> Iterator[Json]:
 
 def from_version_2(db: sqlite3.Connection, session_id: str) -> Iterator[Json]:
     parts = defaultdict(list)
-    if db.execute("SELECT 1 FROM sqlite_master WHERE name = 'session_part'").fetchone():
+    if "session_part" in tables_of(db):
         query = "SELECT * FROM session_part WHERE session_id = ? ORDER BY ordinal"
         for row in rows_as_objects(db, query, session_id):
             fields = {"type": row["type"], "id": row.get("call_id")}
-            parts[row["message_id"]].append(fields | as_object(_parse(row["data"])))
+            parts[row["message_id"]].append(fields | as_object(json_or_none(row["data"])))
     query = "SELECT id, type, data FROM session_message WHERE session_id = ? ORDER BY seq"
     messages = [
-        _as_version_1(message_id, kind, _parse(data), parts[message_id])
+        _as_version_1(message_id, kind, json_or_none(data), parts[message_id])
         for message_id, kind, data in db.execute(query, (session_id,))
     ]
     return _records(_session(db, "session_v2", session_id), filter(None, messages))
@@ -138,7 +138,7 @@ def _session(db: sqlite3.Connection, table: str, session_id: str) -> Json:
     """The session's row, with the field names of an export."""
     for row in rows_as_objects(db, f"SELECT * FROM {table} WHERE id = ?", session_id):
         renamed = {"parentID": row.get("parent_id"), "time": {"created": row.get("time_created")}}
-        return {**row, **renamed, "revert": _parse(row.get("revert"))}
+        return {**row, **renamed, "revert": json_or_none(row.get("revert"))}
     raise EdgarError(f"The session {session_id} has been deleted.", Remedy.CHOOSE_LISTED_SESSION)
 
 
@@ -219,16 +219,9 @@ def _json_files(folder: Path) -> list[Path]:
 
 
 def _parts_in(folder: Path) -> list[object]:
-    return [_parse(file.read_bytes()) for file in _json_files(folder)]
+    return [json_or_none(file.read_bytes()) for file in _json_files(folder)]
 
 
 def _created(info: object) -> float:
     time = as_object(as_object(info).get("time")).get("created")
     return time if isinstance(time, int | float) else 0
-
-
-def _parse(data: object) -> object:
-    try:
-        return loads(data if isinstance(data, bytes) else str(data).encode())
-    except ValueError:
-        return None

@@ -39,7 +39,7 @@ class Pi(Agent):
         moved = moved or read_settings(self.home() / "settings.json").get("sessionDir")
         if not moved or not isinstance(moved, str):
             return None
-        return Path(os.path.abspath(re.sub(r"^~(?=[/\\]|$)", lambda _: self.place.home, moved)))
+        return Path(os.path.abspath(self.place.expanded(moved)))
 
     def folders(self) -> list[Path]:
         return list(dict.fromkeys(filter(None, (self.moved_folder(), self.home() / "sessions"))))

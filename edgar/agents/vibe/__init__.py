@@ -47,7 +47,7 @@ class Vibe(Agent):
         except (ValueError, LookupError, TypeError) as error:
             log.fault(f"{config} names no usable folder of sessions", str(error))
             return []
-        path = Path(re.sub(r"^~(?=[/\\]|$)", lambda _: self.place.home, str(named)))
+        path = Path(self.place.expanded(str(named)))
         # In another home, a full path is one of the machine that the home came from.
         is_here = self.place.variables or path.is_relative_to(self.place.home)
         return [path] if path.is_absolute() and is_here else []

@@ -2,13 +2,11 @@
 
 from __future__ import annotations
 
-import sys
-
 import click
 
 from edgar.agents.actor import current_actor
 from edgar.base.context import Context
-from edgar.cli.common import json_option, with_context, yes_option
+from edgar.cli.common import is_at_terminal, json_option, with_context, yes_option
 from edgar.cli.memory.front_end import CommandLine
 from edgar.cli.memory.output import print_facts, print_outcome
 from edgar.cli.output import say, warn
@@ -51,7 +49,7 @@ def review(
     only = reviewing.ReviewFilter(origin, kind or "", text)
     if yes:
         warn("--yes never answers a review.")
-    at_terminal = sys.stdin.isatty() and sys.stdout.isatty() and current_actor().person
+    at_terminal = is_at_terminal() and current_actor().person
     if batch == "edit":
         queue = reviewing.grouped_queue(context, only)
         print_outcome(as_json, review_in_editor(context, CommandLine(as_json=as_json), queue))
